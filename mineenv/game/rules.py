@@ -1,0 +1,98 @@
+"""The public rules of a game: all that an agent may know before its first move."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from mineenv.errors import InputError, choose
+from mineenv.game.board import Board, parse_board
+from mineenv.game.codes import FIRST_CLICKS
+from mineenv.game.mechanic import Mechanic, mechanic_identity, parse_mechanic
+from mineenv.game.parts import Cell
+from mineenv.game.tables import Tables, build_tables
+
+_FIRST_CLICK_WORDS = {
+    "zero": "The first cell opened and its neighbours hold no mine.",
+    "safe": "The first cell opened holds no mine.",
+    "any": "The first click is not protected: it can hit a mine.",
+    "given": "The game starts with a zero already clicked.",
+}
+
+
+class Rules:
+    """A board, a mechanic and a first-click rule. Holds no seed and no layout.
+
+    Attributes:
+        rows, cols, mines, cells: the board's size; `cells` is rows * cols.
+        mechanic: the `Mechanic`.
+        first_click: "zero", "safe", "any" or "given".
+    """
+
+    def __init__(
+        self,
+        board: str | Board = "intermediate",
+        mechanic: Any = "vanilla",
+        first_click: str = "zero",
+    ) -> None:
+        self.board = parse_board(board)
+        self.mechanic: Mechanic = parse_mechanic(mechanic)
+        self.first_click = choose("first-click rule", first_click, FIRST_CLICKS)
+        self.rows, self.cols, self.mines = self.board.rows, self.board.cols, self.board.mines
+        self.cells = self.rows * self.cols
+        self._tables = build_tables(self.board, self.mechanic, self.first_click)
+        self._check_mines_fit()
+
+    @property
+    def plain_counts(self) -> bool:
+        """Whether an open cell shows the number of mines around it."""
+        shown = self._tables.shown
+        return not self._tables.ranked and bool((shown == np.arange(len(shown))).all())
+
+    @property
+    def max_count(self) -> int:
+        """The most neighbours that a cell has."""
+        return len(self._tables.shown) - 1
+
+    def neighbors(self, row: int, col: int) -> list[Cell]:
+        """The cells that the clue at (row, col) counts."""
+        if not (0 <= row < self.rows and 0 <= col < self.cols):
+            raise InputError(f"Cell ({row}, {col}) is off the {self.rows}x{self.cols} board.")
+        grid, cell = self._tables.grid, row * self.cols + col
+        return [divmod(n, self.cols) for n in grid.neighbors[cell, : grid.degree[cell]].tolist()]
+
+    def describe(self) -> str:
+        """The rules in words."""
+        return (
+            f"The board has {self.rows} rows, {self.cols} columns and {self.mines} mines. "
+            "The game is won when every safe cell is open.\n"
+            f"{self.mechanic.describe()}\n{_FIRST_CLICK_WORDS[self.first_click]}"
+        )
+
+    def _check_mines_fit(self) -> None:
+        degree = self._tables.grid.degree
+        clear = {"zero": degree.max(), "given": degree.min()}.get(self.first_click, 0)
+        room = self.cells - 1 - int(clear)
+        if self.mines > room:
+            raise InputError(
+                f"{self.mines} mines do not fit board {self.board.name} with the first-click rule "
+                f"{self.first_click!r}. Use at most {room}, or the first-click rule 'safe'."
+            )
+
+    def _key(self) -> tuple[Board, str, str]:
+        return self.board, mechanic_identity(self.mechanic), self.first_click
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Rules) and self._key() == other._key())
+
+    def __hash__(self) -> int:
+        return hash((self.board, self.first_click))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self  # never changed, so copies of an environment share it
+
+    def __repr__(self) -> str:
+        return f"Rules({self.board.name!r}, {self.mechanic.name!r}, {self.first_click!r})"
+
+
+def tables_of(rules: Rules) -> Tables:
+    return rules._tables

@@ -1,0 +1,50 @@
+"""Seeds. Layouts come from SplitMix64, written out here so that no library upgrade moves a mine.
+
+A run's seed is hashed once for each purpose. The hash cannot be undone, so an agent's stream says
+nothing of the board's, and practice games never meet evaluation games.
+"""
+
+import hashlib
+from typing import Literal
+
+import numpy as np
+
+from mineenv.jit import inlined, kernel
+
+Purpose = Literal["board", "agent", "practice-board", "practice-agent"]
+
+_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+
+
+def stream_key(seed: int, purpose: Purpose) -> np.uint64:
+    digest = hashlib.blake2b(f"mineenv/{purpose}/{seed}".encode(), digest_size=8).digest()
+    return np.uint64(int.from_bytes(digest, "little"))
+
+
+@inlined
+def draw(key: np.uint64, index: int) -> np.uint64:
+    """Word number `index` of the stream `key`."""
+    word = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GAMMA
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@inlined
+def draw_below(key: np.uint64, index: int, limit: int) -> int:
+    """An integer below `limit`, which is at most 2**16; the bias is under 2**-32."""
+    return np.int64((draw(key, index) >> np.uint64(16)) * np.uint64(limit) >> np.uint64(48))  # type: ignore[return-value]
+
+
+@kernel
+def _draw_each(keys: np.ndarray, indices: np.ndarray, words: np.ndarray) -> None:
+    for i in range(len(words)):
+        words[i] = draw(keys[i], indices[i])
+
+
+def draws(keys: np.uint64 | np.ndarray, indices: int | np.ndarray) -> np.ndarray:
+    """`draw` over arrays, which broadcast."""
+    keys_each, indices_each = np.broadcast_arrays(keys, indices)
+    words = np.empty(keys_each.size, np.uint64)
+    _draw_each(keys_each.astype(np.uint64).ravel(), indices_each.astype(np.int64).ravel(), words)
+    return words.reshape(keys_each.shape)

@@ -1,0 +1,128 @@
+"""The rules as arrays, for compiled code. Cells are numbered row * cols + col."""
+
+import math
+import operator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from mineenv.errors import InputError
+from mineenv.game import parts
+from mineenv.game.board import Board
+from mineenv.game.codes import FIRST_CLICKS
+from mineenv.game.mechanic import Mechanic
+from mineenv.plugins.loading import located
+
+MAX_NEIGHBORS = 48  # a set of counts must fit one 64-bit word
+MOVES_PER_CELL = 4  # room to flag, unflag and open every cell
+
+
+class Grid(NamedTuple):
+    neighbors: np.ndarray  # uint16 (cells, widest): the cells that a cell counts, ascending
+    degree: np.ndarray  # uint8 (cells,)
+    watchers: np.ndarray  # uint16 (cells, widest): the cells that count a cell, ascending
+    watcher_count: np.ndarray  # uint8 (cells,)
+
+
+class Tables(NamedTuple):
+    grid: Grid
+    shown: np.ndarray  # int8 (widest + 1,): what each count shows
+    color: np.ndarray  # uint8 (cells,): (row + col) % 2
+    zero_odds: np.ndarray  # float64 (cells,): running sum of each cell's chance to be a zero
+    mines: int
+    flood: int
+    first_click: int
+    ranked: bool
+    lives: int
+    move_cap: int
+
+
+def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
+    grid = build_grid(mechanic.neighborhood, board.rows, board.cols)
+    cells = np.arange(board.rows * board.cols)
+    return Tables(
+        grid=grid,
+        shown=_shown_table(mechanic.clues, int(grid.degree.max())),
+        color=((cells // board.cols + cells % board.cols) % 2).astype(np.uint8),
+        zero_odds=_zero_odds(grid.degree, board.mines),
+        mines=board.mines,
+        flood=mechanic.reveal.flood,
+        first_click=FIRST_CLICKS.index(first_click),
+        ranked=isinstance(mechanic.clues, parts.Ranked),
+        lives=mechanic.lives,
+        move_cap=MOVES_PER_CELL * len(cells),
+    )
+
+
+def build_grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
+    if type(neighborhood) in parts.NEIGHBORHOODS.values():
+        return _built_in_grid(type(neighborhood), rows, cols)
+    return _grid(neighborhood, rows, cols)
+
+
+@lru_cache(maxsize=16)
+def _built_in_grid(cls: type, rows: int, cols: int) -> Grid:
+    return _grid(cls(), rows, cols)
+
+
+def _grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
+    name = type(neighborhood).__name__
+    if (
+        not len(neighborhood.offsets)
+        and type(neighborhood).neighbors is parts.Neighborhood.neighbors
+    ):
+        raise InputError(f"Neighbourhood {name} is empty. Set its offsets or define neighbors().")
+    neighbors: list[list[int]] = []
+    watchers: list[list[int]] = [[] for _ in range(rows * cols)]
+    for cell in range(rows * cols):
+        try:
+            around = {
+                operator.index(r * cols + c)
+                for r, c in neighborhood.neighbors(*divmod(cell, cols), rows, cols)
+                if 0 <= r < rows and 0 <= c < cols
+            }
+        except Exception as error:
+            raise InputError(
+                f"Neighbourhood {name} must give (row, col) pairs, but: {located(error)}."
+            ) from error
+        if cell in around or len(around) > MAX_NEIGHBORS:
+            raise InputError(
+                f"Neighbourhood {name} gives cell {divmod(cell, cols)} {len(around)} neighbours. "
+                f"A cell may have up to {MAX_NEIGHBORS}, and may not be its own."
+            )
+        neighbors.append(sorted(around))
+        for other in around:
+            watchers[other].append(cell)
+    if max(map(len, watchers)) > MAX_NEIGHBORS:
+        raise InputError(f"In {name}, a cell may be a neighbour of at most {MAX_NEIGHBORS} cells.")
+    return Grid(*_padded(neighbors), *_padded(watchers))
+
+
+def _padded(lists: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
+    width = max(1, *map(len, lists))
+    table = np.array([row + [0] * (width - len(row)) for row in lists], np.uint16)
+    return table, np.array([len(row) for row in lists], np.uint8)
+
+
+def _shown_table(clues: parts.ClueEncoding, most: int) -> np.ndarray:
+    rule = f"{type(clues).__name__}.encode must return a whole number from 0 to 127"
+    try:
+        shown = [operator.index(clues.encode(count)) for count in range(most + 1)]
+    except Exception as error:
+        raise InputError(f"{rule}, but: {located(error)}.") from error
+    for count, value in enumerate(shown):
+        if not 0 <= value <= 127:
+            raise InputError(f"{rule}, but it gave {value} for a count of {count}.")
+    return np.array(shown, np.int8)
+
+
+def _zero_odds(degree: np.ndarray, mines: int) -> np.ndarray:
+    """Worked out in integers, so that a seed gives the same layout on every platform."""
+    cells = len(degree)
+    ways = {
+        int(d): math.perm(cells - mines, int(d) + 1) * 2**900 // math.perm(cells, int(d) + 1)
+        for d in np.unique(degree)
+    }
+    most = max(ways.values()) or 1
+    return np.cumsum([ways[d] / most for d in degree.tolist()])

@@ -1,0 +1,1 @@
+"""The single and the vector Gymnasium environment, and rendering."""

@@ -1,0 +1,114 @@
+"""Imports a user's class from `file.py:Class` or `module:Class`."""
+
+import hashlib
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+
+from mineenv.errors import InputError, choose, one_line, unknown_name
+
+FILE_MODULE_PREFIX = "_mineenv_plugin_"
+
+
+def names_code(target: str) -> bool:
+    return ":" in target or target.lower().endswith(".py")
+
+
+def load_class(kind: str, target: str, known: Iterable[str] = ()) -> type:
+    """`known` holds the registered names, so that a mistyped option is not taken for a module."""
+    if target.lower().endswith(".py"):
+        raise InputError(f"{target!r} names no class. Write {target}:ClassName.")
+    where, name = target.rsplit(":", 1)
+    if where.lower().endswith(".py"):
+        module = load_file(Path(where))
+    elif where.lower() in known:
+        raise InputError(f"The option in {target!r} has no value. Write {target}=VALUE.")
+    else:
+        module = _load_module(where)
+    classes = {key: value for key, value in vars(module).items() if inspect.isclass(value)}
+    if name in classes:
+        return classes[name]
+    own = [key for key, value in classes.items() if value.__module__ == module.__name__]
+    if not own:
+        raise InputError(f"{where} defines no class. Put the {kind} {name!r} in it.")
+    raise unknown_name(f"{kind} class in {where}", name, own)
+
+
+def absolute_target(target: str, folder: Path) -> str:
+    """The target with its file, if it names one, taken as relative to `folder`."""
+    where, colon, name = target.rpartition(":")
+    if not where.lower().endswith(".py"):
+        return target
+    return f"{(folder / Path(where).expanduser()).resolve()}{colon}{name}"
+
+
+def load_file(path: Path) -> ModuleType:
+    path = path.expanduser()
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    stamp = hashlib.sha256(bytes(path.resolve()) + source).hexdigest()[:12]
+    return install_module(FILE_MODULE_PREFIX + stamp, path.resolve(), source)
+
+
+def install_module(name: str, path: Path, source: bytes) -> ModuleType:
+    """Runs `source` as the module `name`, once. Files beside it become importable."""
+    if name not in sys.modules:
+        module = ModuleType(name)
+        vars(module).update(__file__=str(path), __plugin_source__=source)
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        sys.modules[name] = module
+        try:
+            with importing(str(path)):
+                exec(compile(decode_source(source), path, "exec", dont_inherit=True), vars(module))
+        except InputError:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _load_module(name: str) -> ModuleType:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise InputError(f"{name!r} is neither a module nor a .py file. Write file.py:Class.")
+    if str(Path.cwd()) not in sys.path:  # as `python -m` would
+        sys.path.append(str(Path.cwd()))
+    with importing(name):
+        return importlib.import_module(name)
+
+
+@contextmanager
+def importing(what: str) -> Iterator[None]:
+    """Turns whatever an import raises into one line, and keeps its prints off the results."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot import {what}: {located(error)}. Fix it and retry.") from error
+
+
+def located(error: BaseException) -> str:
+    """The error on one line, with the file and line of the user's code that raised it."""
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error.msg} ({error.filename}, line {error.lineno})"
+    ours = (str(Path(__file__).parents[1]) + "/", "<", str(Path(importlib.__file__).parent))
+    frames = [
+        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(ours)
+    ]
+    frames = [f for f in frames if Path(f.filename).name != "contextlib.py"]
+    frames = [f for f in frames if "site-packages" not in f.filename] or frames
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return one_line(error) + place
+
+
+def pick_class(kind: str, target: str, known: dict[str, type]) -> type:
+    if names_code(target):
+        return load_class(kind, target, known)
+    return known[choose(kind, target, known)]
