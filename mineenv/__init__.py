@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mineenv.game.mechanic import Mechanic
     from mineenv.game.parts import ClueEncoding, Neighborhood, RevealStrategy
     from mineenv.game.rules import Rules
+    from mineenv.gym.one_hot import OneHotObservation
 
 __all__ = [
     "EXPLODED",
@@ -26,6 +27,7 @@ __all__ = [
     "Mechanic",
     "MineenvError",
     "Neighborhood",
+    "OneHotObservation",
     "RevealStrategy",
     "RuleError",
     "Rules",
@@ -37,6 +39,7 @@ _HOMES = {
     "game.mechanic": ("Mechanic",),
     "game.parts": ("ClueEncoding", "Neighborhood", "RevealStrategy"),
     "game.rules": ("Rules",),
+    "gym.one_hot": ("OneHotObservation",),
 }
 
 

@@ -1,0 +1,110 @@
+"""The single environment, `mineenv/Minesweeper-v0`."""
+
+from operator import itemgetter
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from mineenv.game.board import Board
+from mineenv.game.codes import PLAYING, STALLED, WON
+from mineenv.game.state import TALLY
+from mineenv.gym.episodes import Episodes, checked_seed
+from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
+from mineenv.gym.spaces import checked_action, live_actions, view_space
+
+NOT_RESET = "There is no game yet. Call reset() first."
+_read_tally = itemgetter(
+    *map(list(TALLY.names or ()).index, ("opened", "outcome", "acted", "lives"))
+)
+
+
+class MinesweeperEnv(gymnasium.Env):
+    """Minesweeper under any mechanic.
+
+    Observation: int8 (rows, cols); 0 and up is a clue, -1 hidden, -2 a flag, -3 an exploded mine.
+    Action: `row * cols + col` opens a cell. With `flags`, `rows * cols` more toggles its flag.
+    Reward: the share of the safe cells that the step opened; with `reward="win"`, 1 for a win.
+    End: a win or the last life terminates. Four moves for each cell of the board truncate.
+    Info: `action_mask` (int8), `progress`, `lives` and `won`.
+
+    A dead click, on an open or flagged cell, earns nothing and changes nothing. Nor does a step
+    after the end. `reset(seed=s)` plays game 0 of a run with seed `s`, and later resets play games
+    1, 2 and so on. Its options are `game`, or `mines` with an optional `start`.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        board: str | Board = "intermediate",
+        mechanic: Any = "vanilla",
+        first_click: str = "zero",
+        flags: bool = False,
+        reward: str = "progress",
+        render_mode: str | None = None,
+    ) -> None:
+        self.render_mode = checked_mode(render_mode)
+        self._episodes = Episodes(1, board, mechanic, first_click, flags, reward)
+        self.rules = self._episodes.rules
+        self.observation_space = view_space(self.rules)
+        self.action_space = gymnasium.spaces.Discrete(self._episodes.actions)
+        self._shape = (self.rules.rows, self.rules.cols)
+        self._plan = np.zeros((1, 1), np.int64)
+        self._paid = 0
+        self._started = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        episodes = self._episodes
+        self._started = False
+        if seed is None and options is None:
+            episodes.deal(episodes.slots)
+        else:
+            seed = checked_seed(seed)
+            super().reset(seed=seed)
+            episodes.reset(episodes.slots, [seed], options)
+        self._started = True
+        self._paid = 0
+        opened, outcome, _, lives = _read_tally(episodes.arena.boards.tally.item(0))
+        return self._observe(opened, outcome, lives)
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        episodes = self._episodes
+        arena = episodes.arena
+        if not self._started:
+            raise gymnasium.error.ResetNeeded(NOT_RESET)
+        self._plan[0, 0] = checked_action(action, episodes.actions)
+        arena.play(episodes.slots, self._plan)
+        opened, outcome, acted, lives = _read_tally(arena.boards.tally.item(0))
+        earned = episodes.earned(opened, outcome, acted)
+        reward = (earned - self._paid) / arena.safe_cells
+        self._paid = earned
+        view, info = self._observe(opened, outcome, lives)
+        truncated = outcome == STALLED
+        return view, reward, outcome != PLAYING and not truncated, truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        """Which actions would change the board, as the flat bool array that sb3-contrib wants."""
+        return live_actions(self._view().ravel(), self._episodes.flags)
+
+    def render(self) -> Any:
+        return render(self._view(), self.render_mode)
+
+    def _view(self) -> np.ndarray:
+        if not self._started:
+            raise gymnasium.error.ResetNeeded(NOT_RESET)
+        return self._episodes.arena.views[0]
+
+    def _observe(self, opened: int, outcome: int, lives: int) -> tuple[np.ndarray, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        arena = self._episodes.arena
+        visible = arena.boards.visible[0]
+        return visible.reshape(self._shape).copy(), {
+            "action_mask": live_actions(visible, self._episodes.flags).view(np.int8),
+            "progress": opened / arena.safe_cells,
+            "lives": lives,
+            "won": outcome == WON,
+        }

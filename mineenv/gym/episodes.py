@@ -1,0 +1,102 @@
+"""What the single and the vector environment share: settings, streams of games and their pay."""
+
+import copy
+import secrets
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from mineenv.errors import InputError, choose, whole_number
+from mineenv.game.board import Board
+from mineenv.game.codes import FIRST_CLICKS, WON
+from mineenv.game.rules import Rules
+from mineenv.game.seeding import draws, stream_key
+from mineenv.gym.arena import Arena
+from mineenv.gym.options import read_options
+
+REWARDS = ("progress", "win")
+
+
+class Episodes:
+    """One stream of games in each slot of an arena."""
+
+    def __init__(
+        self,
+        size: int,
+        board: str | Board,
+        mechanic: Any,
+        first_click: str,
+        flags: bool,
+        reward: str,
+    ) -> None:
+        if not isinstance(flags, bool | np.bool_):
+            raise InputError(f"flags must be True or False; got {flags!r}.")
+        self.rules, self._why_no_deal = _rules_and_obstacle(board, mechanic, first_click)
+        self.arena = Arena(self.rules, size)
+        self.flags = bool(flags)
+        self.actions = self.rules.cells * (2 if flags else 1)
+        self._pays_wins = choose("reward", reward, REWARDS) == "win"
+        self.slots = np.arange(size, dtype=np.int64)
+        self._keys = np.array([secrets.randbits(64) for _ in range(size)], np.uint64)
+        self._next_games = np.zeros(size, np.int64)
+
+    def earned(self, opened: Any, outcome: Any, acted: Any) -> Any:
+        """The return so far, in safe cells, for numbers or arrays alike.
+
+        What a given start opened waits for a move that changes the board, so that a dead click
+        never earns anything.
+        """
+        if self._pays_wins:
+            return opened * (outcome == WON)
+        return opened * (acted | (outcome == WON))
+
+    def reset(self, slots: np.ndarray, seeds: Sequence[int | None], options: Any) -> None:
+        game, mines, start = read_options(self.rules, {} if options is None else options)
+        for slot, seed in zip(slots.tolist(), seeds, strict=True):
+            if seed is not None:
+                self._keys[slot] = stream_key(seed, "board")
+                self._next_games[slot] = 0
+        if game is not None:
+            self._next_games[slots] = game
+        if mines is None:
+            self.deal(slots)
+            return
+        # Under `given`, the game's seed picks the start of a layout that names none.
+        self.arena.boards.tally["seed"][slots] = draws(self._keys[slots], self._next_games[slots])
+        for slot in slots.tolist():
+            self.arena.start_fixed(slot, mines, start)
+        self._next_games[slots] += 1
+
+    def deal(self, slots: np.ndarray) -> None:
+        """Starts each slot's next game."""
+        if self._why_no_deal:
+            raise InputError(self._why_no_deal)
+        games = self._next_games[slots]
+        self.arena.start(slots, self._keys[slots], games)
+        self._next_games[slots] = games + 1
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        memo[id(self.arena.tables)] = self.arena.tables  # never changed, and large on large boards
+        twin = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+
+def checked_seed(seed: Any) -> int | None:
+    return None if seed is None else whole_number("seed", seed, 0)
+
+
+def _rules_and_obstacle(board: str | Board, mechanic: Any, first_click: str) -> tuple[Rules, str]:
+    """The rules, and why they cannot deal a layout, if they cannot.
+
+    A board too full for the `zero` rule can still play fixed layouts, which protect no click.
+    """
+    first_click = choose("first-click rule", first_click, FIRST_CLICKS)
+    try:
+        return Rules(board, mechanic, first_click), ""
+    except InputError as error:
+        if first_click != "zero":
+            raise
+        obstacle = str(error)
+    return Rules(board, mechanic, "any"), obstacle  # any other fault is raised again here

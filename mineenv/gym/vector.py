@@ -1,0 +1,183 @@
+"""The native vector environment: every board moves in one compiled call."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from mineenv.errors import InputError, choose, whole_number
+from mineenv.game.board import Board
+from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
+from mineenv.gym.env import NOT_RESET, MinesweeperEnv
+from mineenv.gym.episodes import Episodes, checked_seed
+from mineenv.gym.rendering import checked_mode, render
+from mineenv.gym.spaces import checked_action, live_actions, view_space
+
+Info = dict[str, Any]
+
+
+class MinesweeperVectorEnv(VectorEnv):
+    """`num_envs` copies of `MinesweeperEnv`, equal step for step to a `SyncVectorEnv` of them."""
+
+    metadata = {**MinesweeperEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        board: str | Board = "intermediate",
+        mechanic: Any = "vanilla",
+        first_click: str = "zero",
+        flags: bool = False,
+        reward: str = "progress",
+        render_mode: str | None = None,
+        autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        self.num_envs = whole_number("num_envs", num_envs, 1)
+        self.render_mode = checked_mode(render_mode)
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self._episodes = Episodes(self.num_envs, board, mechanic, first_click, flags, reward)
+        self.rules = self._episodes.rules
+        self.single_observation_space = view_space(self.rules)
+        self.single_action_space = gymnasium.spaces.Discrete(self._episodes.actions)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._paid = np.zeros(self.num_envs, np.int32)
+        self._due = np.zeros(self.num_envs, bool)  # boards that the next step resets
+        self._started = False
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[np.ndarray, Info]:
+        chosen = np.ones(self.num_envs, bool)
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            options = dict(options)
+            chosen = self._checked_mask(options.pop("reset_mask"))
+        seeds = self._seed_each(seed)
+        slots = np.flatnonzero(chosen)
+        super().reset(seed=seeds[0])
+        self._started = False
+        self._episodes.reset(slots, [seeds[slot] for slot in slots], options)
+        self._started = True
+        self._paid[slots] = 0
+        self._due[slots] = False
+        return self._observe(), self._info_of(chosen)
+
+    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
+        self._need_game()
+        episodes = self._episodes
+        arena, tally = episodes.arena, episodes.arena.boards.tally
+        arena.play(episodes.slots, self._plans(actions))
+        outcome = tally["outcome"].copy()
+        outcome[self._due] = PLAYING
+        earned = episodes.earned(tally["opened"], tally["outcome"], tally["acted"])
+        rewards = (earned - self._paid) / arena.safe_cells
+        self._paid = earned
+        ended, truncated = outcome != PLAYING, outcome == STALLED
+        final: Info = {}
+        if self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            self._restart(self._due)
+            self._due = ended
+        elif self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
+            final = self._final(ended)
+            self._restart(ended)
+        info = self._info_of(np.ones(self.num_envs, bool)) | final
+        return self._observe(), rewards, ended & ~truncated, truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        """Which actions would change each board: bool (num_envs, actions)."""
+        self._need_game()
+        return live_actions(self._episodes.arena.boards.visible, self._episodes.flags)
+
+    def render(self) -> tuple[Any, ...]:
+        self._need_game()
+        return tuple(render(view, self.render_mode) for view in self._episodes.arena.views)
+
+    def _need_game(self) -> None:
+        if not self._started:
+            raise gymnasium.error.ResetNeeded(NOT_RESET)
+
+    def _restart(self, chosen: np.ndarray) -> None:
+        slots = np.flatnonzero(chosen)
+        if len(slots):
+            self._episodes.deal(slots)
+            self._paid[slots] = 0
+
+    def _observe(self) -> np.ndarray:
+        if self.render_mode == "human":
+            self.render()
+        return self._episodes.arena.views.copy()
+
+    def _info_of(self, chosen: np.ndarray) -> Info:
+        """Gymnasium's batched info: `_key` marks the chosen boards, and the rest hold zeros."""
+        arena = self._episodes.arena
+        tally = arena.boards.tally
+        info = {
+            "action_mask": self.action_masks().view(np.int8),
+            "progress": tally["opened"] / arena.safe_cells,
+            "lives": tally["lives"].astype(int),
+            "won": tally["outcome"] == WON,
+        }
+        if not chosen.all():
+            for values in info.values():
+                values[~chosen] = 0
+        return info | {f"_{key}": chosen.copy() for key in info}
+
+    def _final(self, ended: np.ndarray) -> Info:
+        views = np.full(self.num_envs, None, object)
+        last_views = self._episodes.arena.views[ended]
+        views[ended] = np.fromiter(last_views, object, len(last_views))
+        return {
+            "final_obs": views,
+            "_final_obs": ended.copy(),
+            "final_info": self._info_of(ended),
+            "_final_info": ended.copy(),
+        }
+
+    def _plans(self, actions: Any) -> np.ndarray:
+        """The actions as one-move plans. Those of boards that are due a reset are ignored."""
+        limit = self._episodes.actions
+        if not isinstance(actions, np.ndarray):  # as objects, so that True is not taken for 1
+            actions = np.array(actions, object)
+        if actions.shape != (self.num_envs,):
+            raise InputError(
+                f"The actions have shape {actions.shape}. Give one for each board: "
+                f"shape ({self.num_envs},)."
+            )
+        if actions.dtype.kind not in "iu" or actions.min() < 0 or actions.max() >= limit:
+            pairs = zip(actions.tolist(), self._due.tolist(), strict=True)
+            actions = np.array([0 if due else checked_action(a, limit) for a, due in pairs])
+        plans = actions.astype(np.int64)
+        plans[self._due] = NO_MOVE
+        return plans.reshape(-1, 1)
+
+    def _seed_each(self, seed: Any) -> list[int | None]:
+        if np.ndim(seed) == 0:
+            first = checked_seed(seed)
+            return [None if first is None else first + i for i in range(self.num_envs)]
+        if len(seed) != self.num_envs:
+            raise InputError(f"Got {len(seed)} seeds. Give one, or {self.num_envs}: one a board.")
+        return [checked_seed(each) for each in seed]
+
+    def _checked_mask(self, mask: Any) -> np.ndarray:
+        mask = np.asarray(mask)
+        if mask.dtype != bool or mask.shape != (self.num_envs,):
+            raise InputError(
+                f"reset_mask must be a bool array of shape ({self.num_envs},); "
+                f"got {mask.dtype} of shape {mask.shape}."
+            )
+        if not mask.all():
+            self._need_game()
+        return mask
+
+
+def _autoreset_mode(mode: str | AutoresetMode) -> AutoresetMode:
+    if isinstance(mode, AutoresetMode):
+        return mode
+    return AutoresetMode(choose("autoreset mode", mode, [each.value for each in AutoresetMode]))
