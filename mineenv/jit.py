@@ -80,7 +80,7 @@ def inlined(function: Function) -> Function:
 
 
 def expanded(function: Function) -> Function:
-    """A routine pasted into its callers, since Numba cannot return a tuple that holds a record."""
+    """A routine pasted into its callers, which may then return slices of arrays, and records."""
     return _compile(function, no_cpython_wrapper=True, inline="always")
 
 

@@ -1,0 +1,1 @@
+"""Deduction, counting and explanation. Works only on what a player sees."""

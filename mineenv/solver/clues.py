@@ -1,0 +1,46 @@
+"""What a shown number says about the count behind it, as the solver's bit masks."""
+
+import operator
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from mineenv.errors import InputError
+from mineenv.game.rules import Rules, tables_of
+from mineenv.solver.knowledge import ANY_COUNT
+
+_SHOWABLE = 128
+
+
+def count_mask(counts: Iterable[int], most: int) -> int:
+    """Counts above `most` cannot occur, so they add nothing to the set."""
+    try:
+        numbers = {operator.index(count) for count in counts}
+    except TypeError:
+        raise InputError(f"Allowed counts must be a list of integers; got {counts!r}.") from None
+    if min(numbers, default=0) < 0:
+        raise InputError(f"Allowed counts cannot be negative; got {min(numbers)}.")
+    mask = sum(1 << count for count in numbers if count <= most)
+    return ANY_COUNT if mask == (2 << most) - 1 else mask
+
+
+def meanings_from(rules: Rules, counts: Mapping[int, Iterable[int]]) -> np.ndarray:
+    """A number that `counts` leaves out says nothing."""
+    meanings = np.full(_SHOWABLE, ANY_COUNT, np.int64)
+    for shown, allowed in counts.items():
+        if not 0 <= shown < _SHOWABLE:
+            raise InputError(f"A clue shows a number from 0 to 127, so {shown} has no meaning.")
+        meanings[shown] = count_mask(allowed, rules.max_count)
+    return meanings
+
+
+def true_meanings(rules: Rules) -> np.ndarray:
+    """All that each number proves when read alone, under the rules' own clue encoding."""
+    tables, most = tables_of(rules), rules.max_count
+    meanings = np.zeros(_SHOWABLE, np.int64)
+    if tables.ranked:  # rank r has r - 1 distinct counts below it; a 0 is a plain count
+        meanings[0] = 1
+        meanings[1 : most + 2] = [count_mask(range(r, most + 1), most) for r in range(most + 1)]
+    else:
+        np.bitwise_or.at(meanings, tables.shown, 1 << np.arange(most + 1))
+    return meanings

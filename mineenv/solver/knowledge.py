@@ -1,0 +1,258 @@
+"""What is known of each board, kept up to date move by move, and the two trivial rules.
+
+A clue is a *set* of allowed counts, held as a bit mask: bit n is set if n mines around the cell
+agree with what it shows. A plain 3 is one bit, "odd" is every other bit, and no clue is all bits.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, NO_MOVE
+from mineenv.game.tables import Grid
+from mineenv.jit import expanded, inlined, kernel, routine
+
+UNDECIDED, SAFE, MINE = range(3)
+ANY_COUNT = -1
+ALL_PAIR_RULES = 3  # the bits of `unpaired`
+
+# Why a cell was decided: the rule, and above it up to two clues. See `because`.
+SEEN, TRIVIAL, DOMINATION, GRADIENT, MULTISTEP, COMPLETE = range(6)
+
+LEDGER = np.dtype(
+    [
+        ("undecided", np.int32),
+        ("mines_left", np.int32),
+        ("trail_length", np.int32),
+        ("trail_done", np.int32),  # no cell before this point of the trail waits to be opened
+        ("stacked", np.int32),
+        ("contradiction", np.int32),
+        ("approximations", np.int32),
+        ("guess", np.int32),
+        ("guess_risk", np.float64),
+    ],
+    align=True,
+)
+
+
+class Knowledge(NamedTuple):
+    """Arrays are (boards, cells), or (cells,) as `known_at` gives them, unless noted."""
+
+    seen: np.ndarray  # int8: the view last read
+    status: np.ndarray  # int8: UNDECIDED, SAFE or MINE
+    unknown: np.ndarray  # uint8: undecided neighbours
+    mines: np.ndarray  # uint8: neighbours known to be mines
+    unpaired: np.ndarray  # uint8: the pair rules not tried since the clue last changed
+    allowed: np.ndarray  # int64: the counts that the clue allows
+    trail: np.ndarray  # uint16: the cells proved, in order
+    reason: np.ndarray  # int64; (boards, 0) if reasons are not kept
+    ledger: Any  # LEDGER (boards,)
+    stack: np.ndarray  # uint16, shared: clues that a trivial rule fits
+
+
+def new_knowledge(grid: Grid, boards: int, keep_reasons: bool) -> Knowledge:
+    cells, widest = grid.watchers.shape
+    shape = (boards, cells)
+    return Knowledge(
+        seen=np.empty(shape, np.int8),
+        status=np.empty(shape, np.int8),
+        unknown=np.empty(shape, np.uint8),
+        mines=np.empty(shape, np.uint8),
+        unpaired=np.empty(shape, np.uint8),
+        allowed=np.empty(shape, np.int64),
+        trail=np.empty(shape, np.uint16),
+        reason=np.zeros((boards, cells if keep_reasons else 0), np.int64),
+        ledger=np.zeros(boards, LEDGER),
+        stack=np.empty(cells * (widest + 1) + 1, np.uint16),
+    )
+
+
+@expanded
+def known_at(k: Knowledge, slot: int) -> Knowledge:
+    return Knowledge(
+        k.seen[slot],
+        k.status[slot],
+        k.unknown[slot],
+        k.mines[slot],
+        k.unpaired[slot],
+        k.allowed[slot],
+        k.trail[slot],
+        k.reason[slot],
+        k.ledger[slot],
+        k.stack,
+    )
+
+
+@inlined
+def because(rule: int, clue: int, other_clue: int) -> int:
+    return np.int64(rule) | np.int64(clue) << 8 | np.int64(other_clue) << 32  # type: ignore[return-value]
+
+
+@inlined
+def remaining(known: Knowledge, clue: int) -> int:
+    """The set of counts that the clue allows among its undecided neighbours."""
+    fits = (2 << np.int64(known.unknown[clue])) - 1
+    return (known.allowed[clue] >> np.int64(known.mines[clue])) & fits
+
+
+@inlined
+def _is_forcing(known: Knowledge, clue: int) -> bool:
+    counts, unknown = remaining(known, clue), np.int64(known.unknown[clue])
+    return (counts == 0) | ((unknown > 0) & ((counts == 1) | (counts == 1 << unknown)))
+
+
+@inlined
+def decide(grid: Grid, known: Knowledge, cell: int, is_mine: bool, reason: int) -> None:
+    """Records an undecided cell as safe or a mine. Follow it with `propagate`."""
+    ledger = known.ledger
+    known.status[cell] = SAFE + is_mine
+    known.trail[ledger.trail_length] = cell
+    ledger.trail_length += 1
+    ledger.undecided -= 1
+    ledger.mines_left -= is_mine
+    if len(known.reason):
+        known.reason[cell] = reason
+    top = np.uint32(ledger.stacked)
+    for i in range(grid.watcher_count[cell]):
+        clue = grid.watchers[cell, i]
+        known.unknown[clue] -= 1
+        known.mines[clue] += is_mine
+        known.unpaired[clue] = ALL_PAIR_RULES
+        known.stack[top] = clue  # kept only if `top` moves: a branch here would often mispredict
+        top = np.uint32(top + _is_forcing(known, clue))
+    ledger.stacked = top
+
+
+@inlined
+def restrict(known: Knowledge, clue: int, counts: int) -> None:
+    """Narrows the counts that a clue allows. Follow it with `propagate`."""
+    known.allowed[clue] &= counts
+    known.unpaired[clue] = ALL_PAIR_RULES
+    known.stack[known.ledger.stacked] = clue
+    known.ledger.stacked += _is_forcing(known, clue)
+
+
+@routine
+def propagate(grid: Grid, known: Knowledge) -> None:
+    """The trivial rules, to a fixed point: a clue that needs no more mines, or needs them all."""
+    ledger = known.ledger
+    while ledger.stacked > 0:
+        ledger.stacked -= 1
+        clue = known.stack[ledger.stacked]
+        counts = remaining(known, clue)
+        if counts == 0:
+            ledger.contradiction = 1
+        elif known.unknown[clue] > 0:
+            for i in range(grid.degree[clue]):
+                cell = grid.neighbors[clue, i]
+                if known.status[cell] == UNDECIDED:
+                    decide(grid, known, cell, counts != 1, np.int64(clue) << 8 | TRIVIAL)
+
+
+@routine
+def _forget(grid: Grid, known: Knowledge, mines: int) -> None:
+    for cell in range(len(known.seen)):
+        known.unknown[cell] = grid.degree[cell]
+    known.seen[:] = HIDDEN
+    known.status[:] = UNDECIDED
+    known.mines[:] = 0
+    known.unpaired[:] = 0
+    known.allowed[:] = ANY_COUNT
+    ledger = known.ledger
+    ledger.undecided = len(known.seen)
+    ledger.mines_left = mines
+    ledger.trail_length = ledger.trail_done = ledger.stacked = 0
+    ledger.contradiction = ledger.approximations = 0
+
+
+@inlined
+def _read(grid: Grid, known: Knowledge, meanings: np.ndarray, cell: int, shown: int) -> None:
+    if shown == HIDDEN or shown == FLAG:  # a flag is an opinion, and proves nothing
+        if known.seen[cell] != HIDDEN and known.seen[cell] != FLAG:
+            known.ledger.contradiction = 1
+        known.ledger.trail_done = 0
+    else:
+        if known.status[cell] == UNDECIDED:
+            decide(grid, known, cell, shown == EXPLODED, np.int64(SEEN))
+        elif known.status[cell] != SAFE + (shown == EXPLODED):
+            known.ledger.contradiction = 1
+        if shown >= 0:
+            restrict(known, cell, meanings[shown])
+    known.seen[cell] = shown
+
+
+@inlined
+def waits(known: Knowledge, cell: int) -> bool:
+    return (known.status[cell] == SAFE) & (known.seen[cell] == HIDDEN)
+
+
+@inlined
+def is_stuck(known: Knowledge) -> bool:
+    """Whether no cell that is proved safe waits to be opened."""
+    done = known.ledger.trail_done
+    while done < known.ledger.trail_length and not waits(known, known.trail[done]):
+        done += 1
+    known.ledger.trail_done = done
+    return done == known.ledger.trail_length
+
+
+@kernel
+def forget_boards(grid: Grid, knowledge: Knowledge, slots: np.ndarray, mines: int) -> None:
+    for slot in slots:
+        _forget(grid, known_at(knowledge, slot), mines)
+
+
+@kernel
+def read_views(
+    grid: Grid,
+    knowledge: Knowledge,
+    slots: np.ndarray,
+    stuck: np.ndarray,
+    views: np.ndarray,
+    meanings: np.ndarray,
+) -> int:
+    """Reads what changed in each view and applies the trivial rules.
+
+    Like every stage, it lists the slots that have no safe move in `stuck`, and returns how many.
+    """
+    found = 0
+    for row in range(len(slots)):
+        known, view = known_at(knowledge, slots[row]), views[row]
+        # Most of a view is as it was, so eight cells are compared at a time.
+        whole = len(view) - len(view) % 8
+        now, before = view[:whole].view(np.uint64), known.seen[:whole].view(np.uint64)
+        for word in range(len(now) + 1):
+            if word == len(now) or now[word] != before[word]:
+                for cell in range(8 * word, min(8 * word + 8, len(view))):
+                    if view[cell] != known.seen[cell]:
+                        _read(grid, known, meanings, np.uint16(cell), view[cell])
+        propagate(grid, known)
+        stuck[found] = slots[row]
+        found += is_stuck(known)
+    return found
+
+
+@kernel
+def restrict_clues(grid: Grid, knowledge: Knowledge, slot: int, counts: np.ndarray) -> bool:
+    """Narrows every clue of one board, and returns whether the board is still stuck."""
+    known = known_at(knowledge, slot)
+    for cell in range(len(counts)):
+        if known.allowed[cell] & ~counts[cell]:
+            restrict(known, np.uint16(cell), counts[cell])
+    propagate(grid, known)
+    return is_stuck(known)
+
+
+@kernel
+def write_plans(knowledge: Knowledge, slots: np.ndarray, plans: np.ndarray) -> None:
+    """Fills each row of `plans` with cells that are proved safe and hidden, then NO_MOVE."""
+    plans[:] = NO_MOVE
+    for row in range(len(slots)):
+        known = known_at(knowledge, slots[row])
+        length = 0
+        for i in range(known.ledger.trail_done, known.ledger.trail_length):
+            if waits(known, known.trail[i]):
+                plans[row, length] = known.trail[i]
+                length += 1
+                if length == plans.shape[1]:
+                    break

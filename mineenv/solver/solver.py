@@ -1,0 +1,136 @@
+"""The solver that agents build on: stages of deduction over a batch of games."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mineenv.errors import InputError, whole_number
+from mineenv.game.codes import EXPLODED
+from mineenv.game.engine import cell_index
+from mineenv.game.parts import Cell
+from mineenv.game.rules import Rules, tables_of
+from mineenv.solver import knowledge
+from mineenv.solver.clues import count_mask, meanings_from, true_meanings
+from mineenv.solver.counting import BUDGET, Counter, counting_stage, new_counter
+from mineenv.solver.elimination import elimination_stage, new_matrix
+from mineenv.solver.pairs import pair_stage
+
+_PLAN_LENGTH = 24
+_NO_RISKS = np.empty((0, 0))
+
+
+class Solver:
+    """Follows `games` games under one set of rules, numbered from 0, from what a player sees.
+
+    Each stage takes game numbers and returns those of them that are still *stuck*: no hidden cell
+    is proved safe. So stages chain from cheap to dear, and each sees only what the last one left.
+
+    Args:
+        counts: for each number shown, the mine counts that it allows; a number left out says
+            nothing. By default, what the rules' own clue encoding allows.
+        budget: the most partial layouts that counting may hold for one position.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        games: int = 1,
+        *,
+        counts: Mapping[int, Iterable[int]] | None = None,
+        budget: int = BUDGET,
+    ) -> None:
+        self.rules = rules
+        self._grid = tables_of(rules).grid
+        self._size = whole_number("games", games, 1)
+        self._budget = whole_number("budget", budget, 1, 1 << 24)
+        self._meanings = true_meanings(rules) if counts is None else meanings_from(rules, counts)
+        self._known = knowledge.new_knowledge(self._grid, games, keep_reasons=games == 1)
+        self._pair_scratch = np.zeros((2, rules.cells + 1), np.uint16)
+        self.forget(np.arange(games))
+
+    def forget(self, games: Any) -> None:
+        """Starts these games afresh."""
+        knowledge.forget_boards(self._grid, self._known, self._slots(games), self.rules.mines)
+
+    def observe(self, observations: np.ndarray, games: Any) -> np.ndarray:
+        """Reads one observation for each game, and applies the trivial rules to a fixed point."""
+        views = np.ascontiguousarray(observations, np.int8)
+        if views.size != len(games) * self.rules.cells or views.min(initial=0) < EXPLODED:
+            raise InputError(
+                f"Expected {len(games)} observations of {self.rules.rows}x{self.rules.cols} cells "
+                f"from -3 up; got an array of shape {views.shape}."
+            )
+        views = views.reshape(-1, self.rules.cells)
+        return self._stage(knowledge.read_views, games, views, self._meanings)
+
+    def restrict(self, game: int, counts: Mapping[Cell, Iterable[int]]) -> np.ndarray:
+        """Narrows the counts that some open cells allow, for clues that are read together."""
+        masks = np.full(self.rules.cells, knowledge.ANY_COUNT, np.int64)
+        for cell, allowed in counts.items():
+            masks[cell_index(self.rules, cell, "A clue")] = count_mask(
+                allowed, self.rules.max_count
+            )
+        slots = self._slots([game])
+        return slots[: int(knowledge.restrict_clues(self._grid, self._known, slots[0], masks))]
+
+    def pairs(self, games: Any, gradient: bool = True) -> np.ndarray:
+        """The two-clue rules, to a fixed point: domination and, unless turned off, gradient."""
+        return self._stage(pair_stage, games, self._pair_scratch, bool(gradient))
+
+    def eliminate(self, games: Any) -> np.ndarray:
+        """Gauss–Jordan elimination on the frontier's equations."""
+        return self._stage(elimination_stage, games, self._counter.frontier, self._matrix)
+
+    def count(self, games: Any) -> np.ndarray:
+        """Exact counting with the mine total: proves all that can be proved, within the budget."""
+        return self._stage(counting_stage, games, self._counter, _NO_RISKS)
+
+    def safe_cells(self, games: Any) -> np.ndarray:
+        """A plan for each game: hidden cells that are proved safe, padded with -1."""
+        plans = np.empty((len(games), _PLAN_LENGTH), np.int64)
+        knowledge.write_plans(self._known, self._slots(games), plans)
+        return plans
+
+    def safest(self, games: Any) -> tuple[np.ndarray, np.ndarray]:
+        """For games that `count` left stuck: the cell least likely to be a mine, and its risk."""
+        ledger = self._known.ledger[self._slots(games)]
+        return ledger["guess"], ledger["guess_risk"]
+
+    def probabilities(self, games: Any) -> np.ndarray:
+        """Each cell's chance of a mine, (games, rows, cols); all NaN if no layout fits."""
+        risks = np.full((len(games), self.rules.cells), np.nan)
+        self._stage(counting_stage, games, self._counter, risks)
+        return risks.reshape(-1, self.rules.rows, self.rules.cols)
+
+    @property
+    def approximations(self) -> np.ndarray:
+        """For each game, how often counting ran past its budget. It stays up to date."""
+        return self._known.ledger["approximations"]
+
+    @property
+    def contradicted(self) -> np.ndarray:
+        """For each game, whether the clues, as read, were found to fit no layout."""
+        return self._known.ledger["contradiction"] != 0
+
+    @cached_property
+    def _counter(self) -> Counter:
+        return new_counter(self._grid, self._budget)
+
+    @cached_property
+    def _matrix(self) -> np.ndarray:
+        return new_matrix()
+
+    def _slots(self, games: Any) -> np.ndarray:
+        slots = np.ascontiguousarray(games, np.int64)
+        # Compiled code does not check bounds. Seen as unsigned, a negative number is too large.
+        if slots.ndim != 1 or (len(slots) and slots.view(np.uint64).max() >= self._size):
+            raise InputError(f"Games must be a list of numbers from 0 to {self._size - 1}.")
+        return slots
+
+    def _stage(self, stage: Any, games: Any, *extras: Any) -> np.ndarray:
+        stuck = np.empty(len(games), np.int64)
+        if len(games) == 0:
+            return stuck
+        return stuck[: stage(self._grid, self._known, self._slots(games), stuck, *extras)]
