@@ -1,0 +1,214 @@
+"""Estimates with intervals, as pure functions of counts and moments. See docs/statistics.md."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+CONFIDENCE = 0.95
+_TAIL = (1 - CONFIDENCE) / 2
+_CHUNK = 1 << 16
+# The share of one imagined game that sits at the bound an interval's end reaches for; the rest sits
+# at the other bound. On wins and losses 1 gives Clopper-Pearson (too wide) and 1/2 gives Jeffreys
+# (too narrow where losses are rare).
+_CAUTION = 0.75
+# An agent this many standard errors behind the leader is taken not to be the best.
+_CLEARLY_BEHIND = 3.0
+
+
+class Estimate(NamedTuple):
+    """A value and the ends of its interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Moments(NamedTuple):
+    """All that the intervals need to know of a sample. `Moments()` is the empty one."""
+
+    count: int = 0  # type: ignore[assignment]  # hides tuple.count
+    mean: float = math.nan
+    squares: float = 0.0  # the sum of squared deviations from the mean
+
+    @property
+    def variance(self) -> float:
+        """The sample variance; NaN below two values."""
+        return self.squares / (self.count - 1) if self.count > 1 else math.nan
+
+
+_UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+def moments(values: ArrayLike) -> Moments:
+    """The moments of a one-dimensional array of any numeric type."""
+    return reduce(merge, map(_chunk_moments, _chunks(values)), Moments())
+
+
+def difference_moments(a: ArrayLike, b: ArrayLike) -> Moments:
+    """The moments of `a - b`, where `a[i]` and `b[i]` come from the same game."""
+    if np.shape(a) != np.shape(b):
+        raise ValueError(f"paired samples differ in shape: {np.shape(a)} and {np.shape(b)}")
+    differences = (x - y for x, y in zip(_chunks(a), _chunks(b), strict=True))
+    return reduce(merge, map(_chunk_moments, differences), Moments())
+
+
+def merge(a: Moments, b: Moments) -> Moments:
+    """The moments of two samples taken together."""
+    if a.count == 0 or b.count == 0:
+        return a if a.count else b
+    count = a.count + b.count
+    step = b.mean - a.mean
+    squares = a.squares + b.squares + step * step * a.count * b.count / count
+    return Moments(count, a.mean + step * b.count / count, squares)
+
+
+def scaled(m: Moments, factor: float) -> Moments:
+    """The moments of the same sample with every value multiplied by `factor`."""
+    return Moments(m.count, m.mean * factor, m.squares * factor * factor)
+
+
+def wilson(wins: int, games: int) -> Estimate:
+    """A win rate with Wilson's 95% score interval; NaN for no games."""
+    wins, games = int(wins), int(games)  # NumPy's narrow integers would overflow below
+    if not 0 <= wins <= games:
+        raise ValueError(f"{wins} wins cannot come from {games} games")
+    if games == 0:
+        return _UNKNOWN
+    z = float(special.ndtri(1 - _TAIL))
+    centre = (wins + z * z / 2) / (games + z * z)
+    reach = z * math.sqrt(wins * (games - wins) / games + z * z / 4) / (games + z * z)
+    low = centre - reach if wins > 0 else 0.0
+    high = centre + reach if wins < games else 1.0
+    return Estimate(wins / games, low, high)
+
+
+def mean_interval(m: Moments) -> Estimate:
+    """A mean with Student's 95% interval, whose ends are NaN below two values."""
+    if m.count < 2:
+        return Estimate(m.mean, math.nan, math.nan)
+    reach = float(special.stdtrit(m.count - 1, 1 - _TAIL)) * math.sqrt(m.variance / m.count)
+    return Estimate(m.mean, m.mean - reach, m.mean + reach)
+
+
+def bounded_mean(m: Moments, low: float, high: float, confidence: float = CONFIDENCE) -> Estimate:
+    """The mean of values that lie between `low` and `high`, with an interval.
+
+    The interval allows for rare extreme games that the sample happened to miss, so it has width
+    even when all values are equal. As the sample grows it approaches Student's.
+    """
+    if not 0 < confidence < 1:
+        raise ValueError(f"confidence must lie between 0 and 1, not {confidence}")
+    if not low < high:
+        raise ValueError(f"the bounds {low} and {high} leave no room for values")
+    if m.count == 0:
+        return _UNKNOWN
+    span = high - low
+    share = (m.mean - low) / span
+    if not -1e-6 <= share <= 1 + 1e-6:
+        raise ValueError(f"a mean of {m.mean} cannot come from values between {low} and {high}")
+    # Scaling can leave a mean a rounding error outside its bounds.
+    share, value = min(max(share, 0.0), 1.0), float(min(max(m.mean, low), high))
+    squares, tail = m.squares / span**2, (1 - confidence) / 2
+    lower = low + span * _lower_end(Moments(m.count, share, squares), tail)
+    upper = high - span * _lower_end(Moments(m.count, 1 - share, squares), tail)
+    return Estimate(value, min(lower, value), max(upper, value))
+
+
+def skill_spread(
+    gaps: Sequence[Moments], between: Callable[[int, int], Moments]
+) -> tuple[int, Estimate]:
+    """The index of the best agent (the first, in a tie) and the highest mean gap.
+
+    `gaps[i]` describes agent i's progress less `random`'s, and `between(i, j)` agent i's less
+    agent j's, both paired by game. The highest of several close means is lucky as well as good,
+    so the lower end allows for every agent that could have come first.
+    """
+    if not gaps or any(gap.count == 0 for gap in gaps):
+        raise ValueError("skill spread needs at least one agent, and a paired game for each")
+    best = max(range(len(gaps)), key=lambda i: gaps[i].mean)
+    rivals = [i for i in range(len(gaps)) if i != best and not _clearly_positive(between(best, i))]
+    tail = _shared_tail(_closest_correlations(best, rivals, gaps, between))
+    low = max(bounded_mean(gaps[i], -1, 1, 1 - 2 * tail).low for i in [best, *rivals])
+    alone = [bounded_mean(gap, -1, 1) for gap in gaps]
+    return best, Estimate(alone[best].value, low, max(each.high for each in alone))
+
+
+def _chunks(values: ArrayLike) -> Iterator[np.ndarray]:
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise ValueError(f"a sample has one dimension, not {array.ndim}")
+    for start in range(0, len(array), _CHUNK):
+        yield array[start : start + _CHUNK].astype(np.float64)
+
+
+def _chunk_moments(chunk: np.ndarray) -> Moments:
+    # Measured from the first value, equal values have exactly that mean and no variance.
+    offsets = chunk - chunk[0]
+    centre = offsets.mean()
+    return Moments(len(chunk), float(chunk[0] + centre), float(np.square(offsets - centre).sum()))
+
+
+def _lower_end(m: Moments, tail: float) -> float:
+    """A lower bound on the mean of values in [0, 1].
+
+    It is a quantile of the Bayesian bootstrap of the sample and one imagined game, taken from the
+    beta distribution that has the bootstrap's mean and variance.
+    """
+    padded = merge(m, Moments(1, 1 - _CAUTION, _CAUTION * (1 - _CAUTION)))
+    variance = padded.squares / (padded.count * (padded.count + 1))
+    size = padded.mean * (1 - padded.mean) / variance - 1
+    return float(special.betaincinv(padded.mean * size, (1 - padded.mean) * size, tail))
+
+
+def _clearly_positive(difference: Moments) -> bool:
+    confidence = 1 - 2 * float(special.ndtr(-_CLEARLY_BEHIND))
+    return bounded_mean(difference, -1, 1, confidence).low > 0
+
+
+def _correlation(a: Moments, b: Moments, difference: Moments) -> float:
+    """The correlation of two agents' mean gaps; 0 where the games cannot say."""
+    if difference.count == a.count == b.count and difference.squares == 0:
+        return 1.0
+    if difference.count < 2 or not a.variance * b.variance > 0:
+        return 0.0
+    covariance = (a.variance + b.variance - difference.variance) / 2
+    shared = difference.count / math.sqrt(a.count * b.count)  # below 1 in a partial run
+    return min(max(shared * covariance / math.sqrt(a.variance * b.variance), 0.0), 1.0)
+
+
+def _closest_correlations(
+    best: int, rivals: list[int], gaps: Sequence[Moments], between: Callable[[int, int], Moments]
+) -> list[float]:
+    """The edges of the tree that joins the contenders by their highest correlations."""
+    closest = dict.fromkeys(rivals, 0.0)
+    edges, joined = [], best
+    while closest:
+        for i in closest:
+            closest[i] = max(closest[i], _correlation(gaps[joined], gaps[i], between(joined, i)))
+        joined = max(closest, key=closest.__getitem__)
+        edges.append(closest.pop(joined))
+    return edges
+
+
+def _shared_tail(correlations: list[float]) -> float:
+    """The chance of overshooting that each contender may have, for 2.5% among them all.
+
+    This is Hunter's bound: each contender adds the chance that it overshoots while its neighbour
+    in the tree does not. A copy of another agent adds nothing.
+    """
+    slopes = np.sqrt([(1 - r) / (1 + r) for r in correlations])
+    if not slopes.any():
+        return _TAIL
+    enough, too_much = 0.0, _TAIL
+    for _ in range(40):
+        tail = (enough + too_much) / 2
+        if tail + 2 * special.owens_t(special.ndtri(tail), slopes).sum() > _TAIL:
+            too_much = tail
+        else:
+            enough = tail
+    return enough
