@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from mineenv.game.parts import ClueEncoding, Neighborhood, RevealStrategy
     from mineenv.game.rules import Rules
     from mineenv.gym.one_hot import OneHotObservation
+    from mineenv.solver.analysis import Analysis, analyze
 
 __all__ = [
     "EXPLODED",
     "FLAG",
     "HIDDEN",
+    "Analysis",
     "ClueEncoding",
     "InputError",
     "Mechanic",
@@ -31,6 +33,7 @@ __all__ = [
     "RevealStrategy",
     "RuleError",
     "Rules",
+    "analyze",
 ]
 
 _HOMES = {
@@ -40,6 +43,7 @@ _HOMES = {
     "game.parts": ("ClueEncoding", "Neighborhood", "RevealStrategy"),
     "game.rules": ("Rules",),
     "gym.one_hot": ("OneHotObservation",),
+    "solver.analysis": ("Analysis", "analyze"),
 }
 
 

@@ -2,14 +2,29 @@
 
 import operator
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
 from mineenv.errors import InputError
+from mineenv.game.codes import EXPLODED
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.knowledge import ANY_COUNT
 
 _SHOWABLE = 128
+
+
+def as_views(observations: Any) -> np.ndarray:
+    """Observations as compiled code takes them. A value that int8 would change is refused."""
+    try:
+        given = np.asarray(observations)
+        with np.errstate(invalid="ignore"):
+            views = np.require(given, np.int8, ["C", "W"])
+        if views.min(initial=0) >= EXPLODED and (given.dtype == np.int8 or (views == given).all()):
+            return views
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError("An observation must be a grid of whole numbers from -3 to 127.")
 
 
 def count_mask(counts: Iterable[int], most: int) -> int:

@@ -13,6 +13,7 @@ import numpy as np
 from mineenv.game.codes import FLAG, NO_MOVE
 from mineenv.game.tables import Grid
 from mineenv.jit import inlined, kernel, routine
+from mineenv.solver.casts import int64
 from mineenv.solver.frontier import (
     NOWHERE,
     Frontier,
@@ -113,7 +114,7 @@ def _estimate(frontier: Frontier, index: int, prior: float, sums: np.ndarray) ->
 def count_layouts(grid: Grid, known: Knowledge, counter: Counter) -> bool:
     """Fills in `counter.result` and the boxes' risks. Returns whether any layout fits."""
     frontier, sweep, result = counter.frontier, counter.sweep, counter.result[0]
-    mines, interior = np.int64(known.ledger.mines_left), np.int64(known.ledger.undecided)
+    mines, interior = int64(known.ledger.mines_left), int64(known.ledger.undecided)
     result.log_layouts, result.exact = -math.inf, 1
     if known.ledger.contradiction or not 0 <= mines <= interior:
         return False
@@ -122,7 +123,7 @@ def count_layouts(grid: Grid, known: Knowledge, counter: Counter) -> bool:
     _tilt_ways(counter, frontier.components[components].first_box, tilt)
 
     log_scale = -mines * math.log(tilt)
-    nodes = edges = np.int64(0)
+    nodes = edges = int64(0)
     for index in range(components):
         limit = counter.budget if result.exact else min(counter.budget, nodes + _AFTER_OVERRUN)
         component = frontier.components[index]
@@ -134,7 +135,7 @@ def count_layouts(grid: Grid, known: Knowledge, counter: Counter) -> bool:
         elif component.first_leaf == component.end_node:
             return False
         else:
-            nodes, edges = np.int64(component.end_node), np.int64(component.end_edge)
+            nodes, edges = int64(component.end_node), int64(component.end_edge)
             for box in range(component.first_box, frontier.components[index + 1].first_box):
                 interior -= frontier.boxes[box].size
 

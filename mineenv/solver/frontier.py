@@ -10,6 +10,7 @@ import numpy as np
 
 from mineenv.game.tables import Grid
 from mineenv.jit import inlined, routine
+from mineenv.solver.casts import int64, uint16
 from mineenv.solver.knowledge import (
     ANY_COUNT,
     COMPLETE,
@@ -150,7 +151,7 @@ def build_frontier(grid: Grid, known: Knowledge, frontier: Frontier) -> int:
         frontier.components[components].first_box = boxes
         frontier.components[components].first_clue = clues
         components += 1
-        _number_clue(known, frontier, np.uint16(cell), clues)
+        _number_clue(known, frontier, uint16(cell), clues)
         oldest = clues
         clues += 1
         while oldest < clues:
@@ -177,5 +178,5 @@ def decide_certain_cells(
             box = frontier.box_of[cell]
             risk = interior_risk if box == NOWHERE else frontier.boxes[box].risk
             if risk == 0.0 or risk == 1.0:
-                decide(grid, known, np.uint16(cell), risk == 1.0, np.int64(COMPLETE))
+                decide(grid, known, uint16(cell), risk == 1.0, int64(COMPLETE))
     propagate(grid, known)

@@ -11,6 +11,7 @@ import numpy as np
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, NO_MOVE
 from mineenv.game.tables import Grid
 from mineenv.jit import expanded, inlined, kernel, routine
+from mineenv.solver.casts import int64, uint16
 
 UNDECIDED, SAFE, MINE = range(3)
 ANY_COUNT = -1
@@ -85,19 +86,19 @@ def known_at(k: Knowledge, slot: int) -> Knowledge:
 
 @inlined
 def because(rule: int, clue: int, other_clue: int) -> int:
-    return np.int64(rule) | np.int64(clue) << 8 | np.int64(other_clue) << 32  # type: ignore[return-value]
+    return int64(rule) | int64(clue) << 8 | int64(other_clue) << 32
 
 
 @inlined
 def remaining(known: Knowledge, clue: int) -> int:
     """The set of counts that the clue allows among its undecided neighbours."""
-    fits = (2 << np.int64(known.unknown[clue])) - 1
-    return (known.allowed[clue] >> np.int64(known.mines[clue])) & fits
+    fits = (2 << int64(known.unknown[clue])) - 1
+    return (known.allowed[clue] >> int64(known.mines[clue])) & fits
 
 
 @inlined
 def _is_forcing(known: Knowledge, clue: int) -> bool:
-    counts, unknown = remaining(known, clue), np.int64(known.unknown[clue])
+    counts, unknown = remaining(known, clue), int64(known.unknown[clue])
     return (counts == 0) | ((unknown > 0) & ((counts == 1) | (counts == 1 << unknown)))
 
 
@@ -146,7 +147,7 @@ def propagate(grid: Grid, known: Knowledge) -> None:
             for i in range(grid.degree[clue]):
                 cell = grid.neighbors[clue, i]
                 if known.status[cell] == UNDECIDED:
-                    decide(grid, known, cell, counts != 1, np.int64(clue) << 8 | TRIVIAL)
+                    decide(grid, known, cell, counts != 1, int64(clue) << 8 | TRIVIAL)
 
 
 @routine
@@ -167,13 +168,13 @@ def _forget(grid: Grid, known: Knowledge, mines: int) -> None:
 
 @inlined
 def _read(grid: Grid, known: Knowledge, meanings: np.ndarray, cell: int, shown: int) -> None:
-    if shown == HIDDEN or shown == FLAG:  # a flag is an opinion, and proves nothing
+    if (shown == HIDDEN) | (shown == FLAG):  # a flag is an opinion, and proves nothing
         if known.seen[cell] != HIDDEN and known.seen[cell] != FLAG:
             known.ledger.contradiction = 1
         known.ledger.trail_done = 0
     else:
         if known.status[cell] == UNDECIDED:
-            decide(grid, known, cell, shown == EXPLODED, np.int64(SEEN))
+            decide(grid, known, cell, shown == EXPLODED, int64(SEEN))
         elif known.status[cell] != SAFE + (shown == EXPLODED):
             known.ledger.contradiction = 1
         if shown >= 0:
@@ -225,7 +226,7 @@ def read_views(
             if word == len(now) or now[word] != before[word]:
                 for cell in range(8 * word, min(8 * word + 8, len(view))):
                     if view[cell] != known.seen[cell]:
-                        _read(grid, known, meanings, np.uint16(cell), view[cell])
+                        _read(grid, known, meanings, uint16(cell), view[cell])
         propagate(grid, known)
         stuck[found] = slots[row]
         found += is_stuck(known)
@@ -238,7 +239,7 @@ def restrict_clues(grid: Grid, knowledge: Knowledge, slot: int, counts: np.ndarr
     known = known_at(knowledge, slot)
     for cell in range(len(counts)):
         if known.allowed[cell] & ~counts[cell]:
-            restrict(known, np.uint16(cell), counts[cell])
+            restrict(known, uint16(cell), counts[cell])
     propagate(grid, known)
     return is_stuck(known)
 

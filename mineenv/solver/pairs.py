@@ -10,6 +10,7 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from mineenv.game.tables import Grid
 from mineenv.jit import inlined, kernel, routine
+from mineenv.solver.casts import int64, uint16
 from mineenv.solver.knowledge import (
     ANY_COUNT,
     DOMINATION,
@@ -86,7 +87,7 @@ def _try_clue(grid: Grid, known: Knowledge, scratch: np.ndarray, clue: int, grad
     for i in range(count):
         other = partners[i]
         if not decided:
-            decided = _try_pair(grid, known, clue, other, np.int64(shared[other]), gradient)
+            decided = _try_pair(grid, known, clue, other, int64(shared[other]), gradient)
         shared[other] = 0
     return decided
 
@@ -103,7 +104,7 @@ def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient
             is_due = (known.unpaired[cell] & wanted != 0) & (known.unknown[cell] > 0)
             if is_due & (known.allowed[cell] != ANY_COUNT):
                 known.unpaired[cell] &= ~tried
-                if _try_clue(grid, known, scratch, np.uint16(cell), gradient):
+                if _try_clue(grid, known, scratch, uint16(cell), gradient):
                     known.unpaired[cell] |= tried
                     decided = True
                     if known.ledger.contradiction:

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from mineenv.errors import InputError, whole_number
-from mineenv.game.codes import EXPLODED
 from mineenv.game.engine import cell_index
 from mineenv.game.parts import Cell
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver import knowledge
-from mineenv.solver.clues import count_mask, meanings_from, true_meanings
+from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meanings
 from mineenv.solver.counting import BUDGET, Counter, counting_stage, new_counter
 from mineenv.solver.elimination import elimination_stage, new_matrix
 from mineenv.solver.pairs import pair_stage
@@ -56,13 +55,15 @@ class Solver:
 
     def observe(self, observations: np.ndarray, games: Any) -> np.ndarray:
         """Reads one observation for each game, and applies the trivial rules to a fixed point."""
-        views = np.ascontiguousarray(observations, np.int8)
-        if views.size != len(games) * self.rules.cells or views.min(initial=0) < EXPLODED:
+        views = as_views(observations)
+        rows, cols, cells = self.rules.rows, self.rules.cols, self.rules.cells
+        is_shaped = views.shape[-2:] == (rows, cols) or views.shape[-1:] == (cells,)
+        if views.size != len(games) * cells or not (is_shaped or views.size == 0):
             raise InputError(
-                f"Expected {len(games)} observations of {self.rules.rows}x{self.rules.cols} cells "
-                f"from -3 up; got an array of shape {views.shape}."
+                f"Expected {len(games)} observations of {rows}x{cols} cells; "
+                f"got an array of shape {views.shape}."
             )
-        views = views.reshape(-1, self.rules.cells)
+        views = views.reshape(-1, cells)
         return self._stage(knowledge.read_views, games, views, self._meanings)
 
     def restrict(self, game: int, counts: Mapping[Cell, Iterable[int]]) -> np.ndarray:
@@ -92,6 +93,12 @@ class Solver:
         plans = np.empty((len(games), _PLAN_LENGTH), np.int64)
         knowledge.write_plans(self._known, self._slots(games), plans)
         return plans
+
+    def proved(self, games: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The cells known to be safe and to be mines, open ones too: bool (games, rows, cols)."""
+        status = self._known.status[self._slots(games)]
+        status = status.reshape(-1, self.rules.rows, self.rules.cols)
+        return status == knowledge.SAFE, status == knowledge.MINE
 
     def safest(self, games: Any) -> tuple[np.ndarray, np.ndarray]:
         """For games that `count` left stuck: the cell least likely to be a mine, and its risk."""

@@ -1,0 +1,13 @@
+"""NumPy's integer casts, which the type checker is told give an `int`.
+
+Numba compiles a routine once for each mix of argument types, and takes a constant for a type of
+its own. Casting at the call keeps it to one copy, and so keeps the first start short.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+
+int64 = cast(Callable[[Any], int], np.int64)
+uint16 = cast(Callable[[Any], int], np.uint16)
