@@ -80,9 +80,9 @@ class Engine:
         if self._rule_board is None:
             return
         boards = self.boards
-        for slot, clicked in zip(
-            slots.tolist(), boards.tally["pending"][slots].tolist(), strict=True
-        ):
+        pending = boards.tally["pending"][slots].tolist()
+        boards.tally["pending"][slots] = NO_MOVE  # a click whose rule fails is not run again
+        for slot, clicked in zip(slots.tolist(), pending, strict=True):
             if clicked != NO_MOVE:
                 rule = self._rule_of_slot[slot]
                 cells = run_rule(

@@ -136,5 +136,4 @@ def open_cells(tables: Tables, boards: Boards, slot: int, cells: np.ndarray) -> 
     for i in range(len(cells)):
         board.queue[i] = cells[i]
         board.visible[cells[i]] = tables.shown[board.truth[cells[i]]]
-    board.tally.pending = codes.NO_MOVE
     _credit(tables, board, len(cells))

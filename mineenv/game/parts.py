@@ -5,7 +5,7 @@ A part's docstring is its description for players, for `mechanics list` and for 
 
 import inspect
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from mineenv.game import codes
 
@@ -22,8 +22,6 @@ class Part:
 class RevealStrategy(Part):
     """Decides which cells a click on a safe, hidden cell opens."""
 
-    flood: ClassVar[int] = codes.USER_RULE
-
     def reveal(self, board: Any, r: int, c: int) -> Iterable[Cell]:
         """Sets `is_revealed` on the cells that open, (r, c) among them, and returns them."""
         raise NotImplementedError("define reveal(self, board, r, c)")
@@ -33,15 +31,11 @@ class Vanilla(RevealStrategy):
     """A click on a cell with no mine around it starts a flood: every zero that opens also opens
     all its neighbours."""
 
-    flood = codes.VANILLA
-
 
 class Checkerboard(RevealStrategy):
     """A click on a zero starts a flood that spreads only through zeros with the clicked cell's
     (row + column) parity. Neighbours of the other parity open, zero or not, and never spread, so
     an open zero can still have hidden neighbours."""
-
-    flood = codes.CHECKERBOARD
 
 
 class Lattice(RevealStrategy):
@@ -49,20 +43,14 @@ class Lattice(RevealStrategy):
     (row + column) parity. A neighbour of the other parity opens only if it is numbered, which
     leaves a lattice of hidden zeros."""
 
-    flood = codes.LATTICE
-
 
 class Ripple(RevealStrategy):
     """A click on a zero starts a flood that spreads ring by ring, and stops after the first ring
     that holds a number."""
 
-    flood = codes.RIPPLE
-
 
 class Single(RevealStrategy):
     """A click opens that cell alone. There is no flood."""
-
-    flood = codes.SINGLE
 
 
 class Neighborhood(Part):
@@ -142,6 +130,14 @@ REVEALS: dict[str, type] = {
     "lattice": Lattice,
     "ripple": Ripple,
     "single": Single,
+}
+# Kept apart from the classes, so that a user's rule may name an attribute of its own `flood`.
+FLOODS: dict[type, int] = {
+    Vanilla: codes.VANILLA,
+    Checkerboard: codes.CHECKERBOARD,
+    Lattice: codes.LATTICE,
+    Ripple: codes.RIPPLE,
+    Single: codes.SINGLE,
 }
 NEIGHBORHOODS: dict[str, type] = {
     "moore": Moore,

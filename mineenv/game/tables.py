@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Sized
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from mineenv.errors import InputError
 from mineenv.game import parts
 from mineenv.game.board import Board
-from mineenv.game.codes import FIRST_CLICKS
+from mineenv.game.codes import FIRST_CLICKS, USER_RULE
 from mineenv.game.mechanic import Mechanic
 from mineenv.plugins.loading import located
 
@@ -47,7 +48,7 @@ def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
         color=((cells // board.cols + cells % board.cols) % 2).astype(np.uint8),
         zero_odds=_zero_odds(grid.degree, board.mines),
         mines=board.mines,
-        flood=mechanic.reveal.flood,
+        flood=parts.FLOODS.get(type(mechanic.reveal), USER_RULE),
         first_click=FIRST_CLICKS.index(first_click),
         ranked=isinstance(mechanic.clues, parts.Ranked),
         lives=mechanic.lives,
@@ -56,23 +57,22 @@ def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
 
 
 def build_grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
-    if type(neighborhood) in parts.NEIGHBORHOODS.values():
-        return _built_in_grid(type(neighborhood), rows, cols)
+    for name, cls in parts.NEIGHBORHOODS.items():
+        if type(neighborhood) is cls:
+            return _built_in_grid(name, rows, cols)
     return _grid(neighborhood, rows, cols)
 
 
 @lru_cache(maxsize=16)
-def _built_in_grid(cls: type, rows: int, cols: int) -> Grid:
-    return _grid(cls(), rows, cols)
+def _built_in_grid(name: str, rows: int, cols: int) -> Grid:
+    return _grid(parts.NEIGHBORHOODS[name](), rows, cols)
 
 
 def _grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
     name = type(neighborhood).__name__
-    if (
-        not len(neighborhood.offsets)
-        and type(neighborhood).neighbors is parts.Neighborhood.neighbors
-    ):
-        raise InputError(f"Neighbourhood {name} is empty. Set its offsets or define neighbors().")
+    by_offsets = type(neighborhood).neighbors is parts.Neighborhood.neighbors
+    if by_offsets and not (isinstance(neighborhood.offsets, Sized) and len(neighborhood.offsets)):
+        raise InputError(f"{name} has no list of offsets. Set its offsets or define neighbors().")
     neighbors: list[list[int]] = []
     watchers: list[list[int]] = [[] for _ in range(rows * cols)]
     for cell in range(rows * cols):

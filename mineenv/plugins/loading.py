@@ -14,6 +14,7 @@ from types import ModuleType
 from mineenv.errors import InputError, choose, one_line, unknown_name
 
 FILE_MODULE_PREFIX = "_mineenv_plugin_"
+_PACKAGE = Path(__file__).parents[1]
 
 
 def names_code(target: str) -> bool:
@@ -27,7 +28,7 @@ def load_class(kind: str, target: str, known: Iterable[str] = ()) -> type:
     where, name = target.rsplit(":", 1)
     if where.lower().endswith(".py"):
         module = load_file(Path(where))
-    elif where.lower() in known:
+    elif where.lower() in known or ".py:" in where.lower():
         raise InputError(f"The option in {target!r} has no value. Write {target}=VALUE.")
     else:
         module = _load_module(where)
@@ -98,14 +99,18 @@ def located(error: BaseException) -> str:
     """The error on one line, with the file and line of the user's code that raised it."""
     if isinstance(error, SyntaxError):
         return f"SyntaxError: {error.msg} ({error.filename}, line {error.lineno})"
-    ours = (str(Path(__file__).parents[1]) + "/", "<", str(Path(importlib.__file__).parent))
-    frames = [
-        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(ours)
-    ]
-    frames = [f for f in frames if Path(f.filename).name != "contextlib.py"]
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if _may_be_users(f.filename)]
     frames = [f for f in frames if "site-packages" not in f.filename] or frames
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     return one_line(error) + place
+
+
+def _may_be_users(filename: str) -> bool:
+    path = Path(filename)
+    standard = (
+        path.is_relative_to(Path(inspect.__file__).parent) and "site-packages" not in filename
+    )
+    return not (standard or filename.startswith("<") or path.is_relative_to(_PACKAGE))
 
 
 def pick_class(kind: str, target: str, known: dict[str, type]) -> type:

@@ -4,9 +4,15 @@ import ast
 import hashlib
 import inspect
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from types import CodeType
+from types import CodeType, MethodType
 from typing import Any
+
+import numpy as np
+
+# Python writes these into a class as it is defined, copied or inspected. They are not its code.
+_BOOKKEEPING = ("__firstlineno__", "__slotnames__", "__annotations__", "__annotations_cache__")
 
 
 def module_source(module_name: str) -> tuple[Path, bytes] | None:
@@ -64,25 +70,56 @@ def fingerprint(cls: type) -> str:
             for source in [found[1], *(beside[name] for name in sorted(beside))]:
                 digest.update(source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
         else:
-            members = {k: v for k, v in vars(base).items() if k != "__firstlineno__"}
-            digest.update(_describe_code(members, set()).encode())
+            digest.update(_describe_code(_members(base), {}).encode())
     return digest.hexdigest()[:16]
 
 
-def _describe_code(value: Any, visited: set[int]) -> str:
-    """Stands in for the source of a class typed into a notebook or a script."""
-    value = getattr(value, "__func__", value)
-    if inspect.isfunction(value) and id(value) not in visited:
-        visited.add(id(value))
+def _describe_code(value: Any, visited: dict[int, Any]) -> str:
+    """Stands in for the source of a class typed into a notebook or a script.
+
+    `visited` keeps what it has met alive, since a freed object's id is given out again.
+    """
+    if isinstance(value, str | bytes | int | float | Path | range | None):
+        return repr(value)
+    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+        return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
+    if isinstance(value, set | frozenset):
+        return repr(sorted(_describe_code(item, dict(visited)) for item in value))
+    contents = None if id(value) in visited else _contents(value)
+    if contents is None:
+        return type(value).__name__
+    if not isinstance(value, tuple):  # whether equal tuples are one object is up to Python
+        visited[id(value)] = value
+    return "(" + ",".join(_describe_code(item, visited) for item in contents) + ")"
+
+
+def _contents(value: Any) -> Iterable[Any] | None:
+    """What decides how `value` behaves, if it is a kind of thing that can be looked into."""
+    if isinstance(value, staticmethod | classmethod | MethodType):
+        return [value.__func__]
+    if isinstance(value, property):
+        return [value.fget, value.fset]
+    if inspect.isclass(value):
+        if value.__module__ != "__main__" and "<locals>" not in value.__qualname__:
+            return [value.__module__, value.__qualname__]
+        return [value.__bases__, _members(value)]
+    if inspect.isfunction(value):
         if module_source(value.__module__):
-            return _describe_code(value.__code__, visited)
-        used = {name: value.__globals__.get(name) for name in value.__code__.co_names}
+            return [value.__code__]
+        used = {name: value.__globals__.get(name) for name in _names_used(value.__code__)}
         closure = [cell.cell_contents for cell in value.__closure__ or ()]
-        return _describe_code([value.__code__, value.__defaults__, used, closure], visited)
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, used, closure]
     if isinstance(value, CodeType):
-        return value.co_code.hex() + _describe_code([value.co_consts, value.co_names], visited)
+        return [value.co_code, value.co_consts, value.co_names]
     if isinstance(value, dict):
-        value = list(value.items())
-    if isinstance(value, list | tuple):
-        return "(" + ",".join(_describe_code(item, visited) for item in value) + ")"
-    return repr(value) if isinstance(value, str | int | float | None) else type(value).__name__
+        return value.items()
+    return value if isinstance(value, list | tuple) else None
+
+
+def _members(cls: type) -> list[tuple[str, Any]]:
+    return sorted(item for item in vars(cls).items() if item[0] not in _BOOKKEEPING)
+
+
+def _names_used(code: CodeType) -> list[str]:
+    nested = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return [*code.co_names, *(name for each in nested for name in _names_used(each))]

@@ -6,6 +6,7 @@ import re
 import types
 import typing
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,15 +44,21 @@ def spell(value: Any) -> str:
 
 def parameters(constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """The named keywords of a constructor, with string annotations resolved where they can be."""
-    try:
-        signature = inspect.signature(constructor, eval_str=True)
-    except (NameError, AttributeError):
-        signature = inspect.signature(constructor)
+    function = constructor.__init__ if inspect.isclass(constructor) else constructor
+    names = getattr(inspect.unwrap(function), "__globals__", {})
     return {
-        name: parameter
-        for name, parameter in signature.parameters.items()
+        name: _resolved(parameter, names)
+        for name, parameter in inspect.signature(constructor).parameters.items()
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
     }
+
+
+def _resolved(parameter: inspect.Parameter, names: dict[str, Any]) -> inspect.Parameter:
+    """One at a time, so that a type imported only for checking does not spoil the others."""
+    if isinstance(parameter.annotation, str):
+        with suppress(NameError, AttributeError, SyntaxError, TypeError):
+            return parameter.replace(annotation=eval(parameter.annotation, names))
+    return parameter
 
 
 def convert_options(

@@ -1,0 +1,103 @@
+import json
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mineenv import FLAG, HIDDEN, Mechanic, Rules
+from mineenv.game.codes import LOST, NO_MOVE, PLAYING, STALLED, WON
+from mineenv.game.parts import CLUES, NEIGHBORHOODS, REVEALS
+from support.engines import click, dealt_engine, fixed_engine, flag, pick, play
+from support.reference import ReferenceGame, neighbors_by_name
+
+CASES = (Path(__file__).parents[1] / "data" / "reveal.jsonl").read_text().splitlines()
+
+
+@pytest.mark.parametrize("line", range(len(CASES)))
+def test_recorded_case(line):
+    case = json.loads(CASES[line])
+    engine = fixed_engine(case["rows"], case["cols"], case["mines"], case["mechanic"])
+    for step in case["steps"]:
+        {"flag": flag, "reveal": click}[step["action"]](engine, *step["cell"])
+        symbols = {HIDDEN: "H", FLAG: "F"}
+        rows = ["".join(symbols.get(v, str(v)) for v in row) for row in engine.views[0].tolist()]
+        assert rows == step["board"]
+
+
+@pytest.mark.parametrize(("reveal", "neighborhood"), list(product(REVEALS, NEIGHBORHOODS)))
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(
+    rows=st.integers(1, 9),
+    cols=st.integers(1, 9),
+    density=st.sampled_from([0.04, 0.1, 0.2, 0.6]),
+    lives=st.integers(1, 3),
+    flag_rate=st.sampled_from([0, 0.3]),
+    seed=st.integers(0, 2**32),
+)
+def test_equals_the_reference(reveal, neighborhood, rows, cols, density, lives, flag_rate, seed):
+    rng = np.random.default_rng(seed)
+    around = neighbors_by_name(neighborhood, rows, cols)
+    cells = [divmod(cell, cols) for cell in rng.permutation(rows * cols).tolist()]
+    mines = cells[: int(density * len(cells))]
+    for clues in CLUES:
+        mechanic = Mechanic(reveal, neighborhood=neighborhood, clues=clues, lives=lives)
+        engine = fixed_engine(rows, cols, mines, mechanic)
+        game = ReferenceGame(around, mines, reveal, clues, lives)
+        for _ in range(min(25, 3 * len(cells))):
+            # Mostly sound moves, so that games last; the rest hit mines, flags and open cells.
+            choices = sorted(game.hidden & game.safe if rng.random() < 0.7 else ()) or cells
+            cell = choices[rng.integers(len(choices))]
+            if rng.random() < flag_rate:
+                game.flag(cell)
+                flag(engine, *cell)
+            else:
+                game.click(cell)
+                click(engine, *cell)
+            tally = engine.boards.tally[0]
+            assert engine.views[0].tolist() == game.view().tolist()
+            assert (tally["opened"], tally["lives"]) == (len(game.open), game.lives)
+            assert tally["outcome"] == (WON if game.won else LOST if game.over else PLAYING)
+
+
+@pytest.mark.parametrize(
+    ("mechanic", "progress", "clicks"),
+    [
+        ("vanilla", 0.355, 5.48),
+        ("checkerboard", 0.247, 6.07),
+        ("lattice", 0.203, 6.30),
+        ("ripple", 0.114, 6.79),
+        ("single", 0.029, 7.26),
+    ],
+)
+def test_random_play_matches_an_independent_implementation(mechanic, progress, clicks):
+    games, rng = 20_000, np.random.default_rng(0)
+    engine = dealt_engine(Rules("intermediate", mechanic), games)
+    while len(slots := engine.playing(np.arange(games))):
+        engine.play(slots, pick(rng, engine.boards.visible[slots] == HIDDEN).reshape(-1, 1))
+    tally = engine.boards.tally
+    for sample, expected in ((tally["opened"] / 216, progress), (tally["clicks"], clicks)):
+        assert sample.mean() == pytest.approx(expected, abs=3.5 * sample.std() / games**0.5 + 5e-4)
+
+
+def test_a_flood_fills_the_largest_board():
+    engine = fixed_engine(255, 255, [(0, 0)])
+    click(engine, 254, 254)
+    assert engine.boards.tally[["opened", "outcome"]][0].item() == (255 * 255 - 1, WON)
+
+
+def test_a_plan_skips_cells_that_it_opened_and_ends_at_no_move():
+    engine = fixed_engine(1, 7, [(0, 3)])
+    play(engine, 0, 1, 4, NO_MOVE, 6)
+    assert engine.views[0, 0].tolist() == [0, 0, 1, -1, 1, -1, -1]
+    assert engine.boards.moves[0, : engine.boards.tally["clicks"][0]].tolist() == [0, 4]
+
+
+@pytest.mark.parametrize(("last", "outcome"), [(0, STALLED), (1, LOST), (2, WON)])
+def test_the_last_move_before_the_cap_still_counts(last, outcome):
+    engine = fixed_engine(1, 3, [(0, 1)])
+    for action in [0] * 11 + [last, 2]:
+        play(engine, action)
+    assert engine.boards.tally[["clicks", "outcome"]][0].item() == (12, outcome)
