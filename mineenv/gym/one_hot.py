@@ -49,6 +49,12 @@ class _VectorOneHot(VectorWrapper):
             info["final_obs"][slot] = _one_hot(info["final_obs"][slot], self._values)
         return _one_hot(views, self._values), rewards, terminated, truncated, info
 
+    def action_masks(self) -> np.ndarray:
+        boards: Any = self.env.unwrapped
+        if hasattr(boards, "action_masks"):
+            return boards.action_masks()
+        return np.stack(boards.call("action_masks"))  # Gymnasium's own vector environments
+
 
 def _channels(space: gymnasium.Space) -> tuple[np.ndarray, Box]:
     """The value that each channel stands for, and the space of one encoded board."""

@@ -8,25 +8,7 @@ from mineenv import InputError, Mechanic, RuleError, Rules
 from mineenv.game.mechanic import mechanic_identity, mechanic_spec, parse_mechanic
 from support.engines import click, dealt_engine, fixed_engine, flag, play
 from support.reference import ReferenceGame
-
-
-class DepthFirst(mineenv.RevealStrategy):
-    """The vanilla flood, or with `one_color` the checkerboard one."""
-
-    def __init__(self, one_color: bool = False):
-        self.one_color = one_color
-
-    def reveal(self, board, r, c):
-        return list(self.flood(board, r, c, (r + c) % 2))
-
-    def flood(self, board, r, c, color):
-        cell = board.grid[r][c]
-        if not (cell.is_revealed or cell.is_flagged):
-            cell.is_revealed = True
-            yield r, c
-            if cell.adjacent_mines == 0 and not (self.one_color and (r + c) % 2 != color):
-                for near in board.neighbors(r, c):
-                    yield from self.flood(board, *near, color)
+from support.rules import DepthFirst
 
 
 class Scripted(mineenv.RevealStrategy):
