@@ -13,6 +13,17 @@ class InputError(MineenvError, ValueError):
     """A name, option or file is wrong."""
 
 
+class CannotPlay(MineenvError):
+    """Raised by `Agent.prepare`: the agent gets no score under these rules, and the run goes on.
+
+    The run keeps `prepared`, so that the reason can be looked into.
+    """
+
+    def __init__(self, message: str, prepared: dict | None = None) -> None:
+        super().__init__(message)
+        self.prepared = prepared
+
+
 class RuleError(MineenvError):
     """A user's reveal rule did something that no rule may do."""
 

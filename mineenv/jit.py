@@ -10,7 +10,6 @@ reference counting, which otherwise costs more than the work itself on tuples of
 import hashlib
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -21,9 +20,10 @@ import numba
 from numba.core import event
 from platformdirs import user_cache_path
 
+from mineenv.notices import tell_compiling
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-COMPILING = "Compiling the engine and solver for this machine. This happens once."
 _PACKAGE = Path(__file__).parent
 
 
@@ -85,14 +85,14 @@ def expanded(function: Function) -> Function:
 
 
 class _CompileNotice(event.Listener):
-    """Explains the wait of a first start. A worker process turns it off: its parent speaks."""
+    """Explains the wait of a first start. A worker replaces `tell`, so that its parent speaks."""
 
-    wanted = True
+    def __init__(self) -> None:
+        self.tell: Callable[[], None] = tell_compiling
 
     def on_start(self, started: Any) -> None:
-        if self.wanted and started.data["dispatcher"].py_func.__module__.startswith("mineenv."):
-            self.wanted = False
-            print(COMPILING, file=sys.stderr, flush=True)
+        if started.data["dispatcher"].py_func.__module__.startswith("mineenv."):
+            self.tell()
 
     def on_end(self, ended: Any) -> None:
         pass

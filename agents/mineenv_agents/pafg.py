@@ -1,0 +1,82 @@
+"""PAFG: the Primary, Advanced, First and Guess stages of Liu et al. (2022)."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+import numpy as np
+
+import mineenv
+
+
+class Pafg(mineenv.BatchAgent):
+    """The fixed symbolic solver of Liu et al. (2022): deduces all it can, then guesses safest.
+
+    It follows any neighbourhood, but uses clues only when they are plain counts.
+    `read_zeros=false` ignores open zeros, as the baseline published with RuleSweeper does.
+    """
+
+    revision = 1
+
+    def __init__(
+        self, opening: Literal["inset", "corner", "centre"] = "inset", read_zeros: bool = True
+    ) -> None:
+        self.opening, self.read_zeros = opening, read_zeros
+        self._capacity = 0
+
+    def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
+        if len(streams) > self._capacity or rules is not self.rules:
+            self._capacity = len(streams)
+            self.solver = mineenv.Solver(rules, self._capacity, counts=self.clue_counts(rules))
+        super().reset_batch(rules, streams)
+        self.solver.forget(np.arange(len(streams)))
+        self.approximations = self.solver.approximations[: len(streams)]
+        self._has_moved = False
+
+    def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
+        is_first, self._has_moved = not self._has_moved, True
+        if is_first and (observations == mineenv.HIDDEN).all():
+            self.reason = "First: the opening move."
+            return np.full(len(games), self.first())
+        stuck = self.primary(observations, games)
+        stuck = self.advanced(stuck)
+        plans = self.solver.safe_cells(games)
+        if len(stuck):
+            rows = np.searchsorted(games, stuck)
+            plans[rows, 0] = self.guess(observations[rows], stuck)
+        return plans
+
+    def first(self) -> int:
+        rows, cols = self.rules.rows, self.rules.cols
+        row, col = {
+            "inset": (min(2, rows - 1), min(2, cols - 1)),
+            "corner": (0, 0),
+            "centre": (rows // 2, cols // 2),
+        }[self.opening]
+        return row * cols + col
+
+    def primary(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
+        """The two trivial rules, to a fixed point. Returns the games that have no safe cell."""
+        self.reason = "Primary: one clue proves this cell safe."
+        return self.solver.observe(observations, games)
+
+    def advanced(self, stuck: np.ndarray) -> np.ndarray:
+        for stage, how in (
+            (self.solver.pairs, "two clues together prove"),
+            (self.solver.eliminate, "elimination on the clues' equations proves"),
+            (self.solver.count, "counting the layouts that fit proves"),
+        ):
+            if len(stuck):
+                self.reason = f"Advanced: {how} this cell safe."
+                stuck = stage(stuck)
+        return stuck
+
+    def guess(self, observations: np.ndarray, stuck: np.ndarray) -> np.ndarray:
+        cells, risks = self.solver.safest(stuck)
+        self.reason = f"Guess: the safest cell, with a {risks[0]:.1%} chance of a mine."
+        return cells
+
+    def clue_counts(self, rules: mineenv.Rules) -> Mapping[int, Iterable[int]]:
+        """The counts that each number shown allows. A number left out says nothing."""
+        if not rules.plain_counts:
+            return {}
+        return {n: [n] for n in range(0 if self.read_zeros else 1, rules.max_count + 1)}

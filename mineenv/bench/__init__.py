@@ -1,0 +1,1 @@
+"""Agents, experiments, the runner and the run store."""

@@ -1,0 +1,58 @@
+"""`mineenv.evaluate`: a run, from Python."""
+
+import tempfile
+import warnings
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mineenv.bench.experiment import Experiment, as_list, entries
+from mineenv.bench.runner import Means, Runner
+from mineenv.bench.stored import StoredRun, games_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def evaluate(
+    agents: Any = None,
+    mechanics: Any = None,
+    boards: Any = None,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    first_click: str = "zero",
+    precision: float | None = None,
+    timeout: float | None = None,
+    layouts: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | PathLike[str] | None = None,
+    details: bool = False,
+    progress: bool = True,
+) -> "pd.DataFrame":
+    """Plays agents × mechanics × boards, and returns a DataFrame with a row for each game.
+
+    The arguments and their defaults are those of `mineenv run`. An agent is a spec, a class, or
+    `{"spec": ..., "options": {...}, "label": ...}`. Nothing is kept on disk without `out`. With
+    `jobs=1` and no timeout, games are played in this process, where a debugger can follow them.
+    """
+    experiment = Experiment(
+        agents=entries("agent", agents),
+        mechanics=entries("mechanic", mechanics),
+        boards=None if boards is None else as_list(boards),
+        first_click=first_click,
+        games=games,
+        precision=precision,
+        seed=seed,
+        timeout=timeout,
+        layouts=None if layouts is None else Path(layouts),
+    )
+    runner = Runner(experiment, Means(jobs, scheduler, progress, inline=True))
+    with ExitStack() as stack:
+        if out is None:
+            out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mineenv-"))) / "run"
+        for problem in runner.run(Path(out).expanduser(), command="mineenv.evaluate(...)"):
+            warnings.warn(problem, stacklevel=2)
+        return games_frame(StoredRun(out), details)

@@ -1,0 +1,169 @@
+"""An experiment: agents × mechanics × boards, checked before any game is played."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from mineenv.bench.registry import Entrant, find_entrant
+from mineenv.bench.series import Series
+from mineenv.errors import InputError, choose, whole_number
+from mineenv.game.board import parse_board
+from mineenv.game.mechanic import Mechanic, parse_mechanic
+from mineenv.game.rules import Rules
+from mineenv.plugins.loading import absolute_target
+from mineenv.plugins.specs import join_spec, split_spec
+
+DEFAULT_AGENTS = ("random", "pafg")
+DEFAULT_MECHANICS = ("vanilla", "checkerboard")
+DEFAULT_GAMES = 2000
+MAX_GAMES = 10**10
+MAX_SEED = 2**63 - 1  # the largest integer of TOML
+_LABEL_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An agent or a mechanic as it was asked for."""
+
+    spec: Any
+    options: Mapping[str, Any] = field(default_factory=dict)
+    label: str | None = None
+    folder: Path | None = None  # that of the experiment file, if it came from one
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """None stands for the default."""
+
+    agents: Sequence[Entry] | None = None
+    mechanics: Sequence[Entry] | None = None
+    boards: Sequence[Any] | None = None
+    first_click: str | None = None
+    games: int | None = None
+    precision: float | None = None
+    seed: int | None = None
+    timeout: float | None = None
+    layouts: Path | None = None
+
+    def overridden_by(self, other: "Experiment") -> "Experiment":
+        given = {key: value for key, value in vars(other).items() if value is not None}
+        for rivals in ({"games", "precision"}, {"boards", "layouts"}):
+            if rivals & given.keys():
+                given = dict.fromkeys(rivals) | given
+        return replace(self, **given)
+
+
+def entries(kind: str, given: Any, folder: Path | None = None) -> list[Entry] | None:
+    """Each item is a spec, a class, or a table with `spec` and optionally `options` and `label`."""
+    if given is None:
+        return None
+    return [_entry(kind, item, folder) for item in as_list(given)]
+
+
+def as_list(given: Any) -> list[Any]:
+    is_one = isinstance(given, str | Mapping | type) or not hasattr(given, "__iter__")
+    return [given] if is_one else list(given)
+
+
+def plan(experiment: Experiment) -> tuple[list[Series], int | None]:
+    """The series to play, and the games in each: None if a pilot is to choose."""
+    seed = whole_number("The seed", _or(experiment.seed, 0), 0, MAX_SEED)
+    timeout = _positive("The timeout", experiment.timeout, 1e9)
+    games = _games(experiment)
+    for kind in ("agents", "mechanics", "boards"):
+        if getattr(experiment, kind) is not None and not getattr(experiment, kind):
+            raise InputError(f"The list of {kind} is empty. Name at least one, or leave it out.")
+    boards = [parse_board(board) for board in experiment.boards or ["intermediate"]]
+    _refuse_twins("board", [f"{b.rows}x{b.cols}/{b.mines}" for b in boards])
+    mechanics = [_mechanic(e) for e in experiment.mechanics or map(Entry, DEFAULT_MECHANICS)]
+    _refuse_twins("mechanic", [label for label, _ in mechanics])
+    first_click = _or(experiment.first_click, "zero")
+    all_rules = [(Rules(b, m, first_click), label) for b in boards for label, m in mechanics]
+    entrants = _entrants(experiment.agents or [Entry(name) for name in DEFAULT_AGENTS])
+    series = [Series(*rules, entrant, seed, timeout) for rules in all_rules for entrant in entrants]
+    return series, games
+
+
+def _games(experiment: Experiment) -> int | None:
+    if _positive("The precision", experiment.precision, 0.5) is None:
+        games = _or(experiment.games, DEFAULT_GAMES)
+        return whole_number("The number of games", games, 1, MAX_GAMES)
+    if experiment.games is not None:
+        raise InputError("The precision chooses the number of games. Give one of the two.")
+    if experiment.precision is not None and experiment.precision < 1e-5:
+        raise InputError(f"That precision could need over {MAX_GAMES:,} games. Use 1e-5 or more.")
+    return None
+
+
+def _entry(kind: str, item: Any, folder: Path | None) -> Entry:
+    if not isinstance(item, Mapping):
+        item = {"spec": item}
+    table = {choose(f"key of {kind}", k, ("spec", "options", "label")): v for k, v in item.items()}
+    if "spec" not in table or (folder is not None and not isinstance(table["spec"], str)):
+        raise InputError(f'Each {kind} needs its spec as text, as in spec = "NAME"; got {item}.')
+    if not isinstance(table.get("options", {}), Mapping):
+        raise InputError(f"The options of {kind} {table['spec']} must be a table of key = value.")
+    label = table.get("label", "unlabelled")
+    if not (isinstance(label, str) and label.isprintable() and 0 < len(label) <= _LABEL_LENGTH):
+        raise InputError(
+            f"The label {label!r:.60} must be one line of 1 to {_LABEL_LENGTH} characters."
+        )
+    return Entry(**table, folder=folder)
+
+
+def _entrants(agents: Sequence[Entry]) -> list[Entrant]:
+    found = [find_entrant(_anchored(e), e.options, e.label, e.folder) for e in agents]
+    labels = Counter(entrant.label for entrant in found)
+    found = [
+        replace(entrant, label=entrant.spec) if labels[entrant.label] > 1 and not e.label else entrant
+        for entrant, e in zip(found, agents, strict=True)
+    ]
+    _refuse_twins("agent", [entrant.label for entrant in found])
+    return found
+
+
+def _mechanic(entry: Entry) -> tuple[str, Mechanic]:
+    spec = _anchored(entry)
+    if isinstance(spec, str):
+        target, options = split_spec(spec)
+        if twice := options.keys() & entry.options.keys():
+            raise InputError(f"Option {min(twice)!r} of {target} appears twice. Give it once.")
+        options.update(entry.options)
+        if entry.folder is not None:
+            options = {k: _anchored(Entry(v, folder=entry.folder)) for k, v in options.items()}
+        spec = join_spec(target, options)
+    elif entry.options:
+        raise InputError("Options go with a spec. Give a class its parts in mineenv.Mechanic(...).")
+    mechanic = parse_mechanic(spec)
+    return entry.label or mechanic.name, mechanic
+
+
+def _anchored(entry: Entry) -> Any:
+    if entry.folder is None or not isinstance(entry.spec, str):
+        return entry.spec
+    target, options = split_spec(entry.spec)
+    return join_spec(absolute_target(target, entry.folder), options)
+
+
+def _refuse_twins(kind: str, labels: list[str]) -> None:
+    label, times = Counter(labels).most_common(1)[0]
+    if times > 1:
+        cure = "" if kind == "board" else ", or give each a label of its own"
+        raise InputError(f"The {kind} {label!r} is named twice. Name it once{cure}.")
+
+
+def _positive(what: str, value: Any, most: float) -> float | None:
+    if value is None:
+        return None
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not (is_number and 0 < value <= most):
+        raise InputError(f"{what} must be a number above 0, up to {most:g}; got {value!r}.")
+    return float(value)
+
+
+def _or(value: Any, default: Any) -> Any:
+    return default if value is None else value

@@ -1,0 +1,87 @@
+"""Experiment files: TOML, format 1. See docs/experiments.md."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from mineenv.bench.experiment import Experiment, as_list, entries
+from mineenv.bench.manifest import Manifest
+from mineenv.errors import InputError, choose, whole_number
+from mineenv.files import read_text
+from mineenv.plugins.specs import join_spec, split_spec
+
+FORMAT = 1
+_KEYS = ("format", *Experiment.__dataclass_fields__)
+
+
+def read_experiment(path: Path) -> Experiment:
+    text = read_text(path)
+    try:
+        return _experiment(tomllib.loads(text), path.resolve().parent)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Fix it and retry.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _experiment(table: dict[str, Any], folder: Path) -> Experiment:
+    if not table:
+        raise InputError('It sets nothing. Add a line such as agents = ["random", "pafg"].')
+    version = next((value for key, value in table.items() if key.lower() == "format"), FORMAT)
+    if whole_number("The format", version, 1) > FORMAT:
+        raise InputError(f"It has format {version}, and this mineenv reads {FORMAT}. Upgrade it.")
+    settings: dict[str, Any] = {}
+    for given, value in table.items():
+        if (key := choose("key", given, _KEYS)) in settings:
+            raise InputError(f"The key {key!r} appears twice. Give it once.")
+        settings[key] = value
+    settings.pop("format", None)
+    for kind in ("agent", "mechanic"):
+        settings[f"{kind}s"] = entries(kind, settings.get(f"{kind}s"), folder)
+    if "boards" in settings:
+        settings["boards"] = as_list(settings["boards"])
+    if "layouts" in settings:
+        settings["layouts"] = folder / Path(str(settings["layouts"])).expanduser()
+    return Experiment(**settings)
+
+
+def experiment_text(manifest: Manifest, folder: Path) -> str:
+    """The file that, from `folder`, plays a run's games again."""
+    series = manifest.series
+    table: dict[str, Any] = {
+        "format": FORMAT,
+        "games": max(each.games for each in series),
+        "seed": manifest.seed,
+        "first_click": manifest.first_click,
+    }
+    if manifest.timeout is not None:
+        table["timeout"] = manifest.timeout
+    if manifest.layouts:
+        table["layouts"] = "layouts"
+    else:
+        table["boards"] = list(dict.fromkeys(each.board for each in series))
+    table["mechanics"] = _listed({each.mechanic: each.mechanic_spec for each in series}, folder)
+    table["agents"] = _listed({each.agent: each.agent_spec for each in series}, folder)
+    return "# Plays this run again: mineenv run experiment.toml\n" + tomli_w.dumps(table)
+
+
+def _listed(specs: dict[str, str], folder: Path) -> list[Any]:
+    return [
+        spec if spec == label else {"spec": _relative(spec, folder), "label": label}
+        for label, spec in specs.items()
+    ]
+
+
+def _relative(spec: str, folder: Path) -> str:
+    """Keeps the file true when the project around it is moved or shared."""
+
+    def near(text: str) -> str:
+        inside = Path(text).is_relative_to(Path.cwd()) and folder.is_relative_to(Path.cwd())
+        return os.path.relpath(text, folder) if inside else text
+
+    target, options = split_spec(spec)
+    file, colon, name = target.rpartition(":")
+    return join_spec(near(file) + colon + name if file else target, options)

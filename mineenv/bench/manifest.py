@@ -1,0 +1,119 @@
+"""A run's manifest: what was played, by what, and with which versions. See docs/runs.md."""
+
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from mineenv.bench.series import Series, digest, prepared_digest
+from mineenv.errors import InputError
+from mineenv.files import read_text
+from mineenv.game.mechanic import mechanic_identity, mechanic_spec, user_parts
+from mineenv.version import __version__
+
+FORMAT = 1
+FILE_NAME = "manifest.json"
+
+
+class StoredSeries(BaseModel):
+    board: str
+    mechanic: str
+    agent: str
+    rows: int = Field(ge=1, le=255)
+    cols: int = Field(ge=1, le=255)
+    mines: int = Field(ge=0)
+    games: int = Field(ge=0)  # asked for; the shards say how many were played
+    mechanic_spec: str
+    mechanic_identity: str
+    mechanic_description: str
+    users_rules: bool  # whether a user's code is part of the mechanic
+    agent_spec: str
+    agent_identity: dict[str, Any]
+    prepared: dict[str, Any] | None = None
+    unable: str = ""  # why the agent could not play under these rules
+    stopped: str = ""  # why it was stopped early
+
+    @property
+    def labels(self) -> tuple[str, str, str]:
+        return self.board, self.mechanic, self.agent
+
+    @property
+    def size(self) -> str:
+        return f"{self.rows}x{self.cols}/{self.mines}"
+
+    @property
+    def safe_cells(self) -> int:
+        return self.rows * self.cols - self.mines
+
+    @property
+    def player(self) -> str:
+        """Equal for two series under the same rules only if the same agent played them."""
+        return digest([self.agent_identity, prepared_digest(self.prepared)])
+
+
+class Invocation(BaseModel):
+    command: str
+    started: str
+    versions: dict[str, str]
+
+
+class Manifest(BaseModel):
+    kind: Literal["mineenv run"] = "mineenv run"
+    format: int = FORMAT
+    seed: int = Field(ge=0)
+    first_click: str
+    timeout: float | None = None
+    layouts: str | None = None  # a digest of the fixed layouts, which the run folder holds
+    invocations: list[Invocation] = []
+    series: list[StoredSeries] = []
+
+
+def describe(series: Series, games: int) -> StoredSeries:
+    rules = series.rules
+    board, mechanic, agent = series.labels
+    return StoredSeries(
+        board=board,
+        mechanic=mechanic,
+        agent=agent,
+        rows=rules.rows,
+        cols=rules.cols,
+        mines=rules.mines,
+        games=games,
+        mechanic_spec=mechanic_spec(rules.mechanic),
+        mechanic_identity=mechanic_identity(rules.mechanic),
+        mechanic_description=rules.mechanic.describe(),
+        users_rules=bool(user_parts(rules.mechanic)),
+        agent_spec=series.entrant.spec,
+        agent_identity=series.entrant.identity(),
+    )
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "numba", "gymnasium", "pyarrow")}
+    return {"mineenv": __version__, "python": platform.python_version(), **libraries}
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / FILE_NAME
+    if not path.is_file():
+        fault = f"has no {FILE_NAME}" if folder.is_dir() else "is no folder"
+        raise InputError(f"{folder} {fault}. Give a folder that `mineenv run` made.")
+    cure = "Restore it from a copy, or play the run again from its experiment.toml."
+    try:
+        table = json.loads(read_text(path, limit=1 << 28))
+        stated = table.get("format") if isinstance(table, dict) else None
+        if isinstance(stated, int) and stated > FORMAT:
+            raise InputError(
+                f"{folder} has run format {stated}, and this mineenv reads up to {FORMAT}. "
+                "Upgrade mineenv."
+            )
+        return Manifest.model_validate(table)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is damaged at line {error.lineno}. {cure}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "its top"
+        raise InputError(f"{path} is damaged at {where}: {first['msg']}. {cure}") from None

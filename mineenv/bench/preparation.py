@@ -1,0 +1,39 @@
+"""Builds each agent once in the main process, and has it prepare for each set of rules."""
+
+import json
+
+from mineenv.bench.agent import Agent
+from mineenv.bench.manifest import StoredSeries
+from mineenv.bench.series import Series
+from mineenv.errors import CannotPlay, InputError, MineenvError, whole_number
+from mineenv.plugins.loading import located
+
+
+def build_agents(series: list[Series]) -> dict[str, Agent]:
+    """One agent for each label. This is where a constructor refuses its options."""
+    entrants = {each.entrant.label: each.entrant for each in series}
+    agents = {label: entrant.build() for label, entrant in entrants.items()}
+    for label, agent in agents.items():
+        whole_number(f"The concurrency of {label}", agent.concurrency, 0, 256)
+    return agents
+
+
+def prepare(series: Series, agent: Agent, stored: StoredSeries) -> None:
+    """Fills in `prepared` or `unable`. What a stored run holds already is not made again."""
+    if stored.prepared is None or stored.unable:
+        try:
+            stored.prepared, stored.unable = prepared_by(agent, series), ""
+        except CannotPlay as error:
+            stored.prepared, stored.unable = error.prepared, str(error)
+    series.prepared = stored.prepared
+
+
+def prepared_by(agent: Agent, series: Series) -> dict | None:
+    """As JSON gives it back, so that a resumed run sees the very same thing."""
+    try:
+        prepared = agent.prepare(series.rules)
+        return None if prepared is None else json.loads(json.dumps({**prepared}, allow_nan=False))
+    except MineenvError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot prepare {series}: {located(error)}.") from error

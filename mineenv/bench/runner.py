@@ -1,0 +1,150 @@
+"""Runs an experiment: checks it, finds what is missing from its folder, and plays that."""
+
+from collections import defaultdict
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from mineenv.bench import precision
+from mineenv.bench.backlog import PROBATION, Backlog
+from mineenv.bench.crews import Copies, Crew, Inline, Processes, usable_cores
+from mineenv.bench.dispatch import Job, dispatch
+from mineenv.bench.experiment import Experiment, plan
+from mineenv.bench.manifest import Manifest, describe
+from mineenv.bench.preparation import build_agents, prepare
+from mineenv.bench.shard import Shard
+from mineenv.bench.store import Store
+from mineenv.bench.stored import StoredRun
+from mineenv.errors import InputError, whole_number
+from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.notices import tell
+
+MAX_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class Means:
+    """How a run is carried out. None of this changes a game."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: bool = True
+    inline: bool = False  # whether one job may play in this process
+
+
+class Runner:
+    """Making one checks all the input. Only `run` touches the disk."""
+
+    def __init__(self, experiment: Experiment, means: Means) -> None:
+        if means.jobs is not None:
+            whole_number("The number of jobs", means.jobs, 1, MAX_JOBS)
+            if means.scheduler is not None:
+                raise InputError("A cluster's workers set the number of jobs. Leave --jobs out.")
+        self._experiment, self._means = experiment, means
+        self._series, self._games = plan(experiment)
+        self._agents = build_agents(self._series)
+
+    def run(self, folder: Path, command: str) -> list[str]:
+        """Returns a line for each series that could not be finished."""
+        with Store(folder) as self._store, ExitStack() as self._open:
+            self._client = None
+            if self._means.scheduler is not None:
+                from mineenv.bench.cluster import connect
+
+                self._client = self._open.enter_context(closing(connect(self._means.scheduler)))
+            self._adopt(command)
+            crews = self._crews()
+            if self._games is None:
+                self._choose_games(crews)
+            self._store.save()
+            return self._play(crews)
+
+    def _adopt(self, command: str) -> None:
+        """Prepares each series, and gives it its place in the stored run."""
+        first = self._series[0]
+        asked = Manifest(
+            seed=first.seed,
+            first_click=first.rules.first_click,
+            timeout=first.timeout,
+            series=[describe(series, self._games or 0) for series in self._series],
+        )
+        self._places = self._store.adopt(asked, command, games_given=self._games is not None)
+        self._stored = [self._store.manifest.series[place] for place in self._places]
+        for series, stored in zip(self._series, self._stored, strict=True):
+            prepare(series, self._agents[stored.agent], stored)
+        self._able = [i for i, stored in enumerate(self._stored) if not stored.unable]
+
+    def _crews(self) -> list[Crew]:
+        """The crew of each series."""
+        series, means = self._series, self._means
+        crews: dict[str, Crew] = {}
+        for label, agent in self._agents.items():
+            if agent.concurrency:
+                crews[label] = self._open.enter_context(closing(Copies(series, agent)))
+        shared: Crew
+        if self._client is not None:
+            from mineenv.bench.cluster import Cluster
+
+            shared = Cluster(series, self._client)
+        elif means.inline and means.jobs == 1 and series[0].timeout is None:
+            shared = Inline(series, lambda i: series[i].entrant.build())
+        else:
+            shared = Processes(series, means.jobs or usable_cores())
+        self._open.callback(shared.close)
+        return [crews.get(each.entrant.label, shared) for each in series]
+
+    def _choose_games(self, crews: list[Crew]) -> None:
+        wanted = self._experiment.precision
+        assert wanted is not None
+        size = precision.pilot_size(wanted)
+        jobs = [Job(i, Backlog(size), crews[i]) for i in self._able]
+        self._announce(jobs)
+        shards: dict[int, list[Shard]] = defaultdict(list)
+        dispatch(jobs, lambda i, shard: shards[i].append(shard), self._means.progress, True)
+        pilots = defaultdict(list)
+        for job in jobs:
+            if not job.backlog.failed_probation:
+                pilots[self._series[job.series].labels[:2]].append(shards[job.series])
+        games = precision.games_needed(list(pilots.values()), wanted)
+        tell(f"A pilot of {size:,} practice games calls for {games:,} games each, for ±{wanted:g}.")
+        for stored in self._stored:
+            stored.games = max(stored.games, games)
+
+    def _play(self, crews: list[Crew]) -> list[str]:
+        run = self._store.sound_games()
+        jobs = [Job(i, _backlog(run, self._places[i]), crews[i]) for i in self._able]
+        if held := sum(run.played(place) for place in self._places):
+            due = sum(len(job.backlog) for job in jobs)
+            tell(f"{run.folder} holds {held:,} of these games already; {due:,} are left to play.")
+        self._announce(jobs)
+        dispatch(jobs, lambda i, shard: self._store.add(self._places[i], shard), self._means.progress)
+        for job in jobs:
+            if job.backlog.failed_probation:
+                self._stored[job.series].stopped = f"It failed all of its first {PROBATION} games."
+                self._store.save()
+        return [
+            f"{series} has no score. {stored.unable}"
+            if stored.unable
+            else f"{series} was stopped early. {stored.stopped}"
+            for series, stored in zip(self._series, self._stored, strict=True)
+            if stored.unable or stored.stopped
+        ]
+
+    def _announce(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            series, games = self._series[job.series], len(job.backlog)
+            agent = self._agents[series.entrant.label]
+            if games and (message := agent.announce(series.rules, games)):
+                tell(f"{series}: {message}")
+
+
+def _backlog(run: StoredRun, place: int) -> Backlog:
+    shards = run.shards[place]
+    early = [
+        OUTCOMES.index(outcome) in FAILURES
+        for shard in shards
+        if shard.games.start < PROBATION
+        for outcome in run.read(shard, ["outcome"])["outcome"].to_pylist()
+    ]
+    games = run.manifest.series[place].games
+    return Backlog(games, [s.games for s in shards], min(len(early), PROBATION) if all(early) else None)

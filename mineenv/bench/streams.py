@@ -1,0 +1,58 @@
+"""Agents' random streams: one for each game, whether it is played alone or in a batch."""
+
+from typing import Any
+
+import numpy as np
+
+from mineenv.game.seeding import draws
+
+_STATE = np.arange(3)
+_FOR_GENERATOR = 1 << 40  # a word far past any that `Streams.random` reaches
+
+
+def game_generator(seed: np.uint64) -> np.random.Generator:
+    """The `rng` of the game with this agent seed.
+
+    The state is set by hand so that `first_words` can tell its first output without building it.
+    """
+    bits = np.random.SFC64(int(seed))
+    state = np.append(draws(seed, _STATE), np.uint64(0))
+    bits.state = {**bits.state, "state": {"state": state}}
+    return np.random.Generator(bits)
+
+
+def first_words(seeds: np.ndarray) -> np.ndarray:
+    return draws(seeds, 0) + draws(seeds, 1)
+
+
+class Streams:
+    """A random stream for each game of a batch. No game's draws depend on another's.
+
+    `len(streams)` is the number of games, which are numbered from 0.
+    """
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self._keys = keys
+        self._drawn = np.zeros(len(keys), np.int64)
+        self._generators: dict[int, np.random.Generator] = {}
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def random(self, games: Any) -> np.ndarray:
+        """The next number in [0, 1) from the stream of each of these distinct games."""
+        words = draws(self._keys[games], self._drawn[games])
+        self._drawn[games] += 1
+        return (words >> np.uint64(11)) * 2.0**-53
+
+    def choose(self, games: Any, allowed: np.ndarray) -> np.ndarray:
+        """For each game, a uniform pick among the true cells of its mask; -1 if there are none."""
+        so_far = np.cumsum(allowed.reshape(len(games), -1), axis=1, dtype=np.uint16)
+        skipped = (self.random(games) * so_far[:, -1]).astype(np.uint16)
+        return np.where(so_far[:, -1] > 0, (so_far > skipped[:, None]).argmax(axis=1), -1)
+
+    def generator(self, game: int) -> np.random.Generator:
+        """One game's own NumPy generator, for any other kind of draw."""
+        if game not in self._generators:
+            self._generators[game] = game_generator(draws(self._keys[game], _FOR_GENERATOR)[()])
+        return self._generators[game]

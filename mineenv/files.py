@@ -1,0 +1,42 @@
+"""Reading files as people save them, and writing files that are never half there."""
+
+import codecs
+import os
+from pathlib import Path
+
+from mineenv.errors import InputError, MineenvError
+
+UNFINISHED = ".unfinished"
+
+
+def read_text(path: Path, limit: int = 1 << 20) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark, with any kind of line ending made a newline."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than {limit:,} bytes. Check that it is the right file.")
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if is_wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 at byte {error.start}. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
+    """`durable` also waits for the disk, for a file whose loss could not be mended."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}{UNFINISHED}")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise MineenvError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
