@@ -11,40 +11,27 @@ from mineenv.gym.registration import register_environments as _register_environm
 from mineenv.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mineenv.errors import InputError, MineenvError, RuleError
+    from mineenv.bench.agent import Agent, BatchAgent
+    from mineenv.bench.checks import check_agent, check_mechanic
+    from mineenv.bench.evaluate import evaluate
+    from mineenv.bench.practice import practice
+    from mineenv.bench.registry import register_agent
+    from mineenv.bench.stored import load
+    from mineenv.bench.streams import Streams
+    from mineenv.errors import CannotPlay, InputError, MineenvError, RuleError
     from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
     from mineenv.game.mechanic import Mechanic
     from mineenv.game.parts import ClueEncoding, Neighborhood, RevealStrategy
     from mineenv.game.rules import Rules
     from mineenv.gym.one_hot import OneHotObservation
+    from mineenv.report.frames import compare, llm_lift, skill_spread, summarize
     from mineenv.solver.analysis import Analysis, analyze
+    from mineenv.solver.deductions import Deduction
+    from mineenv.solver.solver import Solver
 
-__all__ = [
-    "EXPLODED",
-    "FLAG",
-    "HIDDEN",
-    "Analysis",
-    "ClueEncoding",
-    "InputError",
-    "Mechanic",
-    "MineenvError",
-    "Neighborhood",
-    "OneHotObservation",
-    "RevealStrategy",
-    "RuleError",
-    "Rules",
-    "analyze",
-]
+__all__ = ['EXPLODED', 'FLAG', 'HIDDEN', 'Agent', 'Analysis', 'BatchAgent', 'CannotPlay', 'ClueEncoding', 'Deduction', 'InputError', 'Mechanic', 'MineenvError', 'Neighborhood', 'OneHotObservation', 'RevealStrategy', 'RuleError', 'Rules', 'Solver', 'Streams', 'analyze', 'check_agent', 'check_mechanic', 'compare', 'evaluate', 'llm_lift', 'load', 'practice', 'register_agent', 'skill_spread', 'summarize']
 
-_HOMES = {
-    "errors": ("InputError", "MineenvError", "RuleError"),
-    "game.codes": ("EXPLODED", "FLAG", "HIDDEN"),
-    "game.mechanic": ("Mechanic",),
-    "game.parts": ("ClueEncoding", "Neighborhood", "RevealStrategy"),
-    "game.rules": ("Rules",),
-    "gym.one_hot": ("OneHotObservation",),
-    "solver.analysis": ("Analysis", "analyze"),
-}
+_HOMES = {'errors': ('CannotPlay', 'InputError', 'MineenvError', 'RuleError'), 'game.codes': ('EXPLODED', 'FLAG', 'HIDDEN'), 'game.mechanic': ('Mechanic',), 'game.parts': ('ClueEncoding', 'Neighborhood', 'RevealStrategy'), 'game.rules': ('Rules',), 'solver.analysis': ('Analysis', 'analyze'), 'solver.deductions': ('Deduction',), 'solver.solver': ('Solver',), 'gym.one_hot': ('OneHotObservation',), 'bench.agent': ('Agent', 'BatchAgent'), 'bench.checks': ('check_agent', 'check_mechanic'), 'bench.evaluate': ('evaluate',), 'bench.practice': ('practice',), 'bench.registry': ('register_agent',), 'bench.stored': ('load',), 'bench.streams': ('Streams',), 'report.frames': ('compare', 'llm_lift', 'skill_spread', 'summarize')}
 
 
 def __getattr__(name: str) -> Any:

@@ -24,7 +24,7 @@ class Pafg(mineenv.BatchAgent):
         self._capacity = 0
 
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
-        if len(streams) > self._capacity or rules is not self.rules:
+        if len(streams) > self._capacity or rules is not self.solver.rules:
             self._capacity = len(streams)
             self.solver = mineenv.Solver(rules, self._capacity, counts=self.clue_counts(rules))
         super().reset_batch(rules, streams)

@@ -14,6 +14,7 @@ from mineenv.solver import knowledge
 from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meanings
 from mineenv.solver.counting import BUDGET, Counter, counting_stage, new_counter
 from mineenv.solver.elimination import elimination_stage, new_matrix
+from mineenv.solver.foresight import METHODS, Foresight, choose_guesses, new_foresight, settings_for
 from mineenv.solver.pairs import pair_stage
 
 _PLAN_LENGTH = 24
@@ -47,6 +48,7 @@ class Solver:
         self._meanings = true_meanings(rules) if counts is None else meanings_from(rules, counts)
         self._known = knowledge.new_knowledge(self._grid, games, keep_reasons=games == 1)
         self._pair_scratch = np.zeros((2, rules.cells + 1), np.uint16)
+        self._foresights: dict[int, Foresight] = {}
         self.forget(np.arange(games))
 
     def forget(self, games: Any) -> None:
@@ -104,6 +106,21 @@ class Solver:
         """For games that `count` left stuck: the cell least likely to be a mine, and its risk."""
         ledger = self._known.ledger[self._slots(games)]
         return ledger["guess"], ledger["guess_risk"]
+
+    def look_ahead(self, games: Any, effort: int) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """For games that `count` left stuck: the guess that promises most, its risk and its method.
+
+        `effort` runs from 1 to 10. Clues must be plain counts.
+        """
+        if effort not in self._foresights:
+            settings = settings_for(whole_number("effort", effort, 1, 10), self.rules.cells)
+            if not self.rules.plain_counts:
+                raise InputError("Looking ahead needs clues that are plain counts.")
+            self._foresights[effort] = new_foresight(self._grid, self.rules.cols, settings)
+        slots, foresight = self._slots(games), self._foresights[effort]
+        choices, risks = np.empty((2, len(slots)), np.int64), np.empty(len(slots))
+        choose_guesses(self._grid, self._known, slots, self._counter, foresight, choices, risks)
+        return choices[0], risks, [METHODS[method] for method in choices[1].tolist()]
 
     def probabilities(self, games: Any) -> np.ndarray:
         """Each cell's chance of a mine, (games, rows, cols); all NaN if no layout fits."""

@@ -1,0 +1,215 @@
+"""Chooses a guess by what it leads to, and not by its risk alone.
+
+In order: an unavoidable 50/50 is taken at once, since what it opens is then free. A region that
+nothing outside can inform is searched exactly. Otherwise each candidate is scored, over the numbers
+that it could show, by how safe the next moves would be; and if few layouts are left, an exact
+search may overrule that choice. The ideas are those of David N. Hill's solver.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mineenv.game.codes import HIDDEN
+from mineenv.game.tables import Grid
+from mineenv.jit import inlined, kernel, routine
+from mineenv.solver.casts import int64, uint16
+from mineenv.solver.coin_flips import Swap, is_unavoidable_chain, new_swap, weigh_coin_flips
+from mineenv.solver.counting import TIE, Counter, count_layouts, risk_of
+from mineenv.solver.endgame import REGION_CELLS, Endgame, best_move, list_layouts, new_endgame
+from mineenv.solver.frontier import NOWHERE
+from mineenv.solver.knowledge import UNDECIDED, Knowledge, known_at, new_knowledge
+from mineenv.solver.outlook import Weights, score_guess
+
+METHODS = ("safest", "coin flip", "look-ahead", "search")
+SAFEST, COIN_FLIP, LOOK_AHEAD, SEARCH = range(len(METHODS))
+
+
+class Settings(NamedTuple):
+    """Chosen on tuning seeds. `benchmarks/lookahead.py` turns each idea off in turn."""
+
+    candidates: int
+    layouts: int  # the most that a search starts from
+    work: int  # layouts that one search may visit
+    coin_flips: bool = True
+    averting: float = 0.5  # the worth of averting a 50/50, for each unit of its chance
+    tolerance: float = 0.85  # a candidate's safety, as a share of the best
+    weights: Weights = Weights()
+
+
+def settings_for(effort: int, cells: int) -> Settings:
+    # Every count reads the whole board, so a large board affords fewer candidates.
+    candidates = min(8 * effort, 20_000 * effort // cells)
+    return Settings(candidates, layouts=250 * effort**2, work=20_000 * effort**3)
+
+
+class Foresight(NamedTuple):
+    trial: Knowledge
+    swap: Swap
+    endgame: Endgame
+    risks: np.ndarray  # float64 (cells,)
+    averted: np.ndarray  # float64 (cells,): see `weigh_coin_flips`
+    promise: np.ndarray  # float64 (cells,): a rough score that orders the candidates
+    box_of: np.ndarray  # int32 (cells,): as the frontier had it before any trial
+    cols: int
+    settings: Settings
+
+
+def new_foresight(grid: Grid, cols: int, settings: Settings) -> Foresight:
+    cells = len(grid.degree)
+    trial = new_knowledge(grid, 1, keep_reasons=False)
+    endgame = new_endgame(grid, max(settings.layouts, 1))
+    risks, averted, promise = np.zeros((3, cells))
+    box_of = np.zeros(cells, np.int32)
+    return Foresight(
+        trial, new_swap(cells), endgame, risks, averted, promise, box_of, cols, settings
+    )
+
+
+@routine
+def _search(
+    grid: Grid, known: Knowledge, f: Foresight, size: int, mines: int, hint: int
+) -> tuple[int, float]:
+    work = f.settings.work
+    layouts = list_layouts(grid, known, f.endgame, size, mines, work) if size else 0
+    if layouts == 0:
+        return hint, -1.0
+    return best_move(f.endgame, layouts, hint, work)
+
+
+@inlined
+def _gather(known: Knowledge, counter: Counter, f: Foresight, first: int, end: int) -> int:
+    """Makes boxes `first` to `end` the region; NOWHERE is the interior. Returns its size, or 0.
+
+    Cells come box by box, so that a wrong partial layout fails early.
+    """
+    cells, box_of, size = f.endgame.cells, counter.frontier.box_of, 0
+    for cell in range(len(box_of)):
+        if known.status[cell] == UNDECIDED and first <= box_of[cell] < end:
+            if size == REGION_CELLS:
+                return 0
+            at = size
+            while at and np.uint32(box_of[cells[at - 1]]) > np.uint32(box_of[cell]):
+                cells[at] = cells[at - 1]
+                at -= 1
+            cells[at] = cell
+            size += 1
+    return size
+
+
+@routine
+def _search_enclosed(grid: Grid, known: Knowledge, counter: Counter, f: Foresight) -> int:
+    """The best guess in a component with a fixed mine count and no other undecided neighbour."""
+    frontier = counter.frontier
+    for index in range(counter.result[0].components):
+        component = frontier.components[index]
+        if component.fewest != component.most:
+            continue
+        first, end = component.first_box, frontier.components[index + 1].first_box
+        size = _gather(known, counter, f, first, end)
+        safest, is_enclosed = f.endgame.cells[0], size > 0
+        for cell in f.endgame.cells[:size]:
+            safest = cell if f.risks[cell] < f.risks[safest] - TIE else safest
+            for i in range(grid.watcher_count[cell]):
+                other = grid.watchers[cell, i]
+                is_inside = first <= frontier.box_of[other] < end
+                is_enclosed &= is_inside or known.status[other] != UNDECIDED
+        if is_enclosed:
+            best, chance = _search(grid, known, f, size, int64(component.most), int64(safest))
+            if chance > 0:
+                return best
+    return -1
+
+
+@inlined
+def _rank_candidates(grid: Grid, known: Knowledge, f: Foresight) -> None:
+    """Among equally safe cells, one with few untouched neighbours is likeliest to tell much."""
+    least_safety = (1.0 - known.ledger.guess_risk) * f.settings.tolerance
+    for cell in range(len(f.risks)):
+        safety = (1.0 - f.risks[cell]) * (1.0 + f.settings.averting * f.averted[cell])
+        f.promise[cell] = 0.0
+        if known.status[cell] == UNDECIDED and known.seen[cell] == HIDDEN and safety > least_safety:
+            untouched = 0
+            for i in range(grid.degree[cell]):
+                other = grid.neighbors[cell, i]
+                untouched += known.status[other] == UNDECIDED and f.box_of[other] == NOWHERE
+            f.promise[cell] = safety * 0.99**untouched * 0.999 ** int64(known.unknown[cell])
+
+
+@routine
+def _look_ahead(
+    grid: Grid, known: Knowledge, trial: Knowledge, counter: Counter, f: Foresight, log_all: float
+) -> int:
+    best, best_score = -1, 0.0
+    for _ in range(f.settings.candidates):
+        cell = 0
+        for other in range(len(f.promise)):
+            cell = other if f.promise[other] > f.promise[cell] + TIE else cell
+        if f.promise[cell] == 0.0:
+            break
+        f.promise[cell] = 0.0
+        bonus = 1.0 + f.settings.averting * f.averted[cell]
+        safety, weights = 1.0 - f.risks[cell], f.settings.weights
+        score = bonus * score_guess(
+            grid, known, trial, counter, weights, uint16(cell), log_all, safety, best_score / bonus
+        )
+        if score > best_score + TIE:
+            best, best_score = cell, score
+    return best
+
+
+@routine
+def _choose(
+    grid: Grid, known: Knowledge, trial: Knowledge, counter: Counter, f: Foresight
+) -> tuple[int, int]:
+    settings, safest = f.settings, int64(known.ledger.guess)
+    if safest < 0 or not count_layouts(grid, known, counter):
+        return safest, SAFEST
+    for cell in range(len(f.risks)):
+        f.risks[cell] = risk_of(known, counter, cell)
+    if not counter.result[0].exact:
+        return safest, SAFEST
+    log_all = counter.result[0].log_layouts
+    for cell in range(len(f.risks)):
+        is_even = settings.coin_flips and abs(f.risks[cell] - 0.5) < TIE
+        if is_even and is_unavoidable_chain(grid, known, f.swap, uint16(cell)):
+            return cell, COIN_FLIP
+    if settings.layouts and (enclosed := _search_enclosed(grid, known, counter, f)) >= 0:
+        return enclosed, SEARCH
+    is_small = log_all < math.log(settings.layouts + 0.5)
+    size = _gather(known, counter, f, NOWHERE, len(f.risks)) if is_small else 0
+    for cell in range(len(f.risks)):  # the counts that follow overwrite the frontier
+        f.box_of[cell] = counter.frontier.box_of[cell]
+
+    if settings.coin_flips:
+        worst = 1.0 - (1.0 - known.ledger.guess_risk) * settings.tolerance
+        free = weigh_coin_flips(
+            grid, known, trial, counter, f.swap, f.cols, log_all, f.risks, worst, f.averted
+        )
+        if free >= 0:
+            return free, COIN_FLIP
+    _rank_candidates(grid, known, f)
+    best = _look_ahead(grid, known, trial, counter, f, log_all)
+    hint = best if best >= 0 else safest
+    cell, chance = _search(grid, known, f, size, int64(known.ledger.mines_left), hint)
+    return cell, SEARCH if chance > 0 else LOOK_AHEAD if best >= 0 else SAFEST
+
+
+@kernel
+def choose_guesses(
+    grid: Grid,
+    knowledge: Knowledge,
+    slots: np.ndarray,
+    counter: Counter,
+    f: Foresight,
+    choices: np.ndarray,
+    risks: np.ndarray,
+) -> None:
+    """For boards that counting left stuck, fills `choices` with a cell and its method."""
+    for row in range(len(slots)):
+        known = known_at(knowledge, slots[row])
+        cell, method = _choose(grid, known, known_at(f.trial, 0), counter, f)
+        if cell >= 0 and known.seen[cell] != HIDDEN:  # flagged, so it cannot be opened
+            cell, method = int64(known.ledger.guess), SAFEST
+        choices[0, row], choices[1, row], risks[row] = cell, method, f.risks[cell]

@@ -1,0 +1,67 @@
+"""Trying things out on a copy of what is known: what might a cell show, and what would follow?"""
+
+import math
+
+from mineenv.game.tables import Grid
+from mineenv.jit import inlined, routine
+from mineenv.solver.counting import Counter, count_layouts
+from mineenv.solver.knowledge import UNDECIDED, Knowledge, propagate, remaining
+
+
+@routine
+def copy_known(known: Knowledge, trial: Knowledge) -> None:
+    """The copy's trail starts empty, so it will list just what follows from a supposition."""
+    cells = len(known.status)
+    for cell in range(cells):  # a loop for each array, which the compiler turns into a block copy
+        trial.status[cell] = known.status[cell]
+    for cell in range(cells):
+        trial.unknown[cell] = known.unknown[cell]
+    for cell in range(cells):
+        trial.mines[cell] = known.mines[cell]
+    for cell in range(cells):
+        trial.allowed[cell] = known.allowed[cell]
+    trial.ledger.undecided = known.ledger.undecided
+    trial.ledger.mines_left = known.ledger.mines_left
+    trial.ledger.trail_length = trial.ledger.stacked = trial.ledger.contradiction = 0
+
+
+@routine
+def share_of_layouts(grid: Grid, trial: Knowledge, counter: Counter, log_layouts: float) -> float:
+    """The chance of what `trial` supposes, or -1 if it is too costly to count exactly."""
+    propagate(grid, trial)
+    if not count_layouts(grid, trial, counter):
+        return 0.0
+    result = counter.result[0]
+    return math.exp(result.log_layouts - log_layouts) if result.exact else -1.0
+
+
+@inlined
+def counts_cell(grid: Grid, clue: int, cell: int) -> bool:
+    found = False
+    for i in range(grid.degree[clue]):
+        found |= grid.neighbors[clue, i] == cell
+    return found
+
+
+@routine
+def is_plainly_dead(grid: Grid, known: Knowledge, cell: int) -> bool:
+    """Whether the cell can show only one number, as far as a single clue can tell."""
+    if known.unknown[cell] == 0:
+        return True
+    first = 0
+    while known.status[grid.neighbors[cell, first]] != UNDECIDED:
+        first += 1
+    shared = grid.neighbors[cell, first]
+    for i in range(grid.watcher_count[shared]):
+        clue = grid.watchers[shared, i]
+        counts = remaining(known, clue)
+        if counts & (counts - 1):
+            continue
+        includes_cell = known.status[cell] == UNDECIDED and counts_cell(grid, clue, cell)
+        same = known.unknown[clue] == known.unknown[cell] + includes_cell
+        for j in range(grid.degree[cell] if same else 0):
+            other = grid.neighbors[cell, j]
+            same &= known.status[other] != UNDECIDED or counts_cell(grid, clue, other)
+        if same:
+            return True
+    return False
