@@ -67,7 +67,7 @@ def _random_zero(truth: np.ndarray, seed: np.uint64) -> int:
 
 
 @routine
-def _likely_zero(tables: Tables, seed: np.uint64) -> int:
+def likely_zero(tables: Tables, seed: np.uint64) -> int:
     """A cell drawn in proportion to the number of layouts that make it a zero."""
     odds = tables.zero_odds
     point = (draw(seed, _START_WORD + 1) >> np.uint64(11)) * 2.0**-53 * odds[-1]
@@ -87,7 +87,7 @@ def _deal_given(tables: Tables, truth: np.ndarray, game_seed: np.uint64) -> int:
     seed = game_seed
     attempt = 0
     while True:
-        planted = _likely_zero(tables, seed) if attempt >= _PLAIN_ATTEMPTS else NO_MOVE
+        planted = likely_zero(tables, seed) if attempt >= _PLAIN_ATTEMPTS else NO_MOVE
         scatter(tables, truth, seed, planted, planted != NO_MOVE)
         start = _random_zero(truth, seed)
         if start != NO_MOVE and (planted == NO_MOVE or start == planted):

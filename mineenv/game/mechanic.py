@@ -1,7 +1,10 @@
 """A mechanic: independent parts, put together by keywords or by a spec."""
 
+import copy
 import inspect
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from mineenv.errors import InputError, choose, whole_number
 from mineenv.game import parts
@@ -25,7 +28,7 @@ SLOTS = {
     "neighborhood": Slot("neighborhood", Neighborhood, parts.NEIGHBORHOODS, "moore"),
     "clues": Slot("clue encoding", ClueEncoding, parts.CLUES, "count"),
 }
-_DEFAULTS: dict[str, Any] = {"lives": 1}
+_DEFAULTS: dict[str, Any] = {"lives": 1, "turbo": False, "no_guess": False}
 
 
 class Mechanic:
@@ -41,11 +44,20 @@ class Mechanic:
         neighborhood: str | type | Neighborhood = "moore",
         clues: str | type | ClueEncoding = "count",
         lives: int = 1,
+        turbo: bool = False,
+        no_guess: bool = False,
     ) -> None:
         self.reveal: RevealStrategy = _make_part(SLOTS["reveal"], reveal)
         self.neighborhood: Neighborhood = _make_part(SLOTS["neighborhood"], neighborhood)
         self.clues: ClueEncoding = _make_part(SLOTS["clues"], clues)
         self.lives = whole_number("lives", lives, 1, MAX_LIVES)
+        self.turbo = _switch("turbo", turbo)
+        self.no_guess = _switch("no_guess", no_guess)
+        if self.no_guess and isinstance(self.clues, parts.Ranked):
+            raise InputError(
+                "no_guess cannot be promised with ranked clues, which change with the order of "
+                "play. Leave out one of the two."
+            )
 
     @property
     def name(self) -> str:
@@ -59,6 +71,16 @@ class Mechanic:
         else:
             lines.append(
                 f"The player has {self.lives} lives: a mine that is hit stays shown and costs one."
+            )
+        if self.turbo:
+            lines.append(
+                "Turbo: after each move, every cell that a single clue proves safe is opened, and "
+                "every mine that a single clue proves is flagged, until no more follow."
+            )
+        if self.no_guess:
+            lines.append(
+                "The game starts with a zero already clicked, whatever the first-click rule, and "
+                "can be cleared from there by logic alone, with no guess."
             )
         return "\n".join(lines)
 
@@ -92,6 +114,15 @@ def parse_mechanic(spec: str | type | Part | Mechanic) -> Mechanic:
         (keywords if key in shared else own)[key] = value
     keywords[slot] = _construct(cls, own) if isinstance(head, type) else head
     return Mechanic(**keywords)
+
+
+def with_turbo(spec: str | type | Part | Mechanic, turbo: bool) -> Mechanic:
+    """The mechanic, with Turbo added if `turbo` is set."""
+    mechanic = parse_mechanic(spec)
+    if _switch("turbo", turbo):
+        mechanic = copy.copy(mechanic)
+        mechanic.turbo = True
+    return mechanic
 
 
 def user_parts(mechanic: Mechanic) -> list[Part]:
@@ -165,6 +196,12 @@ def _construct(cls: type, options: dict[str, Any]) -> Any:
         raise InputError(f"Cannot build {cls.__name__}: {located(error)}.") from error
     vars(part)["_mineenv_options"] = converted
     return part
+
+
+def _switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False; got {value!r}.")
+    return bool(value)
 
 
 def _class_source(cls: type) -> str:

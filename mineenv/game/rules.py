@@ -25,7 +25,7 @@ class Rules:
     Attributes:
         rows, cols, mines, cells: the board's size; `cells` is rows * cols.
         mechanic: the `Mechanic`.
-        first_click: "zero", "safe", "any" or "given".
+        first_click: "zero", "safe", "any" or "given". A no-guess board's start is always given.
     """
 
     def __init__(
@@ -37,6 +37,8 @@ class Rules:
         self.board = parse_board(board)
         self.mechanic: Mechanic = parse_mechanic(mechanic)
         self.first_click = choose("first-click rule", first_click, FIRST_CLICKS)
+        if self.mechanic.no_guess:
+            self.first_click = "given"
         self.rows, self.cols, self.mines = self.board.rows, self.board.cols, self.board.mines
         self.cells = self.rows * self.cols
         self._tables = build_tables(self.board, self.mechanic, self.first_click)
@@ -73,9 +75,10 @@ class Rules:
         clear = {"zero": degree.max(), "given": degree.min()}.get(self.first_click, 0)
         room = self.cells - 1 - int(clear)
         if self.mines > room:
+            other_cure = "" if self.mechanic.no_guess else ", or the first-click rule 'safe'"
             raise InputError(
                 f"{self.mines} mines do not fit board {self.board.name} with the first-click rule "
-                f"{self.first_click!r}. Use at most {room}, or the first-click rule 'safe'."
+                f"{self.first_click!r}. Use at most {room}{other_cure}."
             )
 
     def _key(self) -> tuple[Board, str, str]:

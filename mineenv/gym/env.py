@@ -8,6 +8,7 @@ import numpy as np
 
 from mineenv.game.board import Board
 from mineenv.game.codes import PLAYING, STALLED, WON
+from mineenv.game.mechanic import with_turbo
 from mineenv.game.state import TALLY
 from mineenv.gym.episodes import Episodes, checked_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
@@ -27,6 +28,7 @@ class MinesweeperEnv(gymnasium.Env):
     Reward: the share of the safe cells that the step opened; with `reward="win"`, 1 for a win.
     End: a win or the last life terminates. Four moves for each cell of the board truncate.
     Info: `action_mask` (int8), `progress`, `lives` and `won`.
+    Turbo: with `turbo`, a step also opens and flags all that the trivial rules then prove.
 
     A dead click, on an open or flagged cell, earns nothing and changes nothing. Nor does a step
     after the end. `reset(seed=s)` plays game 0 of a run with seed `s`, and later resets play games
@@ -43,7 +45,9 @@ class MinesweeperEnv(gymnasium.Env):
         flags: bool = False,
         reward: str = "progress",
         render_mode: str | None = None,
+        turbo: bool = False,
     ) -> None:
+        mechanic = with_turbo(mechanic, turbo)
         self.render_mode = checked_mode(render_mode)
         self._episodes = Episodes(1, board, mechanic, first_click, flags, reward)
         self.rules = self._episodes.rules

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 from mineenv.errors import InputError, choose, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
+from mineenv.game.mechanic import with_turbo
 from mineenv.gym.env import NOT_RESET, MinesweeperEnv
 from mineenv.gym.episodes import Episodes, checked_seed
 from mineenv.gym.rendering import checked_mode, render
@@ -34,7 +35,9 @@ class MinesweeperVectorEnv(VectorEnv):
         reward: str = "progress",
         render_mode: str | None = None,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
+        turbo: bool = False,
     ) -> None:
+        mechanic = with_turbo(mechanic, turbo)
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self.render_mode = checked_mode(render_mode)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)

@@ -175,7 +175,8 @@ def _choose(
         is_even = settings.coin_flips and abs(f.risks[cell] - 0.5) < TIE
         if is_even and is_unavoidable_chain(grid, known, f.swap, uint16(cell)):
             return cell, COIN_FLIP
-    if settings.layouts and (enclosed := _search_enclosed(grid, known, counter, f)) >= 0:
+    enclosed = _search_enclosed(grid, known, counter, f) if settings.layouts else -1
+    if enclosed >= 0:
         return enclosed, SEARCH
     is_small = log_all < math.log(settings.layouts + 0.5)
     size = _gather(known, counter, f, NOWHERE, len(f.risks)) if is_small else 0

@@ -19,6 +19,13 @@ ALL_PAIR_RULES = 3  # the bits of `unpaired`
 
 # Why a cell was decided: the rule, and above it up to two clues. See `because`.
 SEEN, TRIVIAL, DOMINATION, GRADIENT, MULTISTEP, COMPLETE = range(6)
+LEVELS = {
+    "trivial": TRIVIAL,
+    "domination": DOMINATION,
+    "gradient": GRADIENT,
+    "multistep": MULTISTEP,
+    "complete": COMPLETE,
+}
 
 LEDGER = np.dtype(
     [
@@ -151,7 +158,7 @@ def propagate(grid: Grid, known: Knowledge) -> None:
 
 
 @routine
-def _forget(grid: Grid, known: Knowledge, mines: int) -> None:
+def forget(grid: Grid, known: Knowledge, mines: int) -> None:
     for cell in range(len(known.seen)):
         known.unknown[cell] = grid.degree[cell]
     known.seen[:] = HIDDEN
@@ -200,7 +207,7 @@ def is_stuck(known: Knowledge) -> bool:
 @kernel
 def forget_boards(grid: Grid, knowledge: Knowledge, slots: np.ndarray, mines: int) -> None:
     for slot in slots:
-        _forget(grid, known_at(knowledge, slot), mines)
+        forget(grid, known_at(knowledge, slot), mines)
 
 
 @kernel

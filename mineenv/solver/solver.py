@@ -12,9 +12,11 @@ from mineenv.game.parts import Cell
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver import knowledge
 from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meanings
+from mineenv.solver.complete import prove_by_sat
 from mineenv.solver.counting import BUDGET, Counter, counting_stage, new_counter
 from mineenv.solver.elimination import elimination_stage, new_matrix
 from mineenv.solver.foresight import METHODS, Foresight, choose_guesses, new_foresight, settings_for
+from mineenv.solver.multistep import Chains, multistep_stage, new_chains
 from mineenv.solver.pairs import pair_stage
 
 _PLAN_LENGTH = 24
@@ -82,6 +84,10 @@ class Solver:
         """The two-clue rules, to a fixed point: domination and, unless turned off, gradient."""
         return self._stage(pair_stage, games, self._pair_scratch, bool(gradient))
 
+    def multistep(self, games: Any) -> np.ndarray:
+        """The two-clue rules and chains through derived groups, until a cell is proved safe."""
+        return self._stage(multistep_stage, games, self._pair_scratch, self._chains, False)
+
     def eliminate(self, games: Any) -> np.ndarray:
         """Gauss–Jordan elimination on the frontier's equations."""
         return self._stage(elimination_stage, games, self._counter.frontier, self._matrix)
@@ -89,6 +95,17 @@ class Solver:
     def count(self, games: Any) -> np.ndarray:
         """Exact counting with the mine total: proves all that can be proved, within the budget."""
         return self._stage(counting_stage, games, self._counter, _NO_RISKS)
+
+    def complete(self, games: Any) -> np.ndarray:
+        """All that follows from the clues and the total: `count`, then SAT if that gave up."""
+        before = self.approximations.copy()
+        stuck = self.count(games)
+        still = self.approximations[stuck] == before[stuck]
+        undecided = self._known.ledger["undecided"][stuck]
+        for row in np.flatnonzero(~still):
+            still[row], _ = prove_by_sat(self._grid, self._known, int(stuck[row]))
+        self.count(stuck[still & (self._known.ledger["undecided"][stuck] < undecided)])  # `safest`
+        return stuck[still]
 
     def safe_cells(self, games: Any) -> np.ndarray:
         """A plan for each game: hidden cells that are proved safe, padded with -1."""
@@ -141,6 +158,10 @@ class Solver:
     @cached_property
     def _counter(self) -> Counter:
         return new_counter(self._grid, self._budget)
+
+    @cached_property
+    def _chains(self) -> Chains:
+        return new_chains(self._grid)
 
     @cached_property
     def _matrix(self) -> np.ndarray:
