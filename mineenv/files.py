@@ -2,28 +2,42 @@
 
 import codecs
 import os
+import re
 from pathlib import Path
 
 from mineenv.errors import InputError, MineenvError
 
 UNFINISHED = ".unfinished"
+TEXT_LIMIT = 1 << 20
 
 
-def read_text(path: Path, limit: int = 1 << 20) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark, with any kind of line ending made a newline."""
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
-        with path.open("rb") as file:
+        with path.expanduser().open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return within_limit(data, str(path), limit)
+
+
+def within_limit(data: bytes, name: str, limit: int) -> bytes:
     if len(data) > limit:
-        raise InputError(f"{path} is larger than {limit:,} bytes. Check that it is the right file.")
+        raise InputError(f"{name} is larger than {limit:,} bytes. Check that it is the right file.")
+    return data
+
+
+def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark, with any kind of line ending made a newline."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_wide else "utf-8-sig")
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 at byte {error.start}. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise InputError(f"{name} is not UTF-8 at byte {error.start}. Save it as UTF-8.") from None
+    return re.sub(r"\r*\n|\r", "\n", text)
 
 
 def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:

@@ -75,7 +75,7 @@ class Pafg(mineenv.BatchAgent):
         self.reason = f"Guess: the safest cell, with a {risks[0]:.1%} chance of a mine."
         return cells
 
-    def clue_counts(self, rules: mineenv.Rules) -> Mapping[int, Iterable[int]]:
+    def clue_counts(self, rules: mineenv.Rules) -> Mapping[int, Iterable[int]] | None:
         """The counts that each number shown allows. A number left out says nothing."""
         if not rules.plain_counts:
             return {}

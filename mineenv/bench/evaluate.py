@@ -22,7 +22,7 @@ def evaluate(
     *,
     games: int | None = None,
     seed: int = 0,
-    first_click: str = "zero",
+    first_click: str | None = None,
     precision: float | None = None,
     timeout: float | None = None,
     layouts: str | PathLike[str] | None = None,

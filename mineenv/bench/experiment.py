@@ -6,18 +6,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from mineenv.bench.layouts import Layouts, read_layouts
 from mineenv.bench.registry import Entrant, find_entrant
 from mineenv.bench.series import Series
 from mineenv.errors import InputError, choose, whole_number
-from mineenv.game.board import parse_board
+from mineenv.game.board import Board, parse_board
+from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.rules import Rules
 from mineenv.plugins.loading import absolute_target
 from mineenv.plugins.specs import join_spec, split_spec
 
-DEFAULT_AGENTS = ("random", "pafg")
+DEFAULT_AGENTS = ("random", "pafg", "pafg-llm")
 DEFAULT_MECHANICS = ("vanilla", "checkerboard")
 DEFAULT_GAMES = 2000
 MAX_GAMES = 10**10
@@ -69,23 +71,52 @@ def as_list(given: Any) -> list[Any]:
     return [given] if is_one else list(given)
 
 
-def plan(experiment: Experiment) -> tuple[list[Series], int | None]:
-    """The series to play, and the games in each: None if a pilot is to choose."""
+class Plan(NamedTuple):
+    series: list[Series]
+    games: int | None  # in each series; None if a pilot is to choose
+    first_click: str
+    layouts: Layouts | None
+
+
+def plan(experiment: Experiment) -> Plan:
     seed = whole_number("The seed", _or(experiment.seed, 0), 0, MAX_SEED)
     timeout = _positive("The timeout", experiment.timeout, 1e9)
-    games = _games(experiment)
     for kind in ("agents", "mechanics", "boards"):
         if getattr(experiment, kind) is not None and not getattr(experiment, kind):
             raise InputError(f"The list of {kind} is empty. Name at least one, or leave it out.")
+    layouts = None if experiment.layouts is None else read_layouts(experiment.layouts)
+    if layouts is not None:
+        experiment = _fitted_to(layouts, experiment)
+    games = _games(experiment)
     boards = [parse_board(board) for board in experiment.boards or ["intermediate"]]
     _refuse_twins("board", [f"{b.rows}x{b.cols}/{b.mines}" for b in boards])
     mechanics = [_mechanic(e) for e in experiment.mechanics or map(Entry, DEFAULT_MECHANICS)]
     _refuse_twins("mechanic", [label for label, _ in mechanics])
-    first_click = _or(experiment.first_click, "zero")
+    first_click = choose("first-click rule", _or(experiment.first_click, "zero"), FIRST_CLICKS)
     all_rules = [(Rules(b, m, first_click), label) for b in boards for label, m in mechanics]
     entrants = _entrants(experiment.agents or [Entry(name) for name in DEFAULT_AGENTS])
-    series = [Series(*rules, entrant, seed, timeout) for rules in all_rules for entrant in entrants]
-    return series, games
+    fixed = layouts.under(first_click) if layouts else None
+    series = [Series(*each, who, seed, timeout, fixed) for each in all_rules for who in entrants]
+    return Plan(series, games, first_click, layouts)
+
+
+def _fitted_to(layouts: Layouts, experiment: Experiment) -> Experiment:
+    """Fixed layouts settle the board, the number of games and the first click."""
+    board: Board = layouts.board
+    count = len(layouts.games)
+    if any(parse_board(other) != board for other in experiment.boards or []):
+        raise InputError(f"The layouts are all {board.name}. Leave --board out.")
+    if experiment.precision is not None:
+        raise InputError("The layouts fix the number of games. Leave --precision out.")
+    games = whole_number("With these layouts, games", _or(experiment.games, count), 1, count)
+    usual = "given" if layouts.has_starts else "any"
+    first_click = choose("first-click rule", _or(experiment.first_click, usual), FIRST_CLICKS)
+    if first_click not in ("given", "any"):
+        raise InputError(
+            f"A fixed layout is never altered, so the first click cannot be {first_click!r}. "
+            "Use 'given' or 'any'."
+        )
+    return replace(experiment, boards=[board], games=games, first_click=first_click)
 
 
 def _games(experiment: Experiment) -> int | None:

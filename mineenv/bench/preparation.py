@@ -6,6 +6,7 @@ from mineenv.bench.agent import Agent
 from mineenv.bench.manifest import StoredSeries
 from mineenv.bench.series import Series
 from mineenv.errors import CannotPlay, InputError, MineenvError, whole_number
+from mineenv.notices import tell
 from mineenv.plugins.loading import located
 
 
@@ -16,6 +17,28 @@ def build_agents(series: list[Series]) -> dict[str, Agent]:
     for label, agent in agents.items():
         whole_number(f"The concurrency of {label}", agent.concurrency, 0, 256)
     return agents
+
+
+def check_no_guess(series: list[Series]) -> None:
+    """Refuses a hopeless density now, and not in a worker."""
+    for each in {id(each.rules): each for each in series if each.rules.mechanic.no_guess}.values():
+        if each.layouts is not None:
+            raise InputError("Fixed layouts are played as they are. Leave out no_guess.")
+        from mineenv.solver.no_guess import NoGuessDealer
+
+        NoGuessDealer(each.rules)
+
+
+def those_able(series: list[Series], agents: dict[str, Agent]) -> list[Series]:
+    """For default agents, which nobody asked for: one that refuses some rules is left out."""
+    able = []
+    for each in series:
+        try:
+            prepared_by(agents[each.entrant.label], each)
+            able.append(each)
+        except InputError as error:
+            tell(f"Leaving out {each}. {error}")
+    return able
 
 
 def prepare(series: Series, agent: Agent, stored: StoredSeries) -> None:

@@ -11,7 +11,7 @@ from mineenv.bench.crews import Copies, Crew, Inline, Processes, usable_cores
 from mineenv.bench.dispatch import Job, dispatch
 from mineenv.bench.experiment import Experiment, plan
 from mineenv.bench.manifest import Manifest, describe
-from mineenv.bench.preparation import build_agents, prepare
+from mineenv.bench.preparation import build_agents, check_no_guess, prepare, those_able
 from mineenv.bench.shard import Shard
 from mineenv.bench.store import Store
 from mineenv.bench.stored import StoredRun
@@ -41,8 +41,12 @@ class Runner:
             if means.scheduler is not None:
                 raise InputError("A cluster's workers set the number of jobs. Leave --jobs out.")
         self._experiment, self._means = experiment, means
-        self._series, self._games = plan(experiment)
+        self._plan = plan(experiment)
+        self._series, self._games = self._plan.series, self._plan.games
         self._agents = build_agents(self._series)
+        check_no_guess(self._series)
+        if experiment.agents is None:
+            self._series = those_able(self._series, self._agents)
 
     def run(self, folder: Path, command: str) -> list[str]:
         """Returns a line for each series that could not be finished."""
@@ -57,6 +61,8 @@ class Runner:
             if self._games is None:
                 self._choose_games(crews)
             self._store.save()
+            if self._plan.layouts:
+                self._store.keep_layouts(self._plan.layouts)
             return self._play(crews)
 
     def _adopt(self, command: str) -> None:
@@ -64,8 +70,9 @@ class Runner:
         first = self._series[0]
         asked = Manifest(
             seed=first.seed,
-            first_click=first.rules.first_click,
+            first_click=self._plan.first_click,
             timeout=first.timeout,
+            layouts=self._plan.layouts.digest if self._plan.layouts else None,
             series=[describe(series, self._games or 0) for series in self._series],
         )
         self._places = self._store.adopt(asked, command, games_given=self._games is not None)

@@ -10,10 +10,11 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from mineenv.bench.experiment_file import experiment_text
+from mineenv.bench.layouts import INDEX, Layouts, write_layouts
 from mineenv.bench.manifest import FILE_NAME, Invocation, Manifest, read_manifest, versions
 from mineenv.bench.resume import check_continues
 from mineenv.bench.shard import Shard
-from mineenv.bench.stored import GAMES, StoredRun, shard_file
+from mineenv.bench.stored import GAMES, LAYOUTS, StoredRun, shard_file
 from mineenv.errors import InputError
 from mineenv.files import UNFINISHED, write_atomically
 from mineenv.notices import tell
@@ -87,6 +88,12 @@ class Store:
         _make(self.folder / GAMES, exist_ok=True)
         again = experiment_text(self.manifest, self.folder.resolve())
         write_atomically(self.folder / "experiment.toml", again.encode())
+
+    def keep_layouts(self, layouts: Layouts) -> None:
+        """A copy lets the run be replayed and repeated wherever it goes."""
+        if not (self.folder / LAYOUTS / INDEX).exists():
+            _make(self.folder / LAYOUTS, exist_ok=True)
+            write_layouts(self.folder / LAYOUTS, layouts.board, layouts.games)
 
     def add(self, series: int, shard: Shard) -> None:
         write_atomically(shard_file(self.folder, series, shard.games, shard.data).path, shard.data)

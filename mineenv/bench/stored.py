@@ -15,7 +15,7 @@ from mineenv.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-GAMES = "games"
+GAMES, LAYOUTS = "games", "layouts"
 COLUMNS = ("board", "mechanic", "agent", "game", "outcome", "progress", "clicks", "approximations")
 DETAILS = ("seconds", "moves", "transcript", "usage")
 _SHARD_NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})\.parquet")
@@ -98,8 +98,8 @@ def games_frame(stored: StoredRun, details: bool) -> "pd.DataFrame":
     columns = [*COLUMNS, "detail", *(DETAILS if details else ())]
     tables = [table for i in range(len(stored.shards)) for _, table in stored.tables(i, columns)]
     if not tables:
-        return pd.DataFrame(columns=columns)
+        return pd.DataFrame(columns=[*columns, "seed"])
     whole = pa.concat_tables(tables)
     for name in ("board", "mechanic", "agent", "outcome"):  # as text, which compares and groups
         whole = whole.set_column(columns.index(name), name, whole[name].cast(pa.string()))
-    return whole.to_pandas()
+    return whole.to_pandas().assign(seed=stored.manifest.seed)

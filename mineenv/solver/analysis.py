@@ -1,7 +1,7 @@
 """The answer sheet for one position: `mineenv.analyze`."""
 
 import threading
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,10 @@ from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.parts import Cell
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import as_views
+from mineenv.solver.cores import find_core
+from mineenv.solver.deductions import Deduction, explain
+from mineenv.solver.position import Position
+from mineenv.solver.sentences import conflict
 from mineenv.solver.solver import Solver
 
 _ONLY_GAME = np.zeros(1, np.int64)
@@ -41,6 +45,24 @@ class Analysis:
         """The hidden cells that are proved to be mines."""
         return _cells(self.probabilities == 1)
 
+    @property
+    def wrong_flags(self) -> list[Cell]:
+        """The flagged cells that are proved safe."""
+        return _cells((self.probabilities == 0) & (self._view == FLAG))
+
+    @property
+    def guess_needed(self) -> bool:
+        """Whether the game is unfinished and no cell is proved safe."""
+        return bool((self.probabilities < 1).any()) and not self.safe
+
+    @cached_property
+    def deductions(self) -> list[Deduction]:
+        """Why each proved cell is proved, simplest first. A step builds on those before it."""
+        risks = self.probabilities.ravel()
+        proved = np.flatnonzero((risks == 0) | (risks == 1)).tolist()
+        certain = {cell: bool(risks[cell]) for cell in proved}
+        return explain(Position(self._rules, self._view), certain)
+
 
 def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis:
     """All that can be proved from an observation, on a board with `mines` mines in all."""
@@ -52,9 +74,13 @@ def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis
         solver.forget(_ONLY_GAME)
         solver.observe(view, _ONLY_GAME)
         risks = solver.probabilities(_ONLY_GAME)[0]
+        if solver.approximations[0]:
+            solver.complete(_ONLY_GAME)
+            risks = solver.probabilities(_ONLY_GAME)[0]
         fits, exact = not solver.contradicted[0], not solver.approximations[0]
     if not fits:
-        raise InputError("No layout fits this position. Check its clues and the mine total.")
+        position = Position(solver.rules, view)
+        raise InputError(conflict(position, find_core(position, None)))
     # A rank says more beside its neighbours than alone, which is how the solver reads it.
     return Analysis(solver.rules, view, risks, exact and not tables_of(solver.rules).ranked)
 

@@ -1,0 +1,103 @@
+"""Conformance checks for users' agents and mechanics. A failed check raises AssertionError."""
+
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from mineenv.bench.experiment import Experiment, as_list, entries, plan
+from mineenv.bench.guard import Guard
+from mineenv.bench.parcel import Parcel, pack
+from mineenv.bench.preparation import build_agents, prepared_by
+from mineenv.bench.series import Series, Task
+from mineenv.bench.shard import read_table
+from mineenv.errors import RuleError
+from mineenv.game.codes import FAILURES, FLAG, HIDDEN, OUTCOMES, PLAYING
+from mineenv.game.mechanic import parse_mechanic
+from mineenv.game.rules import Rules
+from mineenv.game.seeding import stream_key
+from mineenv.game.state import MINE
+from mineenv.gym.arena import Arena
+from mineenv.notices import tell_compiling
+
+_SECONDS_A_GAME = 60
+_BOARDS = ("beginner", "intermediate", "4x13/5", "1x9/1")
+_GAMES_A_BOARD = 8
+
+
+def check_agent(agent: Any, mechanics: Any = None, boards: Any = "beginner", games: int = 10) -> None:
+    """Checks that an agent makes legal moves, and that a seed alone decides its games.
+
+    The games are played in order, and then one by one, backwards, in a new process.
+    """
+    asked = Experiment(
+        agents=entries("agent", [agent]),
+        mechanics=entries("mechanic", mechanics),
+        boards=as_list(boards),
+        games=games,
+        timeout=_SECONDS_A_GAME,
+    )
+    series = plan(asked).series
+    built = build_agents(series)
+    for each in series:
+        each.prepared = prepared_by(built[each.entrant.label], each)
+    parcel = pack(series, remote=False)
+    forwards = [Task(i, range(games)) for i in range(len(series))]
+    singly = [Task(i, range(g, g + 1), singly=True) for i, run, *_ in forwards for g in run]
+    first, again = _moves(parcel, series, forwards), _moves(parcel, series, singly[::-1])
+    for (index, game), moves in sorted(first.items()):
+        if moves != again[index, game]:
+            raise AssertionError(
+                f"{series[index]} played game {game} in two ways under one seed. Take all "
+                "randomness from self.rng or self.streams, and clear each game's state in reset."
+            )
+
+
+def check_mechanic(mechanic: Any) -> None:
+    """Plays a mechanic to the end on boards of several shapes, among flags, and then again."""
+    parsed = parse_mechanic(mechanic)
+    for board in _BOARDS:
+        rules = Rules(board, parsed, "safe")
+        try:
+            first, again = _views_of_games(rules), _views_of_games(Rules(board, parsed, "safe"))
+        except RuleError as error:
+            raise AssertionError(f"On board {board}: {error}") from error
+        if first != again:
+            raise AssertionError(
+                f"On board {board}, {parsed.name} answered the same clicks in two ways. Make it "
+                "depend on the board alone, with no randomness and no shared state."
+            )
+
+
+def _moves(parcel: Parcel, series: list[Series], tasks: list[Task]) -> dict[tuple[int, int], list]:
+    moves = {}
+    with closing(Guard(parcel, tell_compiling)) as guard:
+        while tasks:
+            task, *tasks = tasks
+            shard = guard.play(task)
+            if shard.warning:
+                raise AssertionError(shard.warning)
+            for game in read_table(shard.data, ["game", "outcome", "moves", "detail"]).to_pylist():
+                if OUTCOMES.index(game["outcome"]) in FAILURES:
+                    raise AssertionError(
+                        f"{series[task.series]}: game {game['game']} ended as {game['outcome']}. "
+                        f"{game['detail'] or 'It repeats moves that change nothing.'}"
+                    )
+                moves[task.series, game["game"]] = game["moves"]
+            rest = [game for game in task.games if game not in shard.games]
+            tasks += [task._replace(games=range(game, game + 1)) for game in rest]
+    return moves
+
+
+def _views_of_games(rules: Rules) -> list[bytes]:
+    arena, slot, rng = Arena(rules), np.zeros(1, np.int64), np.random.default_rng(0)
+    view, truth, seen = arena.boards.visible[0], arena.boards.truth[0], []
+    for game in range(_GAMES_A_BOARD):
+        arena.start(slot, np.array([stream_key(0, "practice-board")]), slot + game)
+        while arena.boards.tally["outcome"][0] == PLAYING:
+            is_safe = (truth < MINE) | (not arena.boards.tally["dealt"][0])
+            cell = rng.choice(np.flatnonzero(is_safe & ((view == HIDDEN) | (view == FLAG))))
+            toggles = view[cell] == FLAG or rng.random() < 0.3
+            arena.play(slot, np.array([[cell + rules.cells * toggles]]))
+            seen.append(view.tobytes())
+    return seen

@@ -1,0 +1,36 @@
+"""`mineenv.practice`: games on seeds that no run is ever scored on."""
+
+from typing import TYPE_CHECKING
+
+from mineenv.bench.agent import Agent
+from mineenv.bench.player import Player
+from mineenv.bench.pulse import Pulse
+from mineenv.bench.registry import Entrant
+from mineenv.bench.series import Series, Task
+from mineenv.bench.shard import read_table
+from mineenv.errors import whole_number
+from mineenv.game.rules import Rules
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = ("game", "outcome", "progress", "clicks", "detail")
+
+
+def practice(agent: Agent, rules: Rules, games: int) -> "pd.DataFrame":
+    """Plays an agent that is already built, in this process. For tuning inside `prepare`.
+
+    Every call deals the same games. The rows have `game`, `outcome`, `progress`, `clicks` and
+    `detail`.
+    """
+    import pandas as pd
+
+    name = type(agent).__name__
+    series = Series(rules, rules.mechanic.name, Entrant(type(agent), {}, name, name), seed=0)
+    player, frames = Player(series, agent, Pulse()), []
+    left = range(whole_number("The number of games", games, 1))
+    while left:
+        shard = player.play(Task(0, left, practice=True))
+        frames.append(read_table(shard.data, _COLUMNS).to_pandas())
+        left = left[len(shard.games) :]
+    return pd.concat(frames, ignore_index=True).astype({"outcome": str})
