@@ -1,13 +1,19 @@
 """Lines for the user on standard error, which never tear a progress bar."""
 
+import re
 import sys
 from functools import cache
+
+
+def printable(text: str) -> str:
+    """Text from a file or a model must not be able to steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def tell(message: str) -> None:
     from tqdm import tqdm
 
-    tqdm.write(message, file=sys.stderr)
+    tqdm.write(printable(message), file=sys.stderr)
     sys.stderr.flush()
 
 

@@ -110,7 +110,10 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{folder} has run format {stated}, and this mineenv reads up to {FORMAT}. "
                 "Upgrade mineenv."
             )
-        return Manifest.model_validate(table)
+        manifest = Manifest.model_validate(table)
+        if not (manifest.invocations and manifest.series):
+            raise InputError(f"{path} is damaged: it lists no command or no series. {cure}")
+        return manifest
     except json.JSONDecodeError as error:
         raise InputError(f"{path} is damaged at line {error.lineno}. {cure}") from None
     except ValidationError as error:

@@ -55,6 +55,10 @@ class StoredRun:
                 raise InputError(f"{shard.path} does not belong to this run. Move it away.")
             known.append(shard)
 
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
     def played(self, series: int) -> int:
         return sum(len(shard.games) for shard in self.shards[series])
 

@@ -57,15 +57,14 @@ def chain(position: Position, steps: Sequence[tuple[Any, bool]], proved: dict[in
 
 
 def complete(position: Position, core: Core, proved: dict[int, bool]) -> str:
-    does = "puts a mine" if any(proved.values()) else "puts none"
-    there = "on each" if len(proved) > 1 else "there"
-    return _sentence(
-        f"{_verdict(position, proved)}: every way to meet {_core(position, core)} {does} {there}"
-    )
+    endings = ("leaves it clear", "leaves them clear"), ("puts one there", "puts one on each")
+    ending = endings[any(proved.values())][len(proved) > 1]
+    reason = f"every way to meet {_core(position, core)} {ending}"
+    return _sentence(f"{_verdict(position, proved)}: {reason}")
 
 
 def conflict(position: Position, core: Core) -> str:
-    how = "cannot be met" if len(core.clues) == 1 else "cannot all be met"
+    how = {1: "cannot be met", 2: "cannot both be met"}.get(len(core.clues), "cannot all be met")
     return f"No layout fits this position: {_core(position, core)} {how}. Check for a mistake."
 
 

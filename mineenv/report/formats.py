@@ -1,0 +1,74 @@
+"""The summary as JSON, CSV and Markdown."""
+
+import csv
+import io
+import json
+import re
+from typing import Any
+
+from mineenv.report.findings import findings
+from mineenv.report.summary import Row, Summary
+from mineenv.report.tables import Figure, Table, counted, every_table
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]|(?<=:)/(?=/)|(?<=www)\.|@")
+
+
+def as_json(summary: Summary, losses: list[Row] | None = None) -> str:
+    more = {} if losses is None else {"losses": losses}
+    return json.dumps(summary.as_json() | more, indent=1, allow_nan=False) + "\n"
+
+
+def flattened(row: Row) -> Row:
+    """An interval becomes two columns, `..._low` and `..._high`."""
+    flat: Row = {}
+    for key, value in row.items():
+        if key == "ci" or key.endswith("_ci"):
+            flat[f"{key[:-2]}low"], flat[f"{key[:-2]}high"] = value
+        else:
+            flat[key] = "; ".join(value) if isinstance(value, list) else value
+    return flat
+
+
+def as_csv(rows: list[Row]) -> str:
+    text = io.StringIO()
+    flat = [flattened(row) for row in rows]
+    writer = csv.DictWriter(text, list(flat[0]) if flat else [], lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: _inert(value) for key, value in row.items()} for row in flat)
+    return text.getvalue()
+
+
+def as_markdown(summary: Summary, losses: list[Row]) -> str:
+    sentences = [*findings(summary), *summary.notes]
+    sentences += [
+        "{agent} on {board} {mechanic} used {0}.".format(counted(row["counts"]), **row)
+        for row in summary.usage
+    ]
+    parts = ["# mineenv report", "\n".join(f"- {_escaped(line)}" for line in sentences)]
+    parts += ["Brackets hold 95% intervals.", *map(_markdown_table, every_table(summary, losses))]
+    parts.append("## How to reproduce it")
+    for run in summary.provenance:
+        versions = ", ".join(f"{k} {v}" for k, v in run["invocations"][-1]["versions"].items())
+        deal = f"seed {run['seed']}, first click {run['first_click']}"
+        parts.append(_escaped(f"Run {run['run']}: {deal}; {versions}."))
+        commands = dict.fromkeys(" ".join(each["command"].split()) for each in run["invocations"])
+        parts.append("\n".join(f"    {command}" for command in commands))
+    return "\n\n".join(parts) + "\n"
+
+
+def _inert(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from reading text as a formula."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _escaped(text: str | Figure) -> str:
+    if isinstance(text, Figure):
+        return str(text)
+    return _MARKUP.sub(lambda found: "\\" + found[0], " ".join(text.split()))
+
+
+def _markdown_table(table: Table) -> str:
+    rule = ["---" if i < table.names else "---:" for i in range(len(table.header))]
+    rows = [table.header, rule, *([*map(_escaped, row)] for row in table.rows)]
+    return f"## {_escaped(table.title)}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
