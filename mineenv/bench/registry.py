@@ -73,6 +73,10 @@ def agent_names() -> list[str]:
     return [*_installed(), *_registered]
 
 
+def agent_class(name: str) -> type[Agent]:
+    return _find_class(name)[0]
+
+
 def find_entrant(
     given: Any,
     options: Mapping[str, Any] | None = None,

@@ -28,7 +28,13 @@ SLOTS = {
     "neighborhood": Slot("neighborhood", Neighborhood, parts.NEIGHBORHOODS, "moore"),
     "clues": Slot("clue encoding", ClueEncoding, parts.CLUES, "count"),
 }
-_DEFAULTS: dict[str, Any] = {"lives": 1, "turbo": False, "no_guess": False}
+SWITCHES = {
+    "turbo": "After each move, every cell that a single clue proves safe is opened, and every mine "
+    "that a single clue proves is flagged, until no more follow.",
+    "no_guess": "The game starts with a zero already clicked, whatever the first-click rule, and "
+    "can be cleared from there by logic alone, with no guess.",
+}
+_DEFAULTS: dict[str, Any] = {"lives": 1, **dict.fromkeys(SWITCHES, False)}
 
 
 class Mechanic:
@@ -72,16 +78,7 @@ class Mechanic:
             lines.append(
                 f"The player has {self.lives} lives: a mine that is hit stays shown and costs one."
             )
-        if self.turbo:
-            lines.append(
-                "Turbo: after each move, every cell that a single clue proves safe is opened, and "
-                "every mine that a single clue proves is flagged, until no more follow."
-            )
-        if self.no_guess:
-            lines.append(
-                "The game starts with a zero already clicked, whatever the first-click rule, and "
-                "can be cleared from there by logic alone, with no guess."
-            )
+        lines += [words for name, words in SWITCHES.items() if getattr(self, name)]
         return "\n".join(lines)
 
     def source(self) -> str:

@@ -1,0 +1,3 @@
+from mineenv.cli.main import main
+
+main()

@@ -1,0 +1,72 @@
+"""`mineenv agents list|new|check`."""
+
+import inspect
+import typing
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from mineenv.cli.output import group
+from mineenv.cli.plugin_help import print_entry, run_check, write_starter
+from mineenv.errors import InputError
+from mineenv.notices import tell
+
+app = group("List agents, start one of your own, or check one.")
+
+
+@app.command("list")
+def list_agents() -> None:
+    """Show each installed agent with its options."""
+    from mineenv.bench.registry import agent_class, agent_names
+    from mineenv.plugins.specs import parameters
+
+    for name in agent_names():
+        try:
+            cls = agent_class(name)
+        except InputError as error:
+            tell(f"{name} is broken. {error}")
+            continue
+        about = " ".join(inspect.cleandoc(cls.__doc__ or "No description.").split("\n\n")[0].split())
+        print_entry(name, about, [f"  {_option(each)}" for each in parameters(cls).values()])
+
+
+@app.command()
+def new(name: Annotated[str, Argument(metavar="NAME")]) -> None:
+    """Write a working starter into agents/."""
+    write_starter("agent", name, "agent")
+
+
+@app.command()
+def check(
+    spec: Annotated[str, Argument(metavar="SPEC")],
+    mechanic: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="Default: vanilla and checkerboard.")
+    ] = None,
+    board: Annotated[str, Option("--board", metavar="BOARD")] = "beginner",
+    games: Annotated[int, Option(metavar="N", help="Each is played twice.")] = 10,
+) -> None:
+    """Test that an agent's moves are legal, and that a seed alone decides them."""
+    from mineenv.bench.checks import check_agent
+
+    passed = f"{spec} passed: its moves are legal, and repeat under a seed."
+    run_check(lambda: check_agent(spec, mechanic, board, games), passed)
+
+
+def _option(parameter: inspect.Parameter) -> str:
+    from mineenv.plugins.specs import option_type, spell
+
+    is_needed = parameter.default is parameter.empty
+    default = "required" if is_needed else f"default {spell(parameter.default)}"
+    return f"{parameter.name}={_values(option_type(parameter))} ({default})"
+
+
+def _values(annotation: Any) -> str:
+    members = [each for each in typing.get_args(annotation) if each is not type(None)]
+    if typing.get_origin(annotation) is Literal:
+        return "|".join(map(str, members))
+    if type(None) in typing.get_args(annotation):
+        return "|".join(map(_values, members))
+    names = {bool: "true|false", int: "INTEGER", float: "NUMBER", str: "TEXT", Any: "VALUE"}
+    if typing.get_origin(annotation) in (dict, list) or annotation in (dict, list):
+        return "JSON"
+    return names.get(annotation, getattr(annotation, "__name__", "value").upper())

@@ -1,0 +1,54 @@
+"""`mineenv explain`."""
+
+import dataclasses
+import json as json_module
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from mineenv.cli.output import Json, prints_aside, wants_color
+from mineenv.errors import InputError
+from mineenv.files import TEXT_LIMIT, decode_text, read_text, within_limit
+
+
+def explain(
+    file: Annotated[
+        str, Argument(metavar="[FILE]", help="A .mine position or a plain grid; - is standard input.")
+    ] = "-",
+    mines: Annotated[int | None, Option(metavar="N", help="The mine total of a grid.")] = None,
+    mechanic: Annotated[
+        str, Option(metavar="SPEC", help="For another neighbourhood or clue encoding.")
+    ] = "vanilla",
+    json: Json = False,
+) -> None:
+    """Show all that can be proved in a position and why, or the odds if nothing can."""
+    from mineenv.game.position_file import parse_position
+    from mineenv.report.answer_sheet import answer_sheet
+    from mineenv.solver.analysis import analyze
+
+    view, total = parse_position(*_read(file), mines)
+    with prints_aside():
+        found = analyze(view, total, mechanic)
+    if not json:
+        print(answer_sheet(view, total, found, wants_color()), end="")
+        return
+    keys = ("safe", "mines", "wrong_flags", "guess_needed", "exact")
+    risks = [[None if math.isnan(p) else p for p in row] for row in found.probabilities.tolist()]
+    steps = [dataclasses.asdict(deduction) for deduction in found.deductions]
+    answer = {key: getattr(found, key) for key in keys}
+    print(json_module.dumps(answer | {"deductions": steps, "probabilities": risks}))
+
+
+def _read(file: str) -> tuple[str, str]:
+    if Path(file).suffix.lower() in (".mbf", ".abf"):
+        raise InputError(f"{file} is a layout, with no cell open. Load it in `mineenv play`.")
+    if file != "-":
+        return read_text(Path(file)), file
+    if sys.stdin.isatty():
+        print("Type or paste the grid, then press Ctrl-D.", file=sys.stderr)
+    name = "Standard input"
+    data = within_limit(sys.stdin.buffer.read(TEXT_LIMIT + 1), name, TEXT_LIMIT)
+    return decode_text(data, name), name

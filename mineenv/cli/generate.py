@@ -1,0 +1,57 @@
+"""`mineenv generate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from mineenv.errors import InputError, whole_number
+
+_MOST_BOARDS = 1_000_000
+
+
+def generate(
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    board: Annotated[
+        str, Option("--board", metavar="BOARD", help="A preset or ROWSxCOLS/MINES.")
+    ] = "intermediate",
+    no_guess: Annotated[
+        bool, Option("--no-guess", help="Only boards that logic clears from their start.")
+    ] = False,
+    needs: Annotated[
+        str | None,
+        Option(
+            metavar="LEVEL",
+            help="No-guess boards that need this level and no higher: trivial, domination, "
+            "gradient, multistep or complete.",
+        ),
+    ] = None,
+    count: Annotated[int, Option(metavar="N", help="How many boards.")] = 1,
+    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same boards.")] = 0,
+) -> None:
+    """Write boards as .mbf files, with an index of their start cells."""
+    from tqdm import tqdm
+
+    from mineenv.bench.experiment import MAX_SEED
+    from mineenv.bench.generation import no_guess_layouts, plain_layouts
+    from mineenv.bench.layouts import INDEX, write_layouts
+    from mineenv.game.rules import Rules
+
+    rules = Rules(board, first_click="given")
+    whole_number("The count", count, 1, _MOST_BOARDS)
+    whole_number("The seed", seed, 0, MAX_SEED)
+    if no_guess or needs is not None:
+        layouts = no_guess_layouts(rules, count, seed, needs)
+    else:
+        layouts = plain_layouts(rules, count, seed)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        if any(not path.name.startswith(".") for path in out.iterdir()):
+            raise InputError(f"{out} holds other files. Choose a new or empty --out.")
+    except OSError as error:
+        raise InputError(f"Cannot write to {out}: {error.strerror}. Choose another --out.") from None
+    bar = tqdm(layouts, total=count, unit=" boards", leave=False, file=sys.stderr, disable=None)
+    write_layouts(out, rules.board, bar)
+    boards = f"{count:,} {rules.board.name} board{'s' * (count != 1)}"
+    print(f"Wrote {boards} to {out}, with start cells in {INDEX}.")

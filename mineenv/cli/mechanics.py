@@ -1,0 +1,47 @@
+"""`mineenv mechanics list|new|check`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from mineenv.cli.output import group
+from mineenv.cli.plugin_help import print_entry, run_check, write_starter
+from mineenv.errors import choose
+
+app = group("List the parts of a mechanic, start one of your own, or check one.")
+
+
+@app.command("list")
+def list_parts() -> None:
+    """Show every part, in words."""
+    from mineenv.game.mechanic import SLOTS, SWITCHES
+
+    print("A mechanic is a reveal rule with options, as in checkerboard:clues=parity,lives=2.")
+    for key, slot in SLOTS.items():
+        print()
+        for name, cls in slot.built_in.items():
+            spelled = name if key == "reveal" else f"{key}={name}"
+            print_entry(spelled + " (default)" * (name == slot.default), cls().describe(), [])
+    print()
+    print_entry("lives=N (default 1)", "A mine that is hit stays shown and costs a life.", [])
+    for name, words in SWITCHES.items():
+        print_entry(f"{name}=true", words, [])
+
+
+@app.command()
+def new(
+    name: Annotated[str, Argument(metavar="NAME")],
+    part: Annotated[
+        str, Option("--part", metavar="PART", help="reveal, neighborhood or clues.")
+    ] = "reveal",
+) -> None:
+    """Write a working starter into mechanics/."""
+    write_starter("mechanic", name, choose("part", part, ("reveal", "neighborhood", "clues")))
+
+
+@app.command()
+def check(spec: Annotated[str, Argument(metavar="SPEC")]) -> None:
+    """Test that a mechanic keeps to the rules, and plays the same way twice."""
+    from mineenv.bench.checks import check_mechanic
+
+    run_check(lambda: check_mechanic(spec), f"{spec} passed: it is legal, and repeats itself.")

@@ -1,0 +1,34 @@
+"""`mineenv play`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from mineenv.cli.output import TrustCode
+
+
+def play(
+    port: Annotated[
+        int, Option(metavar="P", min=0, max=65535, help="0 picks a free one.")
+    ] = 8765,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any other lets other machines play.")
+    ] = "127.0.0.1",
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    agent: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="Offer this agent too. Repeat for more.")
+    ] = None,
+    mechanic: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="Offer this mechanic too. Repeat for more.")
+    ] = None,
+    run: Annotated[Path | None, Option(metavar="DIR", help="Browse this run's games.")] = None,
+    trust_code: TrustCode = False,
+) -> None:
+    """Play in the browser, or hand the board to an agent and watch."""
+    from mineenv.web.archive import Archive
+    from mineenv.web.catalogue import Catalogue
+    from mineenv.web.server import serve
+
+    archive = None if run is None else Archive(run, trust_code)
+    serve(Catalogue(agent or [], mechanic or []), archive, host, port, not no_browser)

@@ -1,0 +1,45 @@
+"""What `agents` and `mechanics` share: starters, listings and checks."""
+
+import keyword
+import re
+import textwrap
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+
+from mineenv.cli.output import prints_aside, save
+from mineenv.errors import InputError, MineenvError
+from mineenv.notices import printable
+
+
+def write_starter(kind: str, name: str, starter: str) -> None:
+    """Writes KINDs/NAME.py, and says what to do with it."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,79}", name):
+        raise InputError(f"{name!r} cannot name a file and a class. Use letters, digits, - and _.")
+    cls = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", name))
+    path = Path(f"{kind}s") / f"{name.replace('-', '_')}.py"
+    if keyword.iskeyword(cls) or path.exists():
+        fault = f"{path} exists already" if path.exists() else f"{cls} is a word of Python's own"
+        raise InputError(f"{fault}. Choose another name.")
+    code = (files("mineenv.cli") / "starters" / f"{starter}.txt").read_text("utf-8")
+    save(path, code.replace("NAME", cls).encode())
+    spec = f"{path.as_posix()}:{cls}"
+    beside = "--agent random --agent pafg " * (kind == "agent")
+    print(f"Wrote {path}. Edit it, and then:")
+    print(f"  mineenv {kind}s check {spec}\n  mineenv run {beside}--{kind} {spec}")
+
+
+def print_entry(name: str, description: str, details: list[str]) -> None:
+    print(name)
+    for line in [description, *details]:
+        print(textwrap.fill(line, 100, initial_indent="    ", subsequent_indent="    "))
+
+
+def run_check(check: Callable[[], None], passed: str) -> None:
+    try:
+        with prints_aside():
+            check()
+    except AssertionError as error:
+        print(printable(str(error)))
+        raise MineenvError("The check failed, for the reason above.") from None
+    print(passed)

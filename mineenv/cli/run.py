@@ -1,0 +1,128 @@
+"""`mineenv run`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from mineenv.cli.output import Json, prints_aside
+from mineenv.errors import InputError, MineenvError
+from mineenv.files import write_atomically
+from mineenv.notices import tell
+
+
+def run(
+    context: typer.Context,
+    experiment: Annotated[
+        Path | None, Argument(metavar="[EXPERIMENT.toml]", help="Flags override this file.")
+    ] = None,
+    agent: Annotated[
+        list[str] | None,
+        Option(metavar="SPEC", help="Repeat for more. Default: random, pafg and pafg-llm."),
+    ] = None,
+    mechanic: Annotated[
+        list[str] | None,
+        Option(metavar="SPEC", help="Repeat for more. Default: vanilla and checkerboard."),
+    ] = None,
+    board: Annotated[
+        list[str] | None,
+        Option(
+            "--board",
+            metavar="BOARD",
+            help="classic, beginner, intermediate (default), expert or ROWSxCOLS/MINES.",
+        ),
+    ] = None,
+    first_click: Annotated[
+        str | None, Option(metavar="RULE", help="zero (default), safe, any or given.")
+    ] = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="For each agent, mechanic and board. Default: 2000.")
+    ] = None,
+    precision: Annotated[
+        float | None, Option(metavar="P", help="Choose the games so that intervals are ± P.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="S", help="Default: 0.")] = None,
+    layouts: Annotated[
+        Path | None, Option(metavar="DIR", help="Play the .mbf files in this folder.")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="End any game that takes longer.")
+    ] = None,
+    jobs: Annotated[int | None, Option(metavar="J", help="Workers. Default: all cores.")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The run folder; one that exists is resumed or extended."),
+    ] = None,
+    json: Json = False,
+    no_report: Annotated[bool, Option("--no-report", help="Skip the HTML report.")] = False,
+) -> None:
+    """Play agents × mechanics × boards, and print win rates and skill spread."""
+    from mineenv.bench.experiment import Experiment, entries
+    from mineenv.bench.experiment_file import read_experiment
+    from mineenv.bench.runner import Means, Runner
+    from mineenv.bench.store import new_folder
+
+    asked = Experiment(
+        agents=entries("agent", agent),
+        mechanics=entries("mechanic", mechanic),
+        boards=board,
+        first_click=first_click,
+        games=games,
+        precision=precision,
+        seed=seed,
+        timeout=timeout,
+        layouts=layouts,
+    )
+    with prints_aside():
+        if experiment is not None:
+            asked = read_experiment(experiment).overridden_by(asked)
+        runner = Runner(asked, Means(jobs, scheduler))
+        folder = new_folder(Path("results")) if out is None else out.expanduser()
+        try:
+            problems = runner.run(folder, shlex.join(["mineenv", *context.obj]))
+        except KeyboardInterrupt:
+            tell(f"Stopped.{_how_to_resume(folder)}")
+            raise
+        except MineenvError as error:
+            if isinstance(error, InputError):
+                raise
+            raise MineenvError(f"{error}{_how_to_resume(folder)}") from error
+    if any(folder.glob("games/*.parquet")):
+        _present(folder, json, no_report)
+    if problems:
+        raise MineenvError(" ".join(problems))
+
+
+def _how_to_resume(folder: Path) -> str:
+    if not (folder / "manifest.json").exists():
+        return ""
+    return f" Finished games are kept: to go on, repeat the command with --out {folder}"
+
+
+def _present(folder: Path, json: bool, no_report: bool) -> None:
+    from mineenv.report.formats import as_json
+    from mineenv.report.summary import Summary
+    from mineenv.report.terminal import print_summary
+
+    summary = Summary.of_runs([folder])
+    aside = sys.stderr if json else sys.stdout
+    if json:
+        print(as_json(summary), end="")
+    else:
+        print_summary(summary)
+    sys.stdout.flush()
+    print(f"\nRun:    {folder}", file=aside, flush=True)
+    if no_report:
+        (folder / "report.html").unlink(missing_ok=True)  # it would show the run as it was before
+        return
+    from mineenv.report.losses import judge_losses
+    from mineenv.report.page import as_html
+
+    write_atomically(folder / "report.html", as_html(summary, judge_losses(summary)).encode())
+    print(f"Report: {folder / 'report.html'}", file=aside)
