@@ -11,9 +11,12 @@ def printable(text: str) -> str:
 
 
 def tell(message: str) -> None:
-    from tqdm import tqdm
+    if sys.stderr.isatty():
+        from tqdm import tqdm
 
-    tqdm.write(printable(message), file=sys.stderr)
+        tqdm.write(printable(message), file=sys.stderr)
+    else:  # redrawing the bar would only clutter a log
+        print(printable(message), file=sys.stderr)
     sys.stderr.flush()
 
 

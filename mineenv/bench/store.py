@@ -1,5 +1,7 @@
 """Writes a run folder: one process at a time, and never over a finished game."""
 
+import json
+import re
 import shutil
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -19,6 +21,7 @@ from mineenv.errors import InputError
 from mineenv.files import UNFINISHED, write_atomically
 from mineenv.notices import tell
 
+PREPARED = "prepared"
 _LOCK = ".lock"
 
 
@@ -88,6 +91,12 @@ class Store:
         _make(self.folder / GAMES, exist_ok=True)
         again = experiment_text(self.manifest, self.folder.resolve())
         write_atomically(self.folder / "experiment.toml", again.encode())
+        for place, series in enumerate(self.manifest.series):
+            if series.prepared is not None:  # a file of its own, to hand to a later run
+                name = re.sub(r"\W+", "-", f"{place:03} {series.board} {series.mechanic}")[:100]
+                _make(self.folder / PREPARED, exist_ok=True)
+                text = json.dumps(series.prepared, indent=1) + "\n"
+                write_atomically(self.folder / PREPARED / f"{name}.json", text.encode())
 
     def keep_layouts(self, layouts: Layouts) -> None:
         """A copy lets the run be replayed and repeated wherever it goes."""

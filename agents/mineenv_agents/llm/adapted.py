@@ -1,0 +1,79 @@
+"""`pafg-llm`: the solver that a model adapts to the mechanic."""
+
+from pathlib import Path
+from typing import Any
+
+import mineenv
+from mineenv_agents.llm import adaptation as adaptations
+from mineenv_agents.llm import chat
+from mineenv_agents.llm.hooked import Hooked
+from mineenv_agents.llm.hooks import Hooks
+from mineenv_agents.llm.rounds import adapt
+from mineenv_agents.llm.sandbox import HookError
+
+
+class PafgLlm(Hooked):
+    """PAFG with hooks that a model writes for the mechanic, as in RuleSweeper (Fleishman et al.).
+
+    With no `model`, it uses a bundled example, or replays the file named by `adaptation`.
+    The hooks always run in a sandbox.
+    """
+
+    revision = 1
+    neutral_options = chat.NEUTRAL_OPTIONS
+
+    def __init__(
+        self,
+        model: str | None = None,
+        base_url: str | None = None,
+        params: dict[str, Any] | None = None,
+        adaptation: Path | None = None,
+        rounds: int = 3,
+        practice_games: int = 200,
+        max_requests: int = chat.MAX_REQUESTS,
+        max_total_tokens: int = chat.MAX_TOTAL_TOKENS,
+        deadline: float = chat.DEADLINE,
+        cache: Path | None = None,
+    ) -> None:
+        super().__init__()
+        if not (1 <= rounds <= 20 and 1 <= practice_games <= 100_000):
+            raise mineenv.InputError("rounds runs from 1 to 20, and practice_games to 100000.")
+        if model is not None and adaptation is not None:
+            raise mineenv.InputError("pafg-llm takes a model or an adaptation. Give one of them.")
+        if model is None and (base_url or params or cache or (rounds, practice_games) != (3, 200)):
+            raise mineenv.InputError("Those options of pafg-llm are for a model. Add model=NAME.")
+        self._model, self._file = model, adaptation
+        self._server = base_url, params, chat.Limits(max_requests, max_total_tokens, deadline), cache
+        self._rounds, self._practice_games = rounds, practice_games
+        self._chat: chat.Chat | None = None  # a worker only plays, and needs no key or file
+        self._hooked_to: mineenv.Rules | None = None
+
+    def prepare(self, rules: mineenv.Rules) -> dict[str, Any]:
+        if self._model is not None:
+            return self._ask_model(self._model, rules)
+        if self._file is None:
+            return adaptations.bundled(rules)
+        stored = adaptations.read_adaptation(self._file)
+        try:
+            Hooks(stored["code"], rules)
+        except HookError as error:
+            raise mineenv.InputError(f"{self._file} cannot be used. {error}") from None
+        return adaptations.replayed(stored, self._file.name, rules)
+
+    def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
+        if rules is not self._hooked_to:
+            self.hooks = Hooks((self.prepared or self.prepare(rules))["code"], rules)
+            self._hooked_to = rules
+        super().reset_batch(rules, streams)
+
+    def _ask_model(self, model: str, rules: mineenv.Rules) -> dict[str, Any]:
+        self._chat = self._chat or chat.Chat(model, *self._server)
+        self._chat.server.is_from_file = self.from_file
+        found = adapt(self._chat, rules, self._rounds, self._practice_games)
+        note = f"adapted by {model}; the code is in the run's prepared/ folder."
+        kept = adaptations.record(found["code"], model, rules, note) | found
+        if found["code"] is None:
+            last = found["log"][-1]["verdict"].removeprefix("It failed: ")
+            why = f"{model} wrote no valid adaptation in {self._rounds} rounds. The last: {last}"
+            raise mineenv.CannotPlay(why, kept | {"note": "no valid candidate"})
+        return kept

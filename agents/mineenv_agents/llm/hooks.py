@@ -1,0 +1,133 @@
+"""The hooks of an adaptation: calls each in the sandbox, and validates what it returns."""
+
+import reprlib
+from typing import Any
+
+import numpy as np
+
+import mineenv
+from mineenv_agents.llm.sandbox import HookError, evaluate
+
+Cell = tuple[int, int]
+
+HOOKS = ("opening", "allowed_counts", "read_view", "choose_guess")
+LONGEST_CODE = 20_000
+CANDIDATES = 40
+_LONGEST_LIST = 1000
+
+# Neighbours are offsets where the board allows, as a whole table would slow every call.
+_BASE = """
+class Solver:
+    def neighbors(self, row, col):
+        if (row, col) in _exceptions:
+            return list(_exceptions[(row, col)])
+        return [
+            (row + dr, col + dc)
+            for dr, dc in _offsets
+            if 0 <= row + dr < self.rows and 0 <= col + dc < self.cols
+        ]
+
+Solver.rows, Solver.cols, Solver.mines, Solver.max_count, Solver.first_click, Solver.mechanic = _rules
+
+def _listed(counts):
+    return None if counts is None else list(counts)
+"""
+
+
+class Hooks:
+    def __init__(self, code: str, rules: mineenv.Rules) -> None:
+        if len(code) > LONGEST_CODE:
+            raise HookError("over_limit", f"The code is longer than {LONGEST_CODE:,} characters.")
+        self._code, self._rules = code, rules
+        facts = rules.rows, rules.cols, rules.mines, rules.max_count, rules.first_click
+        self._inputs = {"_rules": (*facts, rules.mechanic.name), **_neighbourhood(rules)}
+        defined = self._run(f"[hasattr(Adapted(), name) for name in {HOOKS}]")
+        self.defined = {name for name, has in zip(HOOKS, defined, strict=False) if has is True}
+        if not self.defined:
+            raise HookError("wrong", f"Adapted defines none of {', '.join(HOOKS)}.")
+        # These two do not depend on the position, so they run once.
+        self.opening = self._opening() if "opening" in self.defined else None
+        self.counts = self._allowed_counts() if "allowed_counts" in self.defined else None
+
+    def read_view(self, view: np.ndarray, mines: np.ndarray) -> dict[Cell, list[int]]:
+        known = {(row, col) for row, col in np.argwhere(mines).tolist()}
+        call = "[(k, _listed(v)) for k, v in (Adapted().read_view(_view, _known) or {}).items()]"
+        pairs = self._run(call, _view=view.tolist(), _known=known)
+        if not isinstance(pairs, list) or len(pairs) > view.size:
+            raise _invalid("read_view", pairs, "a dict with an entry for some open cells")
+        counts = {}
+        for key, allowed in pairs:
+            cell = self._cell("read_view", key)
+            if view[cell] < 0:
+                raise _invalid("read_view", key, "an open cell")
+            counts[cell] = self._counts("read_view", allowed)
+        return counts
+
+    def choose_guess(self, view: np.ndarray, risks: np.ndarray) -> int | None:
+        hidden = np.flatnonzero(view == mineenv.HIDDEN)
+        safest = hidden[np.argsort(risks.flat[hidden].round(9), kind="stable")[:CANDIDATES]].tolist()
+        offered = [(*divmod(cell, self._rules.cols), round(risks.item(cell), 9)) for cell in safest]
+        call = "Adapted().choose_guess(_view, _candidates)"
+        answer = self._run(call, _view=view.tolist(), _candidates=offered)
+        if answer is None:
+            return None
+        row, col = self._cell("choose_guess", answer[:2] if answer in offered else answer)
+        if view[row, col] != mineenv.HIDDEN:
+            raise _invalid("choose_guess", answer, "a hidden cell")
+        return row * self._rules.cols + col
+
+    def _opening(self) -> int | None:
+        answer = self._run("Adapted().opening()")
+        if answer is None:
+            return None
+        row, col = self._cell("opening", answer)
+        return row * self._rules.cols + col
+
+    def _allowed_counts(self) -> dict[int, list[int]]:
+        every = range(self._rules.max_count + 1)
+        shown = sorted({int(self._rules.mechanic.clues.encode(count)) for count in every})
+        answers = self._run("[_listed(Adapted().allowed_counts(n)) for n in _shown]", _shown=shown)
+        pairs = zip(shown, answers, strict=False)
+        return {number: self._counts("allowed_counts", allowed) for number, allowed in pairs}
+
+    def _run(self, call: str, **inputs: Any) -> Any:
+        return evaluate(_BASE, self._code, call, self._inputs | inputs)
+
+    def _cell(self, hook: str, answer: Any) -> Cell:
+        rows, cols = self._rules.rows, self._rules.cols
+        is_pair = _are_integers(answer) and len(answer) == 2
+        if not (is_pair and 0 <= answer[0] < rows and 0 <= answer[1] < cols):
+            raise _invalid(hook, answer, f"a (row, col) on the {rows}x{cols} board")
+        return answer[0], answer[1]
+
+    def _counts(self, hook: str, answer: Any) -> list[int]:
+        if answer is None:
+            return list(range(self._rules.max_count + 1))
+        if not _are_integers(answer) or min(answer, default=0) < 0:
+            raise _invalid(hook, answer, "a list of counts, each 0 or more")
+        return list(answer)
+
+
+def _are_integers(answer: Any) -> bool:
+    is_short_list = isinstance(answer, list | tuple) and len(answer) <= _LONGEST_LIST
+    return is_short_list and all(type(item) is int and abs(item) < 1 << 31 for item in answer)
+
+
+def _invalid(hook: str, answer: Any, wanted: str) -> HookError:
+    try:
+        shown = reprlib.repr(answer)
+    except ValueError:  # an integer with too many digits to print
+        shown = "a huge number"
+    return HookError("wrong", f"{hook} gave {shown} where it must give {wanted}.")
+
+
+def _neighbourhood(rules: mineenv.Rules) -> dict[str, Any]:
+    table = {cell: rules.neighbors(*cell) for cell in np.ndindex(rules.rows, rules.cols)}
+    (top, left), widest = max(table.items(), key=lambda item: len(item[1]))
+    offsets = [(row - top, col - left) for row, col in widest]
+    exceptions = {
+        (row, col): around
+        for (row, col), around in table.items()
+        if around != [cell for dr, dc in offsets if (cell := (row + dr, col + dc)) in table]
+    }
+    return {"_offsets": offsets, "_exceptions": exceptions}
