@@ -22,4 +22,4 @@ def tell(message: str) -> None:
 
 @cache
 def tell_compiling() -> None:
-    tell("Compiling the engine and solver for this machine. This happens once.")
+    tell("Compiling for this machine, which takes a little while. The result is kept.")

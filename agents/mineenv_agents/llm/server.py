@@ -74,18 +74,13 @@ class Server:
         import openai
 
         key = _PLACEHOLDER if self.withholds_key else self._key or _PLACEHOLDER
-        headers: dict[str, Any] = {}
-        if self.withholds_key:
-            lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-            names = [line.split(":")[0].strip() for line in lines]
-            headers = dict.fromkeys([*names, "OpenAI-Organization", "OpenAI-Project"], openai.omit)
-            headers["Authorization"] = f"Bearer {key}"
+        private = ("OpenAI-Organization", "OpenAI-Project") if self.withholds_key else ()
         client = openai.OpenAI(
             base_url=self.url,
             api_key=key,
             max_retries=0,
             timeout=self._deadline,
-            default_headers=headers,
+            default_headers=dict.fromkeys(private, openai.omit),  # type: ignore[arg-type]
         )
         return client.chat.completions.with_streaming_response
 

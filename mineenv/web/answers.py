@@ -1,0 +1,57 @@
+"""The answer sheet as the page shows it. It works on what the player sees, and on nothing else."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from mineenv.game.codes import FLAG, HIDDEN
+from mineenv.game.parts import Cell
+from mineenv.game.rules import Rules
+from mineenv.solver.analysis import analyze
+
+
+def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:
+    """The simplest step that the player has not yet acted on, or else the odds."""
+    if rules.first_click != "any" and np.isin(view, (HIDDEN, FLAG)).all():
+        return {"title": "Start anywhere", "text": "The first click is always safe."}
+    found = analyze(view, rules.mines, rules.mechanic)
+    for first in found.deductions:
+        if not (first.is_mine and view[first.cell] == FLAG):
+            step = [each for each in found.deductions if each.sentence == first.sentence]
+            safe = [each.cell for each in step if not each.is_mine]
+            wrong = [f" The flag at {cell} is wrong." for cell in safe if view[cell] == FLAG]
+            return {
+                "title": f"{first.rule.capitalize()} rule",
+                "text": first.sentence + "".join(wrong),
+                "clues": _numbers(rules, first.clues),
+                "safe": _numbers(rules, safe),
+                "mines": _numbers(rules, (each.cell for each in step if each.is_mine)),
+            }
+    risks = found.probabilities
+    chances = f"Each cell shows its chance of a mine; the lowest is {np.nanmin(risks):.1%}."
+    if not found.exact:
+        chances = f"These chances are estimates, and a safe cell may have been missed. {chances}"
+    return {
+        "title": "A guess is needed" if found.exact else "No safe cell was found",
+        "text": chances,
+        "risks": [None if np.isnan(risk) else risk for risk in risks.ravel().tolist()],
+    }
+
+
+def loss_verdict(rules: Rules, before: np.ndarray, cell: int) -> dict[str, Any]:
+    found = analyze(before, rules.mines, rules.mechanic)
+    risk = found.probabilities.item(cell)
+    was = "was provably a mine" if risk == 1 else f"had a {risk:.0%} chance of a mine"
+    if found.safe:
+        count = "The marked cell was" if len(found.safe) == 1 else "The marked cells were"
+        text = f"That cell {was}. {count} provably safe."
+        return {"title": "A safe move existed", "text": text, "safe": _numbers(rules, found.safe)}
+    if not found.exact:
+        return {"title": "No safe move was found", "text": "This position has no exact count."}
+    text = f"That cell {was}, and the safest had {np.nanmin(found.probabilities):.0%}."
+    return {"title": "No safe move existed", "text": text}
+
+
+def _numbers(rules: Rules, cells: Iterable[Cell]) -> list[int]:
+    return [row * rules.cols + col for row, col in cells]

@@ -1,0 +1,115 @@
+"""What a request may choose from. It picks by name, and never gives a spec, a file or an address."""
+
+import copy
+import threading
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from mineenv.bench.agent import Agent
+from mineenv.bench.experiment import MAX_SEED
+from mineenv.bench.registry import Entrant, agent_class, agent_names, find_entrant
+from mineenv.errors import InputError, choose
+from mineenv.game.board import PRESETS, Board, parse_board
+from mineenv.game.codes import FIRST_CLICKS
+from mineenv.game.mechanic import SLOTS, Mechanic, parse_mechanic
+from mineenv.game.rules import Rules
+from mineenv.notices import tell
+from mineenv.plugins.specs import parameters
+
+LONGEST_SIDE = 64
+
+
+class Choice(BaseModel):
+    """The settings of a game, as the page's address records them."""
+
+    model_config = ConfigDict(extra="forbid", str_max_length=300)
+
+    board: str = "intermediate"
+    mechanic: str = "vanilla"
+    neighborhood: str = "moore"
+    clues: str = "count"
+    lives: int = 1
+    turbo: bool = False
+    no_guess: bool = False
+    first_click: str = "zero"
+    seed: int | None = Field(None, ge=0, le=MAX_SEED)
+
+
+class Catalogue:
+    def __init__(self, agents: list[str], mechanics: list[str]) -> None:
+        named = [find_entrant(spec) for spec in agents]
+        self._entrants = {each.label: each for each in [*_ready_agents(), *named]}
+        self._built = {each.label: each.build() for each in named}  # refuses bad options now
+        self._prepared: dict[tuple[str, Rules], Any] = {}
+        self._preparing = {label: threading.Lock() for label in self._entrants}
+        whole = [parse_mechanic(spec) for spec in mechanics]
+        self._mechanics = {each.name: each for each in whole}
+
+    def options(self) -> dict[str, Any]:
+        reveals = dict.fromkeys([*SLOTS["reveal"].built_in, *self._mechanics])
+        return {
+            "boards": {name: "{}×{}, {} mines".format(*size) for name, size in PRESETS.items()},
+            "mechanics": list(reveals),
+            "neighborhoods": list(SLOTS["neighborhood"].built_in),
+            "clues": list(SLOTS["clues"].built_in),
+            "first_clicks": FIRST_CLICKS,
+            "agents": list(self._entrants),
+            "defaults": Choice().model_dump(),
+        }
+
+    def rules(self, choice: Choice, fixed: Board | None = None) -> Rules:
+        """A part left at its default is the one that the chosen mechanic has."""
+        board = fixed or parse_board(choice.board)
+        check_size(board.rows, board.cols)
+        name = choose("mechanic", choice.mechanic, self.options()["mechanics"])
+        base = self._mechanics.get(name) or Mechanic(name)
+        parts = {key: getattr(base, key) for key in ("neighborhood", "clues")}
+        for key in parts:
+            picked = choose(SLOTS[key].kind, getattr(choice, key), SLOTS[key].built_in)
+            parts[key] = parts[key] if picked == SLOTS[key].default else picked
+        mechanic = Mechanic(
+            base.reveal,
+            **parts,
+            lives=base.lives if choice.lives == 1 else choice.lives,
+            turbo=base.turbo or choice.turbo,
+            no_guess=base.no_guess or choice.no_guess,
+        )
+        if fixed and mechanic.no_guess:
+            raise InputError("A loaded layout is played as it is. Turn no-guess off.")
+        return Rules(board, mechanic, "any" if fixed else choice.first_click)
+
+    def agent_name(self, name: str) -> str:
+        return choose("agent", name, self._entrants)
+
+    def agent(self, name: str, rules: Rules) -> Agent:
+        """A new agent for one game. Copies of one that waits on a server share its budget."""
+        with self._preparing[name]:
+            if name not in self._built:
+                self._built[name] = self._entrants[name].build()
+            first = self._built[name]
+            if (name, rules) not in self._prepared:
+                if len(self._prepared) > 256:
+                    self._prepared.clear()
+                self._prepared[name, rules] = first.prepare(rules)
+            prepared = self._prepared[name, rules]
+        agent = copy.copy(first) if first.concurrency else self._entrants[name].build()
+        agent.prepared = prepared
+        return agent
+
+
+def check_size(rows: int, cols: int) -> None:
+    if max(rows, cols) > LONGEST_SIDE:
+        raise InputError(f"The page shows boards up to {LONGEST_SIDE} a side. Choose a smaller one.")
+
+
+def _ready_agents() -> list[Entrant]:
+    """Those that need no option. One that is broken does not keep the others from playing."""
+    ready = []
+    for name in agent_names():
+        try:
+            if all(p.default is not p.empty for p in parameters(agent_class(name)).values()):
+                ready.append(find_entrant(name))
+        except InputError as error:
+            tell(f"Leaving out {name}. {error}")
+    return ready

@@ -1,0 +1,125 @@
+"""A game in progress, which a person and agents can take in turns."""
+
+import threading
+import time
+from typing import Any
+
+import numpy as np
+
+from mineenv.errors import InputError
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OUTCOMES, PLAYING
+from mineenv.game.rules import Rules, tables_of
+from mineenv.game.seeding import stream_key
+from mineenv.gym.arena import Arena
+
+_SLOT = np.zeros(1, np.int64)
+
+
+class LiveGame:
+    """Game 0 of a run with this seed. Hold `lock` while using it."""
+
+    def __init__(self, rules: Rules, seed: int, mines: np.ndarray | None = None) -> None:
+        self.rules, self.seed = rules, seed
+        self.lock = threading.Lock()
+        self.moves = 0
+        self.touched = time.monotonic()
+        self.last_opened: tuple[np.ndarray, int] | None = None  # the view before, and the cell
+        self._arena = Arena(rules)
+        if mines is None:
+            self._arena.start(_SLOT, np.array([stream_key(seed, "board")]), _SLOT)
+        else:
+            self._arena.start_fixed(0, mines)
+        self._view = self._arena.boards.visible[0]
+        self._opinions = np.zeros(rules.cells, bool)  # the person's own flags
+        self._began = self._ended = 0.0
+
+    @property
+    def view(self) -> np.ndarray:
+        return self._arena.views[0].copy()
+
+    @property
+    def outcome(self) -> str:
+        return OUTCOMES[self._arena.boards.tally["outcome"][0]]
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self._arena.boards.tally["outcome"][0] != PLAYING)
+
+    def state(self) -> dict[str, Any]:
+        """All that the page gets. The mines are in it only once the game is over."""
+        tally = self._arena.boards.tally[0]
+        marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
+        return {
+            "cells": self._view.tolist(),
+            "outcome": self.outcome,
+            "moves": self.moves,
+            "lives": int(tally["lives"]),
+            "mines_left": 0 if self.outcome == "won" else self.rules.mines - marked,
+            "seconds": self._began and (self._ended or time.monotonic()) - self._began,
+            "mines": self._arena.mines(0).tolist() if self.is_over else None,
+        }
+
+    def click(self, cell: int) -> None:
+        """Opens a hidden cell, or the other neighbours of a clue that its flags satisfy."""
+        for target in self._chord(cell) if self._view[self._checked(cell)] >= 0 else [cell]:
+            if self._view[target] == HIDDEN and not self.is_over:
+                self._play(target)
+                if self._view[target] == EXPLODED:
+                    break  # one slip costs one life
+
+    def toggle_flag(self, cell: int) -> None:
+        if self._view[self._checked(cell)] in (HIDDEN, FLAG) and not self.is_over:
+            self._play(self.rules.cells + cell)
+            self._opinions[cell] = self._view[cell] == FLAG
+
+    def agents_view(self) -> np.ndarray:
+        """Without the person's flags, which may be wrong."""
+        is_opinion = self._opinions & (self._view == FLAG)
+        return np.where(is_opinion, np.int8(HIDDEN), self._view).reshape(self._arena.views[0].shape)
+
+    def play_for_agent(self, action: int) -> bool:
+        """Returns whether the action did anything to the board that the agent saw."""
+        cell = action % self.rules.cells
+        before = self.agents_view()
+        if self._opinions[cell] and self._view[cell] == FLAG:
+            self._view[cell] = HIDDEN
+        self._opinions[cell] = False
+        self._play(action)
+        return bool((before != self.agents_view()).any())
+
+    def _play(self, action: int) -> None:
+        if action < self.rules.cells:
+            self.last_opened = self.view, action
+        # Not as the player's, since a person is not held to the cap on moves.
+        self._arena.play(_SLOT, np.array([[action]]), by_player=False)
+        self.moves += 1
+        self._began = self._began or time.monotonic()
+        self._ended = time.monotonic() if self.is_over else 0.0
+
+    def _chord(self, cell: int) -> list[int]:
+        """A disguised clue is satisfied once the flags reach the only count that it can mean."""
+        tables = tables_of(self.rules)
+        around = tables.grid.neighbors[cell, : tables.grid.degree[cell]]
+        marked = np.count_nonzero(np.isin(self._view[around], (FLAG, EXPLODED)))
+        counts = np.flatnonzero(tables.shown == self._view[cell]).tolist()
+        is_satisfied = counts == [marked] and not (tables.ranked and self._view[cell])
+        return around.tolist() if is_satisfied else []
+
+    def _checked(self, cell: int) -> int:
+        if not 0 <= cell < self.rules.cells:
+            raise InputError(f"Cell {cell} is off the board. Use 0 to {self.rules.cells - 1}.")
+        return cell
+
+
+def board_facts(rules: Rules) -> dict[str, Any]:
+    """What the page needs to draw a board and explain it."""
+    grid = tables_of(rules).grid
+    around = zip(grid.neighbors.tolist(), grid.degree.tolist(), strict=True)
+    return {
+        "rows": rules.rows,
+        "cols": rules.cols,
+        "mine_total": rules.mines,
+        "mechanic": rules.mechanic.name,
+        "description": rules.describe().split("\n"),
+        "neighbors": [cells[:degree] for cells, degree in around],
+    }

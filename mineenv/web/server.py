@@ -1,0 +1,53 @@
+"""Starts the play server."""
+
+import errno
+import gc
+import socket
+import threading
+import webbrowser
+
+import uvicorn
+
+from mineenv.errors import InputError, MineenvError
+from mineenv.game.rules import Rules
+from mineenv.web.answers import next_answer
+from mineenv.web.archive import Archive
+from mineenv.web.catalogue import Catalogue
+from mineenv.web.live_game import LiveGame
+from mineenv.web.routes import build_app
+
+
+def serve(catalogue: Catalogue, archive: Archive | None, host: str, port: int, browse: bool) -> None:
+    with _listen(host, port) as listener:
+        app = build_app(catalogue, archive, host)
+        _warm_up()
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        address = f"http://{name}:{listener.getsockname()[1]}/"
+        print(f"Playing at {address} (Ctrl-C stops it)", flush=True)
+        if browse:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        config = uvicorn.Config(
+            app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise MineenvError(f"Port {port} is taken. Choose another, as in --port 0.") from None
+        raise InputError(f"Cannot listen on {host}:{port}: {error}. Check --host and --port.") from None
+    # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _warm_up() -> None:
+    """Loads the compiled code now, so that the first click is as quick as the rest."""
+    game = LiveGame(Rules("expert", "vanilla:turbo=true"), seed=0)
+    game.click(0)
+    next_answer(game.rules, game.view)
+    gc.freeze()  # a full collection over Numba's objects would take longer than a click may
