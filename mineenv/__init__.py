@@ -29,9 +29,58 @@ if TYPE_CHECKING:
     from mineenv.solver.deductions import Deduction
     from mineenv.solver.solver import Solver
 
-__all__ = ['EXPLODED', 'FLAG', 'HIDDEN', 'Agent', 'Analysis', 'BatchAgent', 'CannotPlay', 'ClueEncoding', 'Deduction', 'InputError', 'Mechanic', 'MineenvError', 'Neighborhood', 'OneHotObservation', 'RevealStrategy', 'RuleError', 'Rules', 'Solver', 'Streams', 'analyze', 'check_agent', 'check_mechanic', 'compare', 'evaluate', 'llm_lift', 'load', 'practice', 'register_agent', 'skill_spread', 'summarize']
+__all__ = [
+    "EXPLODED",
+    "FLAG",
+    "HIDDEN",
+    "Agent",
+    "Analysis",
+    "BatchAgent",
+    "CannotPlay",
+    "ClueEncoding",
+    "Deduction",
+    "InputError",
+    "Mechanic",
+    "MineenvError",
+    "Neighborhood",
+    "OneHotObservation",
+    "RevealStrategy",
+    "RuleError",
+    "Rules",
+    "Solver",
+    "Streams",
+    "analyze",
+    "check_agent",
+    "check_mechanic",
+    "compare",
+    "evaluate",
+    "llm_lift",
+    "load",
+    "practice",
+    "register_agent",
+    "skill_spread",
+    "summarize",
+]
 
-_HOMES = {'errors': ('CannotPlay', 'InputError', 'MineenvError', 'RuleError'), 'game.codes': ('EXPLODED', 'FLAG', 'HIDDEN'), 'game.mechanic': ('Mechanic',), 'game.parts': ('ClueEncoding', 'Neighborhood', 'RevealStrategy'), 'game.rules': ('Rules',), 'solver.analysis': ('Analysis', 'analyze'), 'solver.deductions': ('Deduction',), 'solver.solver': ('Solver',), 'gym.one_hot': ('OneHotObservation',), 'bench.agent': ('Agent', 'BatchAgent'), 'bench.checks': ('check_agent', 'check_mechanic'), 'bench.evaluate': ('evaluate',), 'bench.practice': ('practice',), 'bench.registry': ('register_agent',), 'bench.stored': ('load',), 'bench.streams': ('Streams',), 'report.frames': ('compare', 'llm_lift', 'skill_spread', 'summarize')}
+_HOMES = {
+    "errors": ("CannotPlay", "InputError", "MineenvError", "RuleError"),
+    "game.codes": ("EXPLODED", "FLAG", "HIDDEN"),
+    "game.mechanic": ("Mechanic",),
+    "game.parts": ("ClueEncoding", "Neighborhood", "RevealStrategy"),
+    "game.rules": ("Rules",),
+    "solver.analysis": ("Analysis", "analyze"),
+    "solver.deductions": ("Deduction",),
+    "solver.solver": ("Solver",),
+    "gym.one_hot": ("OneHotObservation",),
+    "bench.agent": ("Agent", "BatchAgent"),
+    "bench.checks": ("check_agent", "check_mechanic"),
+    "bench.evaluate": ("evaluate",),
+    "bench.practice": ("practice",),
+    "bench.registry": ("register_agent",),
+    "bench.stored": ("load",),
+    "bench.streams": ("Streams",),
+    "report.frames": ("compare", "llm_lift", "skill_spread", "summarize"),
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -16,6 +16,7 @@ class Pafg(mineenv.BatchAgent):
     """
 
     revision = 1
+    solver: mineenv.Solver
 
     def __init__(
         self, opening: Literal["inset", "corner", "centre"] = "inset", read_zeros: bool = True

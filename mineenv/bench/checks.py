@@ -25,7 +25,9 @@ _BOARDS = ("beginner", "intermediate", "4x13/5", "1x9/1")
 _GAMES_A_BOARD = 8
 
 
-def check_agent(agent: Any, mechanics: Any = None, boards: Any = "beginner", games: int = 10) -> None:
+def check_agent(
+    agent: Any, mechanics: Any = None, boards: Any = "beginner", games: int = 10
+) -> None:
     """Checks that an agent makes legal moves, and that a seed alone decides its games.
 
     The games are played in order, and then one by one, backwards, in a new process.

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import mineenv
 from mineenv.bench.guard import Guard
 from mineenv.bench.manifest import versions
 from mineenv.bench.parcel import Parcel, pack
@@ -31,7 +30,9 @@ def connect(address: str) -> Any:
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
-        raise InputError(f"{address!r} is no scheduler address ({error}). Write HOST:PORT.") from None
+        raise InputError(
+            f"{address!r} is no scheduler address ({error}). Write HOST:PORT."
+        ) from None
     except OSError:
         raise MineenvError(
             f"No Dask scheduler answers at {address}. Start `dask scheduler`, or check the address."
@@ -130,7 +131,7 @@ def _dismiss(run: str) -> None:
 def _installed() -> dict[str, str]:
     """What must be the same everywhere. The source tells apart two checkouts of one version."""
     ours = versions()
-    files = sorted(Path(mineenv.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    files = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
     return {
         "mineenv": ours["mineenv"],
         "mineenv source": digest([file.read_text("utf-8") for file in files]),

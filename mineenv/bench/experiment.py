@@ -150,7 +150,9 @@ def _entrants(agents: Sequence[Entry]) -> list[Entrant]:
     found = [find_entrant(_anchored(e), e.options, e.label, e.folder) for e in agents]
     labels = Counter(entrant.label for entrant in found)
     found = [
-        replace(entrant, label=entrant.spec) if labels[entrant.label] > 1 and not e.label else entrant
+        replace(entrant, label=entrant.spec)
+        if labels[entrant.label] > 1 and not e.label
+        else entrant
         for entrant, e in zip(found, agents, strict=True)
     ]
     _refuse_twins("agent", [entrant.label for entrant in found])

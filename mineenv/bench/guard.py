@@ -14,7 +14,6 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-import mineenv
 from mineenv.bench import pulse
 from mineenv.bench.parcel import Parcel
 from mineenv.bench.series import Task
@@ -102,7 +101,7 @@ class Guard:
             with (self._scratch / "pulse").open("wb") as file:
                 file.truncate(pulse.SIZE)
             self._pulse = pulse.Pulse(self._scratch / "pulse")
-            home = Path(mineenv.__file__).parents[1]
+            home = Path(__file__).parents[2]
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _BOOT, self._scratch, home],
                 stdin=subprocess.PIPE,

@@ -38,7 +38,7 @@ class Parcel(NamedTuple):
 
 
 def pack(series: list[Series], remote: bool) -> Parcel:
-    classes = {each.entrant.cls for each in series}
+    classes: set[type] = {each.entrant.cls for each in series}
     classes |= {type(part) for each in series for part in user_parts(each.rules.mechanic)}
     modules = {base.__module__ for cls in classes for base in cls.__mro__}
     code = [found for name in sorted(modules) if (found := _users_code(name))]

@@ -124,7 +124,9 @@ class Runner:
             due = sum(len(job.backlog) for job in jobs)
             tell(f"{run.folder} holds {held:,} of these games already; {due:,} are left to play.")
         self._announce(jobs)
-        dispatch(jobs, lambda i, shard: self._store.add(self._places[i], shard), self._means.progress)
+        dispatch(
+            jobs, lambda i, shard: self._store.add(self._places[i], shard), self._means.progress
+        )
         for job in jobs:
             if job.backlog.failed_probation:
                 self._stored[job.series].stopped = f"It failed all of its first {PROBATION} games."
@@ -154,4 +156,6 @@ def _backlog(run: StoredRun, place: int) -> Backlog:
         for outcome in run.read(shard, ["outcome"])["outcome"].to_pylist()
     ]
     games = run.manifest.series[place].games
-    return Backlog(games, [s.games for s in shards], min(len(early), PROBATION) if all(early) else None)
+    return Backlog(
+        games, [s.games for s in shards], min(len(early), PROBATION) if all(early) else None
+    )

@@ -50,7 +50,7 @@ def one_record(
 ) -> Records:
     numbers = [np.array([n]) for n in (outcome, opened, len(moves), approximations, seconds)]
     lists = {key: [text] for key, text in texts.items() if text}
-    return Records(*numbers, np.array(moves, np.uint32), **lists)  # type: ignore[call-arg,misc,arg-type]
+    return Records(*numbers, np.array(moves, np.uint32), **lists)  # type: ignore[call-arg,arg-type]
 
 
 def make_shard(

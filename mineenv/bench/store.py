@@ -66,7 +66,7 @@ class Store:
                 self.folder.rmdir()
 
     def adopt(self, asked: Manifest, command: str, games_given: bool) -> list[int]:
-        """Joins what is asked to what is stored, and returns each asked series' place in the run."""
+        """Joins what is asked to what is stored, and returns each asked series' place."""
         self.manifest = asked.model_copy(update={"series": []})
         if (self.folder / FILE_NAME).exists():
             self.manifest = read_manifest(self.folder)

@@ -54,5 +54,5 @@ class Streams:
     def generator(self, game: int) -> np.random.Generator:
         """One game's own NumPy generator, for any other kind of draw."""
         if game not in self._generators:
-            self._generators[game] = game_generator(draws(self._keys[game], _FOR_GENERATOR)[()])
+            self._generators[game] = game_generator(draws(self._keys[game], _FOR_GENERATOR).flat[0])
         return self._generators[game]

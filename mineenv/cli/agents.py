@@ -26,7 +26,9 @@ def list_agents() -> None:
         except InputError as error:
             tell(f"{name} is broken. {error}")
             continue
-        about = " ".join(inspect.cleandoc(cls.__doc__ or "No description.").split("\n\n")[0].split())
+        about = " ".join(
+            inspect.cleandoc(cls.__doc__ or "No description.").split("\n\n")[0].split()
+        )
         print_entry(name, about, [f"  {_option(each)}" for each in parameters(cls).values()])
 
 

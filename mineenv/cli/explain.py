@@ -16,7 +16,8 @@ from mineenv.files import TEXT_LIMIT, decode_text, read_text, within_limit
 
 def explain(
     file: Annotated[
-        str, Argument(metavar="[FILE]", help="A .mine position or a plain grid; - is standard input.")
+        str,
+        Argument(metavar="[FILE]", help="A .mine position or a plain grid; - is standard input."),
     ] = "-",
     mines: Annotated[int | None, Option(metavar="N", help="The mine total of a grid.")] = None,
     mechanic: Annotated[

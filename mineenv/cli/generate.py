@@ -50,7 +50,9 @@ def generate(
         if any(not path.name.startswith(".") for path in out.iterdir()):
             raise InputError(f"{out} holds other files. Choose a new or empty --out.")
     except OSError as error:
-        raise InputError(f"Cannot write to {out}: {error.strerror}. Choose another --out.") from None
+        raise InputError(
+            f"Cannot write to {out}: {error.strerror}. Choose another --out."
+        ) from None
     bar = tqdm(layouts, total=count, unit=" boards", leave=False, file=sys.stderr, disable=None)
     write_layouts(out, rules.board, bar)
     boards = f"{count:,} {rules.board.name} board{'s' * (count != 1)}"

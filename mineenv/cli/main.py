@@ -43,14 +43,14 @@ def main() -> NoReturn:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     for stream in (sys.stdout, sys.stderr):  # a narrow encoding must not lose a finished run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    code = _exit_code(sys.argv[1:])
+    code = exit_code(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()
     os.dup2(2, 1)  # whatever a plug-in prints on the way out is no result
     sys.exit(code)
 
 
-def _exit_code(words: list[str]) -> int:
+def exit_code(words: list[str]) -> int:
     if words in ([], ["agents"], ["mechanics"]):
         words = [*words, "--help"]
     try:

@@ -9,9 +9,7 @@ from mineenv.cli.output import TrustCode
 
 
 def play(
-    port: Annotated[
-        int, Option(metavar="P", min=0, max=65535, help="0 picks a free one.")
-    ] = 8765,
+    port: Annotated[int, Option(metavar="P", min=0, max=65535, help="0 picks a free one.")] = 8765,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any other lets other machines play.")
     ] = "127.0.0.1",

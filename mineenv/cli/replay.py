@@ -79,7 +79,9 @@ def _replies(transcript: str | None) -> dict[Any, list[str]]:
     entries = json.loads(transcript or "[]")
     said: dict[Any, list[str]] = {}
     for entry in entries if isinstance(entries, list) else [entries]:
-        is_reply = isinstance(entry, dict) and isinstance(entry.get("move"), int) and "reply" in entry
+        is_reply = (
+            isinstance(entry, dict) and isinstance(entry.get("move"), int) and "reply" in entry
+        )
         move, text = (entry["move"], entry["reply"]) if is_reply else (None, entry)
         said.setdefault(move, []).append(printable(f"The agent said: {text}"))
     return said

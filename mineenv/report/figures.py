@@ -71,7 +71,9 @@ def _figures(summary: Summary, colors: dict[str, str]) -> Iterator[Plot]:
         if lifts := tables.rows_of(summary.llm_lift, board):
             marks = [_gap_mark(row, row["agent"], colors, "+") for row in lifts]
             axis = "Progress of pafg-llm, less pafg's"
-            yield Plot("llm-lift", (board,), plots.interval_plot(f"LLM lift: {board}", axis, marks, None))
+            yield Plot(
+                "llm-lift", (board,), plots.interval_plot(f"LLM lift: {board}", axis, marks, None)
+            )
         for manner, curves in _skill_curves(summary, board).items():
             figure = plots.curve_plot(f"Skill curve: {board}, {manner}", _LEVELS, curves)
             yield Plot("skill-curve", (board, manner), figure)

@@ -49,7 +49,9 @@ def _spread(board: str, rows: list[Row]) -> str:
         return f"{tables.share(row, 'value').value} on {row['mechanic']}"
 
     lowest, *_, highest = sorted(rows * 2, key=lambda row: row["value"])
-    extent = f"is {told(lowest)}" if len(rows) == 1 else f"runs from {told(lowest)} to {told(highest)}"
+    extent = (
+        f"is {told(lowest)}" if len(rows) == 1 else f"runs from {told(lowest)} to {told(highest)}"
+    )
     return f"Skill spread, how much further the best agent gets than luck, {extent} ({board})."
 
 

@@ -1,7 +1,7 @@
 """The summary as DataFrames. Each function takes run folders, or games from `mineenv.evaluate`."""
 
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from mineenv.report.formats import flattened
 from mineenv.report.sample import Block, Sample
 from mineenv.report.summary import Row, Summary
 
-Runs = str | PathLike[str] | pd.DataFrame
+Runs: TypeAlias = str | PathLike[str] | pd.DataFrame
 _LABELS = ["board", "mechanic", "agent"]
 _GAP = ["value", "low", "high", "games", "paired"]
 

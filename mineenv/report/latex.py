@@ -1,6 +1,7 @@
 """The summary as a LaTeX document, whose booktabs tables can be copied into a paper."""
 
 import unicodedata
+from typing import Any
 
 from mineenv.report.findings import findings
 from mineenv.report.summary import Row, Summary
@@ -39,7 +40,8 @@ def as_latex(summary: Summary, losses: list[Row]) -> str:
 
 def _tabular(table: Table) -> list[str]:
     columns = "l" * table.names + "r" * (len(table.header) - table.names)
-    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in [table.header, *table.rows])
+    lines: list[Any] = [table.header, *table.rows]
+    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in lines)
     return [
         "",
         r"\begin{table}[htbp]\centering\small",
@@ -66,7 +68,7 @@ def _character(char: str) -> str:
     """A character that pdfLaTeX has no glyph for is shown by its code point."""
     if char in _SYMBOLS or " " <= char <= "~":
         return _SYMBOLS.get(char, char)
-    base, *marks = unicodedata.normalize("NFD", char)
-    if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    apart = unicodedata.normalize("NFD", char)
+    if apart[0].isascii() and apart[1:] in _ACCENTS:
+        return rf"\{_ACCENTS[apart[1:]]}{{{apart[0]}}}"
     return f"(U+{ord(char):04X})"

@@ -44,7 +44,9 @@ def interval_plot(title: str, axis: str, marks: Sequence[Mark], top: float | Non
         axes.plot([low, high], [y - 0.1] * 2, color=INK, alpha=0.12, linewidth=0.8)
         axes.plot([mark.low, mark.high], [y - 0.1] * 2, "|-", color=mark.color, linewidth=2, ms=8)
         axes.plot([mark.value], [y - 0.1], "o", color=mark.color, ms=5)
-        axes.text(1, y - 0.22, mark.text, ha="right", va="bottom", transform=axes.get_yaxis_transform())
+        axes.text(
+            1, y - 0.22, mark.text, ha="right", va="bottom", transform=axes.get_yaxis_transform()
+        )
     if low < 0:
         for y in levels:
             axes.plot([0, 0], [y - 0.2, y], color=INK, linewidth=0.7)
@@ -75,7 +77,7 @@ def curve_plot(title: str, steps: Sequence[str], curves: dict[str, list[Mark]]) 
     key = sum(name.count("\n") + 1.4 for name in names) * _LINE
     figure, axes = _sheet(title, 2.2, foot=_FOOT + key, left=0.55)
     markers = "osD^v<>PXh"
-    for number, (name, marks) in enumerate(zip(names, curves.values(), strict=True)):
+    for number, marks in enumerate(curves.values()):
         x, values = [steps.index(mark.name) for mark in marks], [mark.value for mark in marks]
         color, style = marks[0].color, f"{markers[number % len(markers)]}-"
         axes.plot(x, values, style, color=color, ms=4)

@@ -109,13 +109,17 @@ def _add(sample: Sample, source: Source, repeats: Counter[str]) -> None:
     run, manifest = source.run, source.run.manifest
     sample.sources.append(source)
     # Fixed layouts are the same games under any seed.
-    block = _room(sample, manifest.layouts or manifest.seed, run.shards[source.place][-1].games.stop)
+    block = _room(
+        sample, manifest.layouts or manifest.seed, run.shards[source.place][-1].games.stop
+    )
     for games, table in run.tables(source.place, _COLUMNS):
         outcome, opened = outcome_codes(table["outcome"]), numbers(table["opened"])
         held = Block(*(array[games.start : games.stop] for array in block))
         new = held.outcome == ABSENT
         repeats["games"] += int((~new).sum())
-        repeats["unlike"] += int((~new & ((held.outcome != outcome) | (held.opened != opened))).sum())
+        repeats["unlike"] += int(
+            (~new & ((held.outcome != outcome) | (held.opened != opened))).sum()
+        )
         held.outcome[new], held.opened[new] = outcome[new], opened[new]
         sample.add_clicks(numbers(table["clicks"])[new])
         sample.seconds = stats.merge(sample.seconds, stats.moments(numbers(table["seconds"])[new]))
@@ -145,5 +149,5 @@ def outcome_codes(column: Any) -> np.ndarray:
     parts = []
     for chunk in column.chunks:
         codes = np.array([OUTCOMES.index(name) for name in chunk.dictionary.to_pylist()], np.int8)
-        parts.append(codes[np.from_dlpack(chunk.indices)])
+        parts.append(codes[np.from_dlpack(chunk.indices).astype(np.intp)])
     return np.concatenate(parts)

@@ -80,7 +80,9 @@ def stored_game(source: Source, game: int) -> dict[str, Any]:
     whole_number("The game", game, 0)
     for shard in source.run.shards[source.place]:
         if game in shard.games:
-            return source.run.read(shard, _COLUMNS).slice(game - shard.games.start, 1).to_pylist()[0]
+            return (
+                source.run.read(shard, _COLUMNS).slice(game - shard.games.start, 1).to_pylist()[0]
+            )
     held = source.run.played(source.place)
     raise InputError(
         f"The run has no game {game} of {source.series.agent}. It holds {held:,}, numbered from 0."

@@ -67,8 +67,10 @@ class Sample:
 
     @cached_property
     def outcomes(self) -> dict[str, int]:
-        counts = sum(np.bincount(part.outcome, minlength=len(OUTCOMES)) for part in self._parts())
-        return {name: int(n) for name, n in zip(OUTCOMES, counts, strict=True) if name != "playing"}  # type: ignore[call-overload]
+        counts = np.zeros(len(OUTCOMES), np.int64)
+        for part in self._parts():
+            counts += np.bincount(part.outcome, minlength=len(OUTCOMES))
+        return {name: int(counts[code]) for code, name in enumerate(OUTCOMES) if code != ABSENT}
 
     @cached_property
     def progress(self) -> Moments:

@@ -131,7 +131,10 @@ class Summary:
         """What agents report of their games and their preparation, such as requests and tokens."""
         rows = []
         for sample in self.samples:
-            spent, prepared = Counter(sample.usage), sample.sources and sample.sources[0].series.prepared
+            spent, prepared = (
+                Counter(sample.usage),
+                sample.sources and sample.sources[0].series.prepared,
+            )
             if prepared and isinstance(prepared.get("usage"), dict):
                 spent.update({k: n for k, n in prepared["usage"].items() if isinstance(n, int)})
             if spent:
@@ -151,7 +154,9 @@ class Summary:
                     f"{sample.agent} on {sample.board} {sample.mechanic} ran past its work budget "
                     f"and approximated in {sample.approximate_games:,} of {sample.games:,} games."
                 )
-        notes += [f"{who} on {', '.join(dict.fromkeys(on))}: {what}" for (who, what), on in said.items()]
+        notes += [
+            f"{who} on {', '.join(dict.fromkeys(on))}: {what}" for (who, what), on in said.items()
+        ]
         compared = [*self.head_to_head, *self.across_mechanics]
         if not all(row["paired"] for row in compared):
             notes.append("Agents that share no seed are compared unpaired, which is less sharp.")

@@ -23,7 +23,12 @@ class Archive:
 
     def contents(self) -> dict[str, Any]:
         series = [
-            {"board": s.board, "mechanic": s.mechanic, "agent": s.agent, "games": self._run.played(i)}
+            {
+                "board": s.board,
+                "mechanic": s.mechanic,
+                "agent": s.agent,
+                "games": self._run.played(i),
+            }
             for i, s in enumerate(self._run.manifest.series)
         ]
         return {"name": self._run.name, "series": series, "outcomes": OUTCOMES[1:]}

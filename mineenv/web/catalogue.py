@@ -1,4 +1,4 @@
-"""What a request may choose from. It picks by name, and never gives a spec, a file or an address."""
+"""What a request may choose from. It picks by name: never a spec, a file or an address."""
 
 import copy
 import threading
@@ -33,7 +33,7 @@ class Choice(BaseModel):
     turbo: bool = False
     no_guess: bool = False
     first_click: str = "zero"
-    seed: int | None = Field(None, ge=0, le=MAX_SEED)
+    seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
 
 
 class Catalogue:
@@ -100,7 +100,9 @@ class Catalogue:
 
 def check_size(rows: int, cols: int) -> None:
     if max(rows, cols) > LONGEST_SIDE:
-        raise InputError(f"The page shows boards up to {LONGEST_SIDE} a side. Choose a smaller one.")
+        raise InputError(
+            f"The page shows boards up to {LONGEST_SIDE} a side. Choose a smaller one."
+        )
 
 
 def _ready_agents() -> list[Entrant]:

@@ -52,5 +52,7 @@ class Gate:
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname or ""
             is_address = self._is_everywhere and name not in self._names
-            return "@" not in host and bool(ipaddress.ip_address(name) if is_address else name in self._names)
+            return "@" not in host and bool(
+                ipaddress.ip_address(name) if is_address else name in self._names
+            )
         return False

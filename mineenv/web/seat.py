@@ -47,7 +47,7 @@ class Seat:
         try:
             if self._agent is None or not is_its_own:
                 self._agent = self._catalogue.agent(name, game.rules)
-                seed = draws(stream_key(game.seed, "agent"), moves)[()]
+                seed = draws(stream_key(game.seed, "agent"), moves).flat[0]
                 self._agent.reset(game.rules, game_generator(seed))
             answer = self._agent.act(view)
         except MineenvError as error:

@@ -17,11 +17,15 @@ from mineenv.web.live_game import LiveGame
 from mineenv.web.routes import build_app
 
 
-def serve(catalogue: Catalogue, archive: Archive | None, host: str, port: int, browse: bool) -> None:
+def serve(
+    catalogue: Catalogue, archive: Archive | None, host: str, port: int, browse: bool
+) -> None:
     with _listen(host, port) as listener:
         app = build_app(catalogue, archive, host)
         _warm_up()
-        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
         address = f"http://{name}:{listener.getsockname()[1]}/"
         print(f"Playing at {address} (Ctrl-C stops it)", flush=True)
         if browse:
@@ -39,7 +43,9 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise MineenvError(f"Port {port} is taken. Choose another, as in --port 0.") from None
-        raise InputError(f"Cannot listen on {host}:{port}: {error}. Check --host and --port.") from None
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error}. Check --host and --port."
+        ) from None
     # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

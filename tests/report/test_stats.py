@@ -137,7 +137,7 @@ def test_the_intervals_cover_the_truth(games):
             ]
         )
     _, low, high = np.array(found).T
-    covered = ((low.T <= truths) & (truths <= high.T)).mean(axis=0)
+    covered = ((truths >= low.T) & (truths <= high.T)).mean(axis=0)
     assert (covered > 0.93).all()
     if games == 1000:  # and not by being needlessly wide
         assert (covered < [0.975, 0.975, 0.995]).all()

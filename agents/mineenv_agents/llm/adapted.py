@@ -43,7 +43,12 @@ class PafgLlm(Hooked):
         if model is None and (base_url or params or cache or (rounds, practice_games) != (3, 200)):
             raise mineenv.InputError("Those options of pafg-llm are for a model. Add model=NAME.")
         self._model, self._file = model, adaptation
-        self._server = base_url, params, chat.Limits(max_requests, max_total_tokens, deadline), cache
+        self._server = (
+            base_url,
+            params,
+            chat.Limits(max_requests, max_total_tokens, deadline),
+            cache,
+        )
         self._rounds, self._practice_games = rounds, practice_games
         self._chat: chat.Chat | None = None  # a worker only plays, and needs no key or file
         self._hooked_to: mineenv.Rules | None = None

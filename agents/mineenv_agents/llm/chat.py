@@ -146,7 +146,10 @@ class Chat:
         with self._lock:
             if self._stopped:
                 raise mineenv.MineenvError(self._stopped)
-            for name, spent in (("max_requests", self._requests), ("max_total_tokens", self._tokens)):
+            for name, spent in (
+                ("max_requests", self._requests),
+                ("max_total_tokens", self._tokens),
+            ):
                 if spent >= (limit := getattr(self.limits, name)):
                     self._stop(f"The budget {name}={limit} is spent. Raise it to go further.")
             self._requests += 1

@@ -27,7 +27,8 @@ class Solver:
             if 0 <= row + dr < self.rows and 0 <= col + dc < self.cols
         ]
 
-Solver.rows, Solver.cols, Solver.mines, Solver.max_count, Solver.first_click, Solver.mechanic = _rules
+Solver.rows, Solver.cols, Solver.mines, Solver.max_count = _rules[:4]
+Solver.first_click, Solver.mechanic = _rules[4:]
 
 def _listed(counts):
     return None if counts is None else list(counts)
@@ -65,7 +66,9 @@ class Hooks:
 
     def choose_guess(self, view: np.ndarray, risks: np.ndarray) -> int | None:
         hidden = np.flatnonzero(view == mineenv.HIDDEN)
-        safest = hidden[np.argsort(risks.flat[hidden].round(9), kind="stable")[:CANDIDATES]].tolist()
+        safest = hidden[
+            np.argsort(risks.flat[hidden].round(9), kind="stable")[:CANDIDATES]
+        ].tolist()
         offered = [(*divmod(cell, self._rules.cols), round(risks.item(cell), 9)) for cell in safest]
         call = "Adapted().choose_guess(_view, _candidates)"
         answer = self._run(call, _view=view.tolist(), _candidates=offered)

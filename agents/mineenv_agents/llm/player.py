@@ -15,8 +15,8 @@ _MOST_CHOICES = 1000  # that a schema may list
 _SYMBOLS = {mineenv.HIDDEN: "#", mineenv.FLAG: "F", mineenv.EXPLODED: "X"}
 _FORM = 'Answer with JSON alone, as {"cell": "ROW,COLUMN"}.'
 _TASK = f"""Each turn you are shown the board, and open one hidden cell. # is a hidden cell, a \
-number is a clue, F is a flag and X is an exploded mine. The top line numbers the columns, and each \
-other line starts with its row number. Both count from 0. {_FORM}"""
+number is a clue, F is a flag and X is an exploded mine. The top line numbers the columns, and \
+each other line starts with its row number. Both count from 0. {_FORM}"""
 
 
 class LlmPlayer(mineenv.Agent):
@@ -69,7 +69,10 @@ class LlmPlayer(mineenv.Agent):
 
     def act(self, observation: np.ndarray) -> Any:
         messages = [
-            {"role": "system", "content": f"You play Minesweeper. {self.rules.describe()}\n{_TASK}"},
+            {
+                "role": "system",
+                "content": f"You play Minesweeper. {self.rules.describe()}\n{_TASK}",
+            },
             {"role": "user", "content": _as_text(observation)},
         ]
         schema = _schema(observation)

@@ -35,8 +35,8 @@ class Adapted(Solver):
         mines. Called when no cell is known to be safe; the solver keeps earlier answers."""
 
     def choose_guess(self, view, candidates):
-        """Return the (row, col) to open when none is safe. `candidates` lists the {candidates} safest
-        hidden cells as (row, col, chance of a mine), safest first."""
+        """Return the (row, col) to open when none is safe. `candidates` lists the {candidates}
+        safest hidden cells as (row, col, chance of a mine), safest first."""
 ```
 
 Solver is already defined. It gives self.rows, self.cols, self.mines, self.max_count (the most \

@@ -27,7 +27,9 @@ def read_cell(reply: Reply) -> tuple[int, int] | None:
         named = re.search(r"\bcell\W{1,8}?" + _PAIR.pattern, found, re.IGNORECASE)
         if cell := (int(named[1]), int(named[2])) if named else _named_cell(found)[1]:
             return cell
-    if reply.is_cut_off:  # its last number may be half of one, or a cell that it would have rejected
+    if (
+        reply.is_cut_off
+    ):  # its last number may be half of one, or a cell that it would have rejected
         return None
     pairs = [*_PAIR.finditer(text), *filter(None, [_BARE_PAIR.fullmatch(text)])]
     mentions = [_named_cell(text), *((p.end(), (int(p[1]), int(p[2]))) for p in pairs)]

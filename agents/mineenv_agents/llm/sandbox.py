@@ -54,7 +54,11 @@ def _explained(error: Exception) -> HookError:
         limits = f"{SECONDS_A_CALL:g} s or {MEGABYTES} MB"
         return HookError("over_limit", f"A call needed more than {limits}.")
     frames = error.traceback() if hasattr(error, "traceback") else []
-    place = f" (line {frames[-1].line}: {(frames[-1].source_line or '').strip():.100})" if frames else ""
+    place = (
+        f" (line {frames[-1].line}: {(frames[-1].source_line or '').strip():.100})"
+        if frames
+        else ""
+    )
     if isinstance(error, monty.MontySyntaxError):
         return HookError("wrong", f"SyntaxError: {text}{place}")
     if _FORBIDDEN.search(text):

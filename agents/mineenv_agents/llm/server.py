@@ -89,7 +89,9 @@ class Server:
 
         give_up, data = time.monotonic() + self._deadline, bytearray()
         try:
-            with client.create(model=body["model"], messages=body["messages"], extra_body=body) as got:
+            with client.create(
+                model=body["model"], messages=body["messages"], extra_body=body
+            ) as got:
                 for chunk in got.iter_bytes():
                     data += chunk
                     if len(data) > _LARGEST_ANSWER or time.monotonic() > give_up:
