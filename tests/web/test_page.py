@@ -1,0 +1,182 @@
+"""The play page and the HTML report, in Chromium. Any console error fails a test."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from mineenv.game.position_file import parse_position
+from support.commands import play
+
+PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+# 3 rows and 5 columns, with mines at (0, 2) and (2, 4)
+LAYOUT = {"name": "a.mbf", "mimeType": "application/octet-stream", "buffer": bytes([5, 3, 0, 2, 2, 0, 4, 2])}
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def visit(browser, address):
+    contexts, errors = [], []
+
+    def open_page(query="", tab="play", **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("request", lambda sent: sent.url.startswith((address, "blob:")) or errors.append(sent.url))
+        page.goto(f"{address}?{query}")
+        expect(page.locator("#scrub-place")).not_to_be_empty()
+        page.click(f"#tab-{tab}")
+        return page
+
+    open_page.errors = errors
+    yield open_page
+    assert errors == []
+    for context in contexts:
+        context.close()
+
+
+def cell(page, number):
+    return page.locator(f"[data-cell='{number}']")
+
+
+def with_layout(page):
+    page.set_input_files("#layout", LAYOUT)
+    expect(page.locator(".cell")).to_have_count(15)
+    return page
+
+
+def test_winning_with_the_mouse_and_downloading_the_position(visit):
+    page = with_layout(visit())
+    cell(page, 10).click()
+    cell(page, 2).click(button="right")
+    expect(page.locator("#mines-left")).to_have_text("1")
+    cell(page, 7).hover()
+    expect(page.locator(".counted")).to_have_count(8)
+    with page.expect_download() as download:
+        page.click("#download")
+    view, mines = parse_position(download.value.path().read_text(), "download")
+    assert (view[0].tolist(), mines) == ([0, 1, -2, -1, -1], 2)
+    for number in (7, 4):  # a satisfied number, then a zero
+        cell(page, number).click()
+    expect(page.locator("#status")).to_have_text("Cleared!")
+
+
+def test_losing_shows_the_mines_and_whether_a_safe_move_existed(visit):
+    page = with_layout(visit())
+    cell(page, 10).click()
+    cell(page, 2).click()
+    expect(page.locator("#status")).to_contain_text("Game over")
+    expect(cell(page, 14)).to_have_attribute("aria-label", "Row 2, column 4: mine")
+    expect(page.locator("#answer")).to_contain_text("A safe move existed")
+
+
+def test_the_keyboard_can_do_it_all(visit):
+    page = with_layout(visit("mechanic=single"))
+    cell(page, 0).focus()
+    for key in ("ArrowRight", "Enter", "ArrowRight", "f", "ArrowLeft", " "):
+        page.keyboard.press(key)
+    expect(cell(page, 2)).to_have_attribute("aria-label", "Row 0, column 2: flagged")
+    expect(cell(page, 7)).to_have_text("1")
+    page.keyboard.press("h")
+    expect(page.locator("#answer")).to_contain_text("rule")
+    page.keyboard.press("n")
+    expect(page.locator(".cell.hidden")).to_have_count(256)
+
+
+def test_on_a_phone_a_long_press_flags_and_expert_fits(visit):
+    page = visit("board=expert&seed=1", **PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    box, touch = cell(page, 33).bounding_box(), page.context.new_cdp_session(page)
+    point = {"x": box["x"] + 8, "y": box["y"] + 8}
+    touch.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
+    expect(cell(page, 33)).to_have_class(re.compile("flag"))
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    cell(page, 100).tap()
+    expect(cell(page, 100)).to_have_class(re.compile("open"))
+    expect(page.locator(".cell.flag")).to_have_count(1)
+
+
+def test_watching_pafg_finish_a_checkerboard_game(visit):
+    page = visit("board=beginner&mechanic=checkerboard&seed=1")
+    page.click("#agent-step")
+    expect(page.locator("#agent-said")).to_contain_text("First")
+    page.locator("#speed").fill("10")
+    page.click("#agent-play")
+    expect(page.locator("#status")).to_have_text("Cleared!")
+    expect(page.locator("#agent-play")).to_have_text("Play")
+
+
+def test_the_answer_sheet_gives_odds_and_then_a_deduction(visit):
+    page = with_layout(visit())
+    cell(page, 1).click()
+    page.click("#hint")
+    expect(page.locator("#answer")).to_contain_text("A guess is needed")
+    expect(cell(page, 2)).to_have_text("20")
+    cell(page, 10).click()
+    page.click("#hint")
+    expect(page.locator("#answer")).to_contain_text("(0, 2) is a mine")
+    expect(cell(page, 2)).to_have_class(re.compile("danger"))
+    expect(page.locator(".cell.clue")).to_have_count(1)
+
+
+def test_the_address_shares_a_game_and_a_reload_keeps_it(visit):
+    page = visit()
+    page.select_option("[name=clues]", "parity")
+    expect(page).to_have_url(re.compile("clues=parity"))
+    expect(page.locator("#description")).to_contain_text("odd")
+    friend = visit(page.url.split("?")[1])
+    expect(friend.locator(".cell.open")).to_have_count(0)
+    for each in (page, friend):
+        cell(each, 50).click()
+        expect(cell(each, 50)).to_have_class(re.compile("open"))
+    page.reload()
+    expect(cell(page, 50)).to_have_class(re.compile("open"))
+    assert page.locator(".cell").all_text_contents() == friend.locator(".cell").all_text_contents()
+
+
+def test_scrubbing_a_stored_loss(visit):
+    page = visit(tab="run")
+    page.select_option("#run-agent", "pafg")
+    page.select_option("#run-outcome", "lost")
+    expect(page.locator("#answer")).to_contain_text("forced guess")
+    expect(page.locator(".cell.exploded")).to_have_count(1)
+    page.locator("#scrub").fill("0")
+    expect(page.locator(".cell.hidden")).to_have_count(81)
+    page.click("#forward")
+    expect(page.locator("#answer")).to_contain_text("Move 1. Opens (2, 2)")
+
+
+def test_a_stopped_server_is_explained(visit):
+    page = visit()
+    page.route("**/api/**", lambda route: route.abort())
+    cell(page, 0).click()
+    expect(page.locator("#problem")).to_contain_text("The server has stopped")
+    visit.errors.clear()  # the browser logs the failed request
+
+
+CLASHES = """() => [...document.querySelectorAll('svg')].flatMap(svg => {
+  const frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll('text')];
+  const boxes = texts.map(text => text.getBoundingClientRect());
+  return texts.filter((_, i) => {
+    const a = boxes[i];
+    const overlaps = b => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 3 && b.top < a.bottom - 3;
+    return a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom || boxes.slice(i + 1).some(overlaps);
+  }).map(text => text.textContent);
+})"""
+
+
+def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_path):
+    levels = ["trivial", "domination", "gradient", "multistep", "complete"]
+    agents = ["random", "pafg", "pafg:opening=corner,read_zeros=false", *(f"ladder:level={n},guess=false" for n in levels)]
+    agents += ["ladder", {"spec": "pafg:opening=centre", "label": "a very long label, " * 6}]
+    mechanics = ["vanilla", "checkerboard", "ripple:lives=2", "lattice:neighborhood=von-neumann,clues=parity", "single"]
+    play(agents, mechanics, "beginner", games=30, out="run")
+    assert cli("report", "run").out == "run/report.html\n"
+    for width in (1280, 360):
+        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
+        page.goto((tmp_path / "run/report.html").as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.locator("svg").count() == 12
+        assert (page.evaluate(CLASHES), page.evaluate("document.documentElement.scrollWidth")) == ([], width)
+        page.close()
