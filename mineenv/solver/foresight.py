@@ -3,7 +3,7 @@
 In order: an unavoidable 50/50 is taken at once, since what it opens is then free. A region that
 nothing outside can inform is searched exactly. Otherwise each candidate is scored, over the numbers
 that it could show, by how safe the next moves would be; and if few layouts are left, an exact
-search may overrule that choice. The ideas are those of David N. Hill's solver.
+search may overrule that choice. The ideas are David N. Hill's, with a second move of look-ahead.
 """
 
 import math
@@ -20,28 +20,13 @@ from mineenv.solver.counting import TIE, Counter, count_layouts, risk_of
 from mineenv.solver.endgame import REGION_CELLS, Endgame, best_move, list_layouts, new_endgame
 from mineenv.solver.frontier import NOWHERE
 from mineenv.solver.knowledge import UNDECIDED, Knowledge, known_at, new_knowledge
-from mineenv.solver.outlook import Weights, score_guess
+from mineenv.solver.outlook import highest, score_one_ahead, score_two_ahead
+from mineenv.solver.settings import Settings
 
 METHODS = ("safest", "coin flip", "look-ahead", "search")
 SAFEST, COIN_FLIP, LOOK_AHEAD, SEARCH = range(len(METHODS))
 
-
-class Settings(NamedTuple):
-    """Chosen on tuning seeds. `benchmarks/lookahead.py` turns each idea off in turn."""
-
-    candidates: int
-    layouts: int  # the most that a search starts from
-    work: int  # layouts that one search may visit
-    coin_flips: bool = True
-    averting: float = 0.5  # the worth of averting a 50/50, for each unit of its chance
-    tolerance: float = 0.85  # a candidate's safety, as a share of the best
-    weights: Weights = Weights()
-
-
-def settings_for(effort: int, cells: int) -> Settings:
-    # Every count reads the whole board, so a large board affords fewer candidates.
-    candidates = min(8 * effort, 20_000 * effort // cells)
-    return Settings(candidates, layouts=250 * effort**2, work=20_000 * effort**3)
+Trials = tuple[Knowledge, Knowledge]  # copies for the first and the second move supposed
 
 
 class Foresight(NamedTuple):
@@ -51,6 +36,7 @@ class Foresight(NamedTuple):
     risks: np.ndarray  # float64 (cells,)
     averted: np.ndarray  # float64 (cells,): see `weigh_coin_flips`
     promise: np.ndarray  # float64 (cells,): a rough score that orders the candidates
+    scores: np.ndarray  # float64 (cells,)
     box_of: np.ndarray  # int32 (cells,): as the frontier had it before any trial
     cols: int
     settings: Settings
@@ -58,12 +44,12 @@ class Foresight(NamedTuple):
 
 def new_foresight(grid: Grid, cols: int, settings: Settings) -> Foresight:
     cells = len(grid.degree)
-    trial = new_knowledge(grid, 1, keep_reasons=False)
+    trial = new_knowledge(grid, 2, keep_reasons=False)
     endgame = new_endgame(grid, max(settings.layouts, 1))
-    risks, averted, promise = np.zeros((3, cells))
+    risks, averted, promise, scores = np.zeros((4, cells))
     box_of = np.zeros(cells, np.int32)
     return Foresight(
-        trial, new_swap(cells), endgame, risks, averted, promise, box_of, cols, settings
+        trial, new_swap(cells), endgame, risks, averted, promise, scores, box_of, cols, settings
     )
 
 
@@ -139,29 +125,40 @@ def _rank_candidates(grid: Grid, known: Knowledge, f: Foresight) -> None:
 
 @routine
 def _look_ahead(
-    grid: Grid, known: Knowledge, trial: Knowledge, counter: Counter, f: Foresight, log_all: float
+    grid: Grid, known: Knowledge, trials: Trials, counter: Counter, f: Foresight, log_all: float
 ) -> int:
-    best, best_score = -1, 0.0
-    for _ in range(f.settings.candidates):
-        cell = 0
-        for other in range(len(f.promise)):
-            cell = other if f.promise[other] > f.promise[cell] + TIE else cell
+    """Scores the candidates one move ahead, and those that come close to the best, two."""
+    settings, scores = f.settings, f.scores
+    scores[:] = 0.0
+    bar = np.float64(0)
+    for _ in range(settings.candidates):
+        cell = highest(f.promise)
         if f.promise[cell] == 0.0:
             break
         f.promise[cell] = 0.0
-        bonus = 1.0 + f.settings.averting * f.averted[cell]
-        safety, weights = 1.0 - f.risks[cell], f.settings.weights
-        score = bonus * score_guess(
-            grid, known, trial, counter, weights, uint16(cell), log_all, safety, best_score / bonus
+        bonus, safety = 1.0 + settings.averting * f.averted[cell], 1.0 - f.risks[cell]
+        scores[cell] = bonus * score_one_ahead(
+            grid, known, trials[0], counter, settings, cell, log_all, safety, bar / bonus
+        )
+        bar = max(bar, scores[cell] * (settings.margin if settings.finalists else 1.0))
+    best, best_score, close = int64(highest(scores)), 0.0, 0
+    for score in scores:
+        close += score > bar
+    for _ in range(min(close, settings.finalists) if close > 1 else 0):
+        cell = highest(scores)
+        scores[cell] = 0.0
+        bonus, safety = 1.0 + settings.averting * f.averted[cell], 1.0 - f.risks[cell]
+        score = bonus * score_two_ahead(
+            grid, known, trials, counter, settings, f.promise, cell, log_all, safety, best_score / bonus
         )
         if score > best_score + TIE:
-            best, best_score = cell, score
-    return best
+            best, best_score = int64(cell), score
+    return best if bar > 0.0 else -1
 
 
 @routine
 def _choose(
-    grid: Grid, known: Knowledge, trial: Knowledge, counter: Counter, f: Foresight
+    grid: Grid, known: Knowledge, trials: Trials, counter: Counter, f: Foresight
 ) -> tuple[int, int]:
     settings, safest = f.settings, int64(known.ledger.guess)
     if safest < 0 or not count_layouts(grid, known, counter):
@@ -186,12 +183,12 @@ def _choose(
     if settings.coin_flips:
         worst = 1.0 - (1.0 - known.ledger.guess_risk) * settings.tolerance
         free = weigh_coin_flips(
-            grid, known, trial, counter, f.swap, f.cols, log_all, f.risks, worst, f.averted
+            grid, known, trials[0], counter, f.swap, f.cols, log_all, f.risks, worst, f.averted
         )
         if free >= 0:
             return free, COIN_FLIP
     _rank_candidates(grid, known, f)
-    best = _look_ahead(grid, known, trial, counter, f, log_all)
+    best = _look_ahead(grid, known, trials, counter, f, log_all)
     hint = best if best >= 0 else safest
     cell, chance = _search(grid, known, f, size, int64(known.ledger.mines_left), hint)
     return cell, SEARCH if chance > 0 else LOOK_AHEAD if best >= 0 else SAFEST
@@ -210,7 +207,8 @@ def choose_guesses(
     """For boards that counting left stuck, fills `choices` with a cell and its method."""
     for row in range(len(slots)):
         known = known_at(knowledge, slots[row])
-        cell, method = _choose(grid, known, known_at(f.trial, 0), counter, f)
+        trials = known_at(f.trial, 0), known_at(f.trial, 1)
+        cell, method = _choose(grid, known, trials, counter, f)
         if cell >= 0 and known.seen[cell] != HIDDEN:  # flagged, so it cannot be opened
             cell, method = int64(known.ledger.guess), SAFEST
         choices[0, row], choices[1, row], risks[row] = cell, method, f.risks[cell]

@@ -1,64 +1,74 @@
 """Scores a guess: the chance of surviving it and the moves that would come next."""
 
 import math
-from typing import NamedTuple
+
+import numpy as np
 
 from mineenv.game.tables import Grid
 from mineenv.jit import inlined, routine
 from mineenv.solver.casts import int64, uint16
-from mineenv.solver.counting import Counter, risk_of
+from mineenv.solver.counting import TIE, Counter, risk_of
 from mineenv.solver.frontier import decide_certain_cells
-from mineenv.solver.knowledge import SAFE, SEEN, UNDECIDED, Knowledge, decide, restrict
+from mineenv.solver.knowledge import ANY_COUNT, SAFE, SEEN, UNDECIDED, Knowledge, decide, restrict
+from mineenv.solver.settings import Settings
 from mineenv.solver.whatif import copy_known, is_plainly_dead, share_of_layouts
 
-_NEGLIGIBLE = 1e-3  # numbers that are this unlikely, all together, are scored like the others
-
-
-class Weights(NamedTuple):
-    """How much the risks of the three safest cells after a guess count against it."""
-
-    first: float = 0.8
-    second: float = 0.2
-    third: float = 0.0
-    stuck: float = 0.0
-    skips_dead: bool = True
-
-
-@inlined
-def _with_risk(a: float, b: float, c: float, risk: float) -> tuple[float, float, float]:
-    """The three lowest, in order."""
-    return min(a, risk), min(b, max(a, risk)), min(c, max(b, risk))
+_NEGLIGIBLE = 0.003  # numbers that are this unlikely, all together, are scored like the others
 
 
 @routine
-def _outlook(grid: Grid, trial: Knowledge, counter: Counter, weights: Weights) -> float:
-    """How safe the next moves are, from 0 to 1. A dead cell leads nowhere, so it is no move."""
-    decide_certain_cells(grid, trial, counter.frontier, counter.result[0].interior_risk)
-    a = b = c = 1.0
-    for cell in trial.trail[1 : trial.ledger.trail_length]:
-        is_free = trial.status[cell] == SAFE and c > 0.0
-        if is_free and not (weights.skips_dead and is_plainly_dead(grid, trial, cell)):
-            a, b, c = _with_risk(a, b, c, 0.0)
-    for cell in range(len(trial.status) if c > 0.0 else 0):
-        if trial.status[cell] == UNDECIDED:
-            risk = risk_of(trial, counter, cell)
-            if risk < c and not (weights.skips_dead and is_plainly_dead(grid, trial, uint16(cell))):
-                a, b, c = _with_risk(a, b, c, risk)
-    if a == 1.0:
-        return math.exp(-counter.result[0].log_layouts)
-    b = a if b == 1.0 else b
-    c = b if c == 1.0 else c
-    loss = weights.first * a + weights.second * b + weights.third * c + weights.stuck * (a > 0.0)
-    return max(1.0 - loss, 1e-3)
-
-
-@routine
-def score_guess(
+def _chance_of_showing(
     grid: Grid,
     known: Knowledge,
     trial: Knowledge,
     counter: Counter,
-    weights: Weights,
+    cell: int,
+    around: int,
+    log_layouts: float,
+) -> float:
+    """Supposes in `trial` that the cell is safe, with `around` of its undecided neighbours mined."""
+    copy_known(known, trial)
+    if trial.status[cell] == UNDECIDED:
+        decide(grid, trial, cell, False, int64(SEEN))
+    restrict(trial, cell, 1 << (int64(known.mines[cell]) + around))
+    chance = share_of_layouts(grid, trial, counter, log_layouts)
+    if chance > 0.0:
+        decide_certain_cells(grid, trial, counter.frontier, counter.result[0].interior_risk)
+    return chance
+
+
+@inlined
+def _is_a_move(grid: Grid, trial: Knowledge, settings: Settings, cell: int) -> bool:
+    """A dead cell leads nowhere, and one that has been given a number is open already."""
+    is_unopened = trial.allowed[cell] == ANY_COUNT
+    return is_unopened and not (settings.skips_dead and is_plainly_dead(grid, trial, cell))
+
+
+@routine
+def _next_safety(grid: Grid, trial: Knowledge, counter: Counter, settings: Settings) -> float:
+    """From 0 to 1, by the risks of the two safest moves."""
+    lowest = second = 1.0
+    for cell in trial.trail[: trial.ledger.trail_length]:
+        if trial.status[cell] == SAFE and second > 0.0 and _is_a_move(grid, trial, settings, cell):
+            lowest, second = 0.0, lowest
+    for cell in range(len(trial.status) if second > 0.0 else 0):
+        if trial.status[cell] == UNDECIDED:
+            risk = risk_of(trial, counter, cell)
+            if risk < second and _is_a_move(grid, trial, settings, uint16(cell)):
+                lowest, second = min(lowest, risk), max(lowest, risk)
+    if lowest == 1.0:  # nothing more can be learnt, so one layout can be won
+        return math.exp(-counter.result[0].log_layouts)
+    second = lowest if second == 1.0 else second
+    return max(1.0 - settings.lowest_weight * lowest - settings.second_weight * second, 1e-3)
+
+
+@routine
+def score_one_ahead(
+    grid: Grid,
+    known: Knowledge,
+    trial: Knowledge,
+    counter: Counter,
+    settings: Settings,
     cell: int,
     log_layouts: float,
     safety: float,
@@ -69,15 +79,88 @@ def score_guess(
     for around in range(known.unknown[cell] + 1):
         if score + unseen <= to_beat:
             return 0.0
-        copy_known(known, trial)
-        decide(grid, trial, cell, False, int64(SEEN))
-        restrict(trial, cell, 1 << (int64(known.mines[cell]) + around))
-        chance = share_of_layouts(grid, trial, counter, log_layouts)
-        if chance < 0.0 or (weights.skips_dead and chance > safety - 1e-9):
+        chance = _chance_of_showing(grid, known, trial, counter, cell, around, log_layouts)
+        if chance < 0.0 or (settings.skips_dead and chance > safety - TIE):
             return 0.0
         if chance > 0.0:
-            score += chance * _outlook(grid, trial, counter, weights)
+            score += chance * _next_safety(grid, trial, counter, settings)
             unseen -= chance
         if unseen < _NEGLIGIBLE * safety:
             break
     return score * safety / (safety - unseen)
+
+
+@routine
+def _best_reply(
+    grid: Grid,
+    trial: Knowledge,
+    inner: Knowledge,
+    counter: Counter,
+    settings: Settings,
+    promise: np.ndarray,
+) -> float:
+    """The score of the best move in `trial`: a safe cell if any tells something, else a guess."""
+    log_layouts, free = counter.result[0].log_layouts, 0
+    proved = trial.trail[: trial.ledger.trail_length]
+    for cell in proved:
+        free += trial.status[cell] == SAFE and free < 3 and _is_a_move(grid, trial, settings, cell)
+    if free >= 3:  # safe for as far as this search can see
+        return 1.0
+    fallback, best = _next_safety(grid, trial, counter, settings), 0.0
+    for cell in range(len(promise)):  # fewer undecided neighbours tend to tell more
+        safety = 1.0 - risk_of(trial, counter, cell) - settings.crowding * trial.unknown[cell]
+        promise[cell] = safety if trial.status[cell] == UNDECIDED else 0.0
+    for cell in proved:
+        if trial.status[cell] == SAFE and trial.allowed[cell] == ANY_COUNT:
+            score = score_one_ahead(
+                grid, trial, inner, counter, settings, cell, log_layouts, np.float64(1), best
+            )
+            best = max(best, score)
+    for _ in range(settings.replies if best == 0.0 else 0):
+        cell = highest(promise)
+        safety = promise[cell] + settings.crowding * trial.unknown[cell]
+        if promise[cell] <= 0.0 or safety <= best:
+            break
+        promise[cell] = 0.0
+        score = score_one_ahead(
+            grid, trial, inner, counter, settings, cell, log_layouts, safety, best
+        )
+        best = max(best, score)
+    return best if best > 0.0 else fallback
+
+
+@routine
+def score_two_ahead(
+    grid: Grid,
+    known: Knowledge,
+    trials: tuple[Knowledge, Knowledge],
+    counter: Counter,
+    settings: Settings,
+    scratch: np.ndarray,
+    cell: int,
+    log_layouts: float,
+    safety: float,
+    to_beat: float,
+) -> float:
+    """As `score_one_ahead`, which must have passed the cell, but with the best reply played too."""
+    score, unseen = 0.0, safety
+    trial, inner = trials
+    for around in range(known.unknown[cell] + 1):
+        if score + unseen <= to_beat:
+            return 0.0
+        chance = _chance_of_showing(grid, known, trial, counter, cell, around, log_layouts)
+        if chance > 0.0:
+            score += chance * _best_reply(grid, trial, inner, counter, settings, scratch)
+            unseen -= chance
+        if unseen < _NEGLIGIBLE * safety:
+            break
+    return score * safety / (safety - unseen)
+
+
+@routine
+def highest(values: np.ndarray) -> int:
+    """The first of the cells with the highest value. Rounding does not break a tie."""
+    best = 0
+    for cell in range(len(values)):
+        best = cell if values[cell] > values[best] + TIE else best
+    return uint16(best)

@@ -5,12 +5,12 @@ import math
 from mineenv.game.tables import Grid
 from mineenv.jit import inlined, routine
 from mineenv.solver.counting import Counter, count_layouts
-from mineenv.solver.knowledge import UNDECIDED, Knowledge, propagate, remaining
+from mineenv.solver.knowledge import SAFE, UNDECIDED, Knowledge, propagate, remaining
 
 
 @routine
 def copy_known(known: Knowledge, trial: Knowledge) -> None:
-    """The copy's trail starts empty, so it will list just what follows from a supposition."""
+    """The copy's trail starts with just the safe cells that have yet to be opened."""
     cells = len(known.status)
     for cell in range(cells):  # a loop for each array, which the compiler turns into a block copy
         trial.status[cell] = known.status[cell]
@@ -23,6 +23,9 @@ def copy_known(known: Knowledge, trial: Knowledge) -> None:
     trial.ledger.undecided = known.ledger.undecided
     trial.ledger.mines_left = known.ledger.mines_left
     trial.ledger.trail_length = trial.ledger.stacked = trial.ledger.contradiction = 0
+    for cell in known.trail[known.ledger.trail_done : known.ledger.trail_length]:
+        trial.trail[trial.ledger.trail_length] = cell
+        trial.ledger.trail_length += known.status[cell] == SAFE
 
 
 @routine

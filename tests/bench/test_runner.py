@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import textwrap
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -79,11 +80,11 @@ def test_entry_points_are_found_and_a_broken_one_harms_no_other(tmp_path, monkey
     assert json.loads(done.out)["results"][0]["resigned"] == 3
 
 
-def test_an_approximation_is_stored_and_reported(cli):
-    board = ["--board", "40x40/330", "--mechanic", "single:neighborhood=knight,lives=100"]
-    done = cli("run", "--agent", "pafg", *board, "--games", 1, "--out", "run", "--no-report")
-    assert mineenv.load("run")["approximations"][0] > 0
-    assert "approximated in 1 of 1 games" in done.out
+def test_approximations_are_stored_and_reported(cli, monkeypatch):
+    monkeypatch.setattr(mineenv, "Solver", partial(mineenv.Solver, budget=8))
+    affected = (play("pafg", "vanilla", games=50, out="run")["approximations"] > 0).sum()
+    assert 0 < affected < 50
+    assert f"approximated in {affected} of 50 games" in cli("report", "run", "--format", "md").out
 
 
 @pytest.mark.parametrize("precision", [0.02, 0.006])

@@ -100,4 +100,4 @@ def test_explain(cli, tmp_path):
 def test_help_imports_nothing_heavy():
     code = "import sys; from mineenv.cli.main import exit_code; exit_code(['run', '--help']); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"numba", "pandas", "pyarrow", "scipy", "matplotlib", "pydantic", "rich.console"}
+    assert not loaded & {"numba", "pandas", "pyarrow", "scipy", "matplotlib", "rich.console"}

@@ -205,5 +205,5 @@ def test_parts_from_a_file_take_options_and_are_told_apart_by_their_code(tmp_pat
         assert "def encode" in mechanic.source()
         again = parse_mechanic(mechanic_spec(mechanic))
         assert mechanic_identity(again) == mechanic_identity(mechanic)
-    file.write_text(source.replace("min", "max"))
+    file.write_text(source.replace("min(", "max("))
     assert mechanic_identity(parse_mechanic(spec)) != mechanic_identity(mechanic)

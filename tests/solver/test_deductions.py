@@ -142,7 +142,7 @@ def test_a_true_coin_flip_needs_a_guess():
 @pytest.mark.parametrize(
     ("text", "mines", "named", "unnamed"),
     [
-        ("0.... .8... ....1", 9, ["0 at (0, 0)", "8 at (1, 1)"], ["(2, 4)", "total"]),
+        ("0.... .7... ....1", 9, ["0 at (0, 0)", "7 at (1, 1)"], ["(2, 4)", "total"]),
         ("10 00", 0, ["1 at (0, 0) cannot be met"], ["0 at"]),
         ("1...1 .....", 1, ["total of 1 mine", "(0, 0)", "(0, 4)"], []),
     ],

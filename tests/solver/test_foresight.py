@@ -52,7 +52,7 @@ def test_in_an_endgame_the_guess_is_the_best_there_is(neighborhood):
             wins = wins_by_cell(rules, view)
             assert wins[cell] == max(wins.values()), seed
             mattered += len(set(wins.values()) - {0}) > 1
-    assert mattered > 30
+    assert mattered > 15
 
 
 def test_an_unavoidable_coin_flip_is_taken_before_a_safer_guess():

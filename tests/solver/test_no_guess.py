@@ -32,7 +32,7 @@ def clears_by_brute_force(rules, counts, start):
 
 
 def test_boards_are_uniform_among_all_that_brute_force_clears():
-    rules = mineenv.Rules("3x4/2", first_click="given")
+    rules = mineenv.Rules("2x6/2", first_click="given")
     every = [(mines, counts_of(rules, mines)) for mines in combinations(range(12), 2)]
     starts = [(m, counts, start) for m, counts in every for start in np.flatnonzero(counts == 0)]
     good = {(mines, start) for mines, counts, start in starts if clears_by_brute_force(rules, counts, start)}

@@ -149,7 +149,7 @@ def test_a_runs_games_are_filtered_and_paged(client):
     first = client.get("run/0", params={"outcome": "lost"}).json()
     second = client.get("run/0", params={"outcome": "lost", "start": first["next"]}).json()
     assert [game["game"] for game in first["games"] + second["games"]] == list(range(100))
-    assert client.get("run/0", params={"outcome": "won"}).json() == {"games": [], "next": None}
+    assert client.get("run/0", params={"outcome": "error"}).json() == {"games": [], "next": None}
 
 
 def test_a_taken_port(cli, address):
