@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+STUDIES := $(basename $(notdir $(wildcard experiments/*.toml)))
+
+.PHONY: run test lint publish
 
 run: .venv/.run
 	@$(BIN)/mineenv run $(ARGS)
@@ -14,6 +16,15 @@ lint: .venv/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Plays what is missing of each study, and writes its summary and reports to results/published/.
+publish: .venv/.run
+	set -e; for study in $(STUDIES); do \
+		$(BIN)/mineenv run experiments/$$study.toml --out results/$$study --no-report; \
+		for kind in html md json; do \
+			$(BIN)/mineenv report results/$$study --out results/published/$$study.$$kind; \
+		done; \
+	done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

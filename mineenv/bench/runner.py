@@ -123,6 +123,9 @@ class Runner:
         if held := sum(run.played(place) for place in self._places):
             due = sum(len(job.backlog) for job in jobs)
             tell(f"{run.folder} holds {held:,} of these games already; {due:,} are left to play.")
+        layouts = self._plan.layouts
+        if layouts and not layouts.has_starts and self._experiment.first_click is None:
+            tell("These layouts name no start, so a first click can lose. See --first-click given.")
         self._announce(jobs)
         dispatch(
             jobs, lambda i, shard: self._store.add(self._places[i], shard), self._means.progress

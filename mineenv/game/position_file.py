@@ -10,6 +10,8 @@ from mineenv.game.board import make_board
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 
 _HEADER = re.compile(r"(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})")
+_NO_CONTENT = re.compile(r"|```\w*|SEP=.?")  # blank, a Markdown fence, or a spreadsheet's hint
+_EMPTY_FIELD = re.compile(r"(^|[,;\t]) *[,;\t]|(?<!\])[,;]$")
 _DIGITS = {str(n): n for n in range(9)}
 _MINE_SYMBOLS = _DIGITS | dict.fromkeys("H?M", HIDDEN) | {"F": FLAG}
 _GRID_SYMBOLS = (
@@ -26,7 +28,8 @@ Row = tuple[int, list[str]]
 def parse_position(text: str, name: str, mines: int | None = None) -> tuple[np.ndarray, int]:
     """The view and the mine total. `name` is what an error calls the text."""
     plain = unicodedata.normalize("NFKC", text).upper().split("\n")
-    lines = [(number, line.strip()) for number, line in enumerate(plain, 1) if line.strip()]
+    stripped = enumerate(map(str.strip, plain), 1)
+    lines = [(number, line) for number, line in stripped if not _NO_CONTENT.fullmatch(line)]
     try:
         if not lines:
             raise InputError("it is empty. Give a .mine position or a grid.")
@@ -68,6 +71,9 @@ def _mine_rows(lines: list[Line], rows: int, cols: int) -> np.ndarray:
 def _plain_grid(lines: list[Line]) -> np.ndarray:
     rows = [(number, re.findall(r"[^\s,;|\[\]\"']+", line)) for number, line in lines]
     rows = [row for row in rows if row[1]]
+    for number, line in lines:
+        if rows and rows[0][0] <= number <= rows[-1][0] and _EMPTY_FIELD.search(line):
+            raise InputError(f"line {number} has an empty cell. Write 0 for a zero, # for hidden.")
     if all(len(words) == 1 for _, words in rows) and not _is_one_column(rows):
         rows = [(number, list(words[0])) for number, words in rows]
     if not rows:

@@ -149,7 +149,16 @@ def _look_ahead(
         scores[cell] = 0.0
         bonus, safety = 1.0 + settings.averting * f.averted[cell], 1.0 - f.risks[cell]
         score = bonus * score_two_ahead(
-            grid, known, trials, counter, settings, f.promise, cell, log_all, safety, best_score / bonus
+            grid,
+            known,
+            trials,
+            counter,
+            settings,
+            f.promise,
+            cell,
+            log_all,
+            safety,
+            best_score / bonus,
         )
         if score > best_score + TIE:
             best, best_score = int64(cell), score

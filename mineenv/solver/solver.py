@@ -16,9 +16,9 @@ from mineenv.solver.complete import prove_by_sat
 from mineenv.solver.counting import BUDGET, Counter, counting_stage, new_counter
 from mineenv.solver.elimination import elimination_stage, new_matrix
 from mineenv.solver.foresight import METHODS, Foresight, choose_guesses, new_foresight
-from mineenv.solver.settings import settings_for
 from mineenv.solver.multistep import Chains, multistep_stage, new_chains
 from mineenv.solver.pairs import pair_stage
+from mineenv.solver.settings import settings_for
 
 _PLAN_LENGTH = 24
 _NO_RISKS = np.empty((0, 0))

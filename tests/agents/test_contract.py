@@ -10,7 +10,9 @@ from support.commands import ROOT, games_of, play
 from support.engines import MECHANICS
 
 AGENTS = [name for name in agent_names() if name != "llm"]
-EXAMPLES = [f"{ROOT}/agents/examples/{spec}" for spec in ("one_clue.py:OneClue", "batched.py:NearZeros")]
+EXAMPLES = [
+    f"{ROOT}/agents/examples/{spec}" for spec in ("one_clue.py:OneClue", "batched.py:NearZeros")
+]
 OPTIONS = ["checkerboard:lives=3", "lattice:turbo=true,clues=parity", "ripple:no_guess=true"]
 
 
@@ -31,13 +33,19 @@ def test_it_passes_the_conformance_check(agent):
 def test_batches_and_single_moves_give_the_same_games(name):
     cls, mechanics = agent_class(name), ["vanilla", "checkerboard"]
     mechanics += OPTIONS[::2] + ["vanilla:turbo=true"] if name != "pafg-llm" else []
-    batched, plain = (play(agent, mechanics, "9x12/20", games=60) for agent in (cls, move_by_move(cls)))
+    batched, plain = (
+        play(agent, mechanics, "9x12/20", games=60) for agent in (cls, move_by_move(cls))
+    )
     assert games_of(batched, ["agent"]) == games_of(plain, ["agent"])
 
 
 @pytest.mark.parametrize("name", ["random", "pafg", "ladder", "lookahead"])
 def test_it_finishes_every_game_under_every_mechanic(name):
-    able = [m for m in MECHANICS + OPTIONS if name != "lookahead" or mineenv.Rules(mechanic=m).plain_counts]
+    able = [
+        m
+        for m in MECHANICS + OPTIONS
+        if name != "lookahead" or mineenv.Rules(mechanic=m).plain_counts
+    ]
     games = play(name, able, "7x8/6", games=4)
     assert len(games) == 4 * len(able)
     assert set(games["outcome"]) <= {"won", "lost"}

@@ -38,7 +38,9 @@ def dask(tmp_path):
     for _ in range(2):
         start("worker", "--nthreads", "1", "--no-nanny")
     try:
-        wait_until(lambda: (home / "address").exists() and (home / "address").read_text().endswith("}"))
+        wait_until(
+            lambda: (home / "address").exists() and (home / "address").read_text().endswith("}")
+        )
         address = json.loads((home / "address").read_text())["address"]
         with cluster.connect(address) as client:
             client.wait_for_workers(2, timeout=120)
@@ -61,7 +63,11 @@ def test_games_equal_a_local_run_though_a_worker_dies(dask, tmp_path, monkeypatc
     }
     for name, text in files.items():
         (tmp_path / "user" / name).write_text(text)
-    settings = {"agents": ["plugin.py:Slow", "pafg-llm:adaptation=adapted.py"], "mechanics": "checkerboard", "games": 500}
+    settings = {
+        "agents": ["plugin.py:Slow", "pafg-llm:adaptation=adapted.py"],
+        "mechanics": "checkerboard",
+        "games": 500,
+    }
     with ThreadPoolExecutor() as pool:
         remote = pool.submit(play, **settings, jobs=None, scheduler=address, out="run")
         wait_until(lambda: remote.done() or list((tmp_path / "user").glob("run/games/*.parquet")))
@@ -75,6 +81,10 @@ def test_games_equal_a_local_run_though_a_worker_dies(dask, tmp_path, monkeypatc
     assert games_of(games) == games_of(play(**settings, jobs=2))
 
     ours = cluster._installed() | {"mineenv": "9.9"}
-    monkeypatch.setattr(cluster, "_refuse_mismatch", lambda _, *rest, real=cluster._refuse_mismatch: real(ours, *rest))
+    monkeypatch.setattr(
+        cluster,
+        "_refuse_mismatch",
+        lambda _, *rest, real=cluster._refuse_mismatch: real(ours, *rest),
+    )
     with pytest.raises(mineenv.InputError, match=r"has mineenv 0\..* but this machine has 9\.9"):
         play("random", jobs=None, scheduler=address)

@@ -25,12 +25,16 @@ def run_file(cli, folder, data, *flags):
     (folder / "plug ins").mkdir(parents=True)
     shutil.copy(users_agents.__file__, folder / "plug ins/é.py")
     (folder / "study.toml").write_bytes(data)
-    done = cli("run", folder / "study.toml", "--out", folder / "run", "--no-report", "--jobs", 1, *flags)
+    done = cli(
+        "run", folder / "study.toml", "--out", folder / "run", "--no-report", "--jobs", 1, *flags
+    )
     assert done.code == 0, done
     return games_of(mineenv.load(folder / "run", details=True))
 
 
-def test_a_file_as_people_save_it_gives_the_same_run_and_so_does_the_file_that_the_run_saves(cli, tmp_path):
+def test_a_file_as_people_save_it_gives_the_same_run_and_so_does_the_file_that_the_run_saves(
+    cli, tmp_path
+):
     clean = run_file(cli, tmp_path / "clean", CLEAN.encode())
     assert {game.agent for game in clean} == {"random", "cornered", "Uniform"}
     messy = CLEAN.replace("\n", "\r\n\r\n").replace("first_click", "First-Click")
@@ -43,7 +47,9 @@ def test_a_file_as_people_save_it_gives_the_same_run_and_so_does_the_file_that_t
 
 def test_flags_override_the_file(cli, tmp_path):
     games = run_file(cli, tmp_path / "a", CLEAN.encode(), "--agent", "random", "--games", 2)
-    assert games == games_of(play("random", "checkerboard:lives=2", "beginner", games=2, seed=3, first_click="safe"))
+    assert games == games_of(
+        play("random", "checkerboard:lives=2", "beginner", games=2, seed=3, first_click="safe")
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,6 +71,8 @@ def test_a_bad_file(cli, tmp_path, text, words):
     cli("run", "bad.toml").refused(*words)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("experiments/*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("experiments/*.toml")), ids=lambda path: path.stem
+)
 def test_our_studies_are_valid(path):
     assert plan(read_experiment(path)).games >= 5000

@@ -45,7 +45,10 @@ def test_the_summary_shows_the_first_traceback_and_a_command_that_repeats_it(cli
     assert 'raise KeyError("no such cell")' in done.out
     command = next(line for line in done.out.splitlines() if line.startswith("To see it again"))
     again = json.loads(cli(*shlex.split(command)[5:], "--json", "--no-report").out)
-    assert (again["results"][0]["error"], again["failures"][0]["game"] + 1) == (1, again["results"][0]["games"])
+    assert (again["results"][0]["error"], again["failures"][0]["game"] + 1) == (
+        1,
+        again["results"][0]["games"],
+    )
 
 
 def test_an_agent_that_fails_all_its_first_games_is_stopped_and_the_others_finish(cli):
@@ -88,7 +91,11 @@ def test_the_check_of_a_mechanic_finds_faults():
 
         def reveal(self, board, r, c):
             type(self).clicks += 1
-            spare = [(a, b) for a, b in board.neighbors(r, c) if not (board.grid[a][b].is_mine or board.grid[a][b].is_flagged)]
+            spare = [
+                (a, b)
+                for a, b in board.neighbors(r, c)
+                if not (board.grid[a][b].is_mine or board.grid[a][b].is_flagged)
+            ]
             cells = [(r, c), *spare[: self.clicks < 30]]
             for row, col in cells:
                 board.grid[row][col].is_revealed = True

@@ -8,7 +8,9 @@ from support.commands import games_of, play
 MBF = bytes([4, 3, 0, 1, 3, 2])
 
 
-@pytest.mark.parametrize(("flags", "mechanic"), [([], "vanilla"), (["--no-guess"], "vanilla:no_guess=true")])
+@pytest.mark.parametrize(
+    ("flags", "mechanic"), [([], "vanilla"), (["--no-guess"], "vanilla:no_guess=true")]
+)
 def test_a_generated_folder_plays_as_the_seeded_run_does(cli, flags, mechanic):
     assert cli("generate", *flags, "--count", 12, "--seed", 2, "--out", "boards").code == 0
     from_files = play("pafg", "vanilla", layouts="boards", out="run")
@@ -28,7 +30,10 @@ def test_with_no_index_files_are_played_in_order_and_never_altered(tmp_path):
 
 @pytest.mark.parametrize(
     "index",
-    ["file,start_row,start_col\na.mbf,0,1", "\ufeffMy boards\r\n\r\nStart Col; FILE ;start_row;note\r\n1.0;A.MBF;0;x\r\n;;;"],
+    [
+        "file,start_row,start_col\na.mbf,0,1",
+        "\ufeffMy boards\r\n\r\nStart Col; FILE ;start_row;note\r\n1.0;A.MBF;0;x\r\n;;;",
+    ],
 )
 def test_an_index_as_a_spreadsheet_saves_it(tmp_path, index):
     (tmp_path / "a.mbf").write_bytes(MBF)

@@ -54,7 +54,9 @@ def test_twenty_kills_lose_no_game_and_double_none(cli, tmp_path):
         assert before.items() <= shards(folder).items()
     brake.unlink()
     assert cli(*command).code == 0
-    assert games_of(mineenv.load(folder, details=True)) == games_of(play(agents, "vanilla", games=12_000))
+    assert games_of(mineenv.load(folder, details=True)) == games_of(
+        play(agents, "vanilla", games=12_000)
+    )
 
 
 def test_ctrl_c_keeps_the_games_and_a_second_writer_is_refused(cli, tmp_path):
@@ -74,10 +76,14 @@ def test_more_games_and_agents_play_only_what_is_missing(cli, tmp_path):
     done = cli(*RUN, "--agent", "pafg", "--agent", "random", "--games", 250)
     assert "400 are left" in done.err
     assert before.items() < shards(tmp_path / "run").items()
-    assert games_of(mineenv.load("run", details=True)) == games_of(play(["pafg", "random"], "vanilla", games=250))
+    assert games_of(mineenv.load("run", details=True)) == games_of(
+        play(["pafg", "random"], "vanilla", games=250)
+    )
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data.replace(b"PAR1", b"PAR2"), lambda _: b""])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-9], lambda data: data.replace(b"PAR1", b"PAR2"), lambda _: b""]
+)
 def test_a_damaged_shard_is_named_and_played_again(cli, tmp_path, damage):
     whole = play("pafg", "vanilla", games=100, out="run")
     shard = max((tmp_path / "run/games").iterdir())
@@ -101,7 +107,9 @@ def test_a_full_disk_stops_the_run_with_a_line_and_loses_nothing(cli, monkeypatc
         patched.setattr(Path, "open", filling)
         cli(*command).refused("No space left", "--out run", code=1)
     assert cli(*command).code == 0
-    assert games_of(mineenv.load("run", details=True)) == games_of(play("random", "vanilla", games=100))
+    assert games_of(mineenv.load("run", details=True)) == games_of(
+        play("random", "vanilla", games=100)
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,7 +136,9 @@ def test_a_changed_setting_is_named(tmp_path, change, words):
 def test_a_changed_plugin_is_named(cli, tmp_path):
     shutil.copy(AGENTS, "mine.py")
     play("mine.py:Uniform", "vanilla", games=2, out="run")
-    (tmp_path / "mine.py").write_text(Path(AGENTS).read_text().replace("time.sleep(self.pause)", "pass"))
+    (tmp_path / "mine.py").write_text(
+        Path(AGENTS).read_text().replace("time.sleep(self.pause)", "pass")
+    )
     cli(*RUN, "--agent", "mine.py:Uniform", "--games", 4).refused("source of agent Uniform")
 
 

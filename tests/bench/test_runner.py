@@ -22,7 +22,9 @@ def test_games_do_not_depend_on_workers_batches_or_company(monkeypatch):
     assert games_of(play(agents, games=300, seed=5, jobs=2)) == games_of(alone)
     monkeypatch.setattr(player, "_BATCH_CELLS", 7 * 256)
     fewer = play("ladder", "checkerboard", games=100, seed=5)
-    assert games_of(fewer) == games_of(alone.query("agent == 'ladder' and mechanic == 'checkerboard'")[:100])
+    assert games_of(fewer) == games_of(
+        alone.query("agent == 'ladder' and mechanic == 'checkerboard'")[:100]
+    )
     assert games_of(play("ladder", "checkerboard", games=100, seed=6)) != games_of(fewer)
 
 
@@ -74,7 +76,11 @@ def test_entry_points_are_found_and_a_broken_one_harms_no_other(tmp_path, monkey
     (tmp_path / "extra_bad.py").write_text("\n\n1 / 0\n")
     monkeypatch.chdir(tmp_path)
     listing = program("agents", "list")
-    assert (listing.code, "quitter" in listing.out, "opening=inset|corner" in listing.out) == (0, True, True)
+    assert (listing.code, "quitter" in listing.out, "opening=inset|corner" in listing.out) == (
+        0,
+        True,
+        True,
+    )
     assert "extra_bad.py, line 3" in listing.err
     done = program("run", "--agent", "quitter", "--games", 3, "--json", "--no-report")
     assert json.loads(done.out)["results"][0]["resigned"] == 3
@@ -91,7 +97,9 @@ def test_approximations_are_stored_and_reported(cli, monkeypatch):
 def test_precision_gives_intervals_that_narrow_from_games_that_the_pilot_never_saw(precision):
     games = play(["random", "pafg"], "vanilla", precision=precision, details=False)
     table = mineenv.summarize(games)
-    reach = max(((table[f"{k}_high"] - table[f"{k}_low"]) / 2).max() for k in ("win_rate", "progress"))
+    reach = max(
+        ((table[f"{k}_high"] - table[f"{k}_low"]) / 2).max() for k in ("win_rate", "progress")
+    )
     assert 0.6 * precision < reach <= precision
     plain = play(["random", "pafg"], "vanilla", games=len(games) // 2, details=False)
     pd.testing.assert_frame_equal(games, plain)

@@ -13,12 +13,17 @@ def test_the_default_run(cli, tmp_path):
     lines = [line.split() for line in done.out.splitlines()]
     pairs = [[m, a] for m in ("vanilla", "checkerboard") for a in ("random", "pafg", "pafg-llm")]
     assert [line[:2] for line in lines[3:9]] == pairs
-    assert all(words in done.out for words in ("2,000 games", "Skill spread", "LLM lift", "bundled"))
+    assert all(
+        words in done.out for words in ("2,000 games", "Skill spread", "LLM lift", "bundled")
+    )
     assert (done.code, lines[-1][0], (tmp_path / lines[-1][1]).exists()) == (0, "Report:", True)
 
 
 def test_json_has_the_promised_shape_and_repeats_on_any_number_of_jobs(cli):
-    one, two = (json.loads(cli("run", "--games", 200, "--json", "--no-report", "--jobs", n).out) for n in (1, 2))
+    one, two = (
+        json.loads(cli("run", "--games", 200, "--json", "--no-report", "--jobs", n).out)
+        for n in (1, 2)
+    )
     promised = "board mechanic agent games wins win_rate win_rate_ci progress progress_ci clicks"
     assert set(promised.split()) <= one["results"][0].keys()
     assert {"board", "mechanic", "best_agent", "value", "ci"} <= one["skill_spread"][0].keys()
@@ -71,7 +76,12 @@ def test_bad_input_gets_one_line_and_leaves_nothing_behind(cli, tmp_path, comman
 
 @pytest.mark.parametrize(
     "command",
-    ["agents new my-agent", "mechanics new my_rule", "mechanics new Far --part neighborhood", "mechanics new few --part clues"],
+    [
+        "agents new my-agent",
+        "mechanics new my_rule",
+        "mechanics new Far --part neighborhood",
+        "mechanics new few --part clues",
+    ],
 )
 def test_a_starter_works_as_its_advice_says(cli, command):
     _, check, run = (shlex.split(line)[1:] for line in cli(*command.split()).out.splitlines())
@@ -82,7 +92,10 @@ def test_a_starter_works_as_its_advice_says(cli, command):
 
 def test_mechanics_are_listed_in_words(cli):
     listing = cli("mechanics", "list").out
-    assert all(words in listing for words in ("lattice", "neighborhood=knight", "knight's move", "turbo=true"))
+    assert all(
+        words in listing
+        for words in ("lattice", "neighborhood=knight", "knight's move", "turbo=true")
+    )
 
 
 def test_explain(cli, tmp_path):

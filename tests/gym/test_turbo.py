@@ -27,9 +27,13 @@ def by_hand(env, view):
     return flagged
 
 
-@pytest.mark.parametrize("mechanic", ["vanilla", "single", "lattice:neighborhood=knight", DepthFirst])
+@pytest.mark.parametrize(
+    "mechanic", ["vanilla", "single", "lattice:neighborhood=knight", DepthFirst]
+)
 def test_turbo_is_the_trivial_rules_to_a_fixed_point(mechanic):
-    plain, turbo = (gym.make(ID, board="9x9/14", mechanic=mechanic, turbo=on) for on in (False, True))
+    plain, turbo = (
+        gym.make(ID, board="9x9/14", mechanic=mechanic, turbo=on) for on in (False, True)
+    )
     for seed in range(25):
         plain.reset(seed=seed)
         turbo.reset(seed=seed)
@@ -46,7 +50,9 @@ def test_turbo_trusts_proofs_and_not_flags():
     assert env.step(0)[0].tolist() == [[0, 0, 1, FLAG, HIDDEN, HIDDEN, HIDDEN]]
 
 
-@pytest.mark.parametrize("mechanic", ["vanilla:turbo=true", "checkerboard:no_guess=true,turbo=true"])
+@pytest.mark.parametrize(
+    "mechanic", ["vanilla:turbo=true", "checkerboard:no_guess=true,turbo=true"]
+)
 def test_they_pass_gymnasiums_check_and_can_be_copied_and_batched(mechanic):
     env = gym.make(ID, mechanic=mechanic)
     check_env(env.unwrapped, skip_render_check=True)

@@ -10,19 +10,38 @@ from markdown_it import MarkdownIt
 from mineenv.report.tables import percent
 from support.commands import play
 
-NAMES = ["=1+1", "<script>alert(1)</script>", r"a|b *c* [d](e) $x_1^2$ \input{f} 50% & #é 地雷", "[-- ~"]
+NAMES = [
+    "=1+1",
+    "<script>alert(1)</script>",
+    r"a|b *c* [d](e) $x_1^2$ \input{f} 50% & #é 地雷",
+    "[-- ~",
+]
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "run"
-    named = [{"spec": f"ladder:level={level}", "label": name} for level, name in zip(("trivial", "domination", "gradient", "complete"), NAMES, strict=True)]
-    play(["random", "pafg", "pafg-llm", *named], ["vanilla", {"spec": "checkerboard", "label": "<b>$"}], "beginner", games=50, out=folder)
+    named = [
+        {"spec": f"ladder:level={level}", "label": name}
+        for level, name in zip(
+            ("trivial", "domination", "gradient", "complete"), NAMES, strict=True
+        )
+    ]
+    play(
+        ["random", "pafg", "pafg-llm", *named],
+        ["vanilla", {"spec": "checkerboard", "label": "<b>$"}],
+        "beginner",
+        games=50,
+        out=folder,
+    )
     return folder
 
 
 def test_every_format_gives_the_same_numbers(cli, run):
-    texts = {kind: cli("report", run, "--format", kind).out for kind in ("json", "csv", "md", "latex", "html")}
+    texts = {
+        kind: cli("report", run, "--format", kind).out
+        for kind in ("json", "csv", "md", "latex", "html")
+    }
     summary = json.loads(texts.pop("json"))
     rows = list(csv.DictReader(io.StringIO(texts.pop("csv"))))
     for result, row in zip(summary["results"], rows, strict=True):
@@ -35,7 +54,10 @@ def test_every_format_gives_the_same_numbers(cli, run):
 
 
 def test_names_stay_text(cli, run):
-    agents = {row["agent"] for row in csv.DictReader(io.StringIO(cli("report", run, "--format", "csv").out))}
+    agents = {
+        row["agent"]
+        for row in csv.DictReader(io.StringIO(cli("report", run, "--format", "csv").out))
+    }
     assert agents >= {"'=1+1", *NAMES[1:]}
     html = cli("report", run, "--format", "html").out
     assert "<script" not in html and "<b>" not in html and "&lt;script&gt;" in html
@@ -48,21 +70,33 @@ def test_names_stay_text(cli, run):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_latex_compiles(cli, run):
     assert cli("report", run, "--out", "report.tex").code == 0
-    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "report.tex"], capture_output=True, text=True)
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "report.tex"], capture_output=True, text=True
+    )
     assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout[-2000:]
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_figures_are_saved_in_three_formats(cli, run, tmp_path):
-    assert cli("report", run, "--format", "csv", "--table", "llm-lift", "--figures", "figures").code == 0
-    for kind in ("skill-spread-beginner", "llm-lift-beginner", "skill-curve-beginner-guessing-when-stuck"):
+    assert (
+        cli("report", run, "--format", "csv", "--table", "llm-lift", "--figures", "figures").code
+        == 0
+    )
+    for kind in (
+        "skill-spread-beginner",
+        "llm-lift-beginner",
+        "skill-curve-beginner-guessing-when-stuck",
+    ):
         for suffix, start in (("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")):
             assert (tmp_path / f"figures/{kind}.{suffix}").read_bytes().startswith(start)
 
 
 def test_one_game_gives_every_format(cli):
     play(games=1, out="run")
-    assert all(cli("report", "run", "--format", kind).code == 0 for kind in ("json", "csv", "md", "latex", "html"))
+    assert all(
+        cli("report", "run", "--format", kind).code == 0
+        for kind in ("json", "csv", "md", "latex", "html")
+    )
 
 
 def test_rounding_never_claims_that_every_game_was_won():

@@ -25,7 +25,11 @@ def test_risks_and_verdicts_equal_brute_force(tmp_path, mechanic):
             risks = all_layouts(replay.rules, step.before).mean(axis=0)
             assert step.risk == pytest.approx(risks[step.cell])
             had_choice = risks[is_closed(step.before)].min() == 0 or step.risk == 1
-            assert step.verdict == ("blunder" if had_choice else "forced guess") if step.risk else "safe"
+            assert (
+                step.verdict == ("blunder" if had_choice else "forced guess")
+                if step.risk
+                else "safe"
+            )
         blunders += game.outcome == "lost" and step.verdict == "blunder"
     (row,) = judge_losses(Summary.of_runs([tmp_path / "run"]))
     assert row["judged"] == (games["outcome"] == "lost").sum()
@@ -54,7 +58,9 @@ def test_a_gif_has_a_frame_for_each_move_and_the_end(cli):
 def test_disguised_clues_are_not_judged(cli):
     play("random", "vanilla:clues=parity", games=3, out="run")
     assert "not plain counts" in cli("replay", "run", "--agent", "random", "--game", 0).out
-    assert "not judged: its clues are not plain counts" in cli("report", "run", "--format", "html").out
+    assert (
+        "not judged: its clues are not plain counts" in cli("report", "run", "--format", "html").out
+    )
 
 
 def test_code_named_in_a_run_is_never_run_unasked(cli, tmp_path):

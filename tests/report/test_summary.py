@@ -44,9 +44,13 @@ def test_results(run):
         own = games[(games["agent"] == row.agent) & (games["mechanic"] == row.mechanic)]
         wins = (own["outcome"] == "won").sum()
         assert (row.games, row.wins, row.lost) == (400, wins, 400 - wins)
-        assert (row.win_rate_low, row.win_rate_high) == pytest.approx(proportion_confint(wins, 400, method="wilson"))
+        assert (row.win_rate_low, row.win_rate_high) == pytest.approx(
+            proportion_confint(wins, 400, method="wilson")
+        )
         assert row.progress == pytest.approx(own["progress"].mean())
-        assert (row.clicks_low, row.clicks_high) == pytest.approx(stats.ttest_1samp(own["clicks"], 0).confidence_interval())
+        assert (row.clicks_low, row.clicks_high) == pytest.approx(
+            stats.ttest_1samp(own["clicks"], 0).confidence_interval()
+        )
 
 
 def test_skill_spread_and_lift_follow_their_definitions(run):
@@ -64,7 +68,10 @@ def test_skill_spread_and_lift_follow_their_definitions(run):
 def test_head_to_head(run):
     folder, games = run
     table = mineenv.compare(folder).query("mechanic == 'vanilla'")
-    won = games.query("mechanic == 'vanilla'").pivot(index="game", columns="agent", values="progress") == 1
+    won = (
+        games.query("mechanic == 'vanilla'").pivot(index="game", columns="agent", values="progress")
+        == 1
+    )
     assert len(table) == 10
     for row in table.itertuples():
         a, b = won[row.agent], won[row.rival]
@@ -75,12 +82,20 @@ def test_head_to_head(run):
 
 @pytest.mark.parametrize(
     ("a", "b", "p"),
-    [([0] * 9, [0] * 9, 1), ([1] * 9, [1] * 9, 1), ([1], [0], 1), ([1] * 9, [0] * 9, 2 / 512), ([1, 0], [1, 0], 1)],
+    [
+        ([0] * 9, [0] * 9, 1),
+        ([1] * 9, [1] * 9, 1),
+        ([1], [0], 1),
+        ([1] * 9, [0] * 9, 2 / 512),
+        ([1, 0], [1, 0], 1),
+    ],
 )
 def test_edge_cases(a, b, p):
     row = mineenv.compare(made_up(a=a, b=b)).iloc[0]
     assert row["p"] == pytest.approx(p)
-    assert -1 <= row["win_difference_low"] <= row["win_difference"] <= row["win_difference_high"] <= 1
+    assert (
+        -1 <= row["win_difference_low"] <= row["win_difference"] <= row["win_difference_high"] <= 1
+    )
     assert (row["games_needed"] is None) == (a == b or row["decided"])
 
 
@@ -110,7 +125,9 @@ def test_runs_with_other_seeds_are_pooled_or_compared_unpaired(tmp_path):
     row = next(row for row in summary.head_to_head if not row["paired"])
     assert (row["agent"], row["rival"]) == ("ladder", "random")
     wins = results["ladder"]["wins"]
-    assert row["win_difference_ci"] == pytest.approx(confint_proportions_2indep(wins, 200, 0, 300, method="newcomb"))
+    assert row["win_difference_ci"] == pytest.approx(
+        confint_proportions_2indep(wins, 200, 0, 300, method="newcomb")
+    )
     assert row["p"] == pytest.approx(stats.fisher_exact([[wins, 200 - wins], [0, 300]]).pvalue)
     assert "unpaired" in " ".join(summary.notes)
     low, high = summary.skill_spread[0]["ci"]
@@ -125,7 +142,9 @@ def test_things_that_only_share_a_name_are_never_pooled(tmp_path):
     play("random", "vanilla", games=5, first_click="safe", out=tmp_path / "safe")
     table = mineenv.summarize(*(tmp_path / name for name in ("old", "new", "safe")))
     assert list(table["agent"]) == ["Uniform (old)", "random", "Uniform (new)", "random"]
-    assert list(table["board"].unique()) == [f"intermediate (first click {rule})" for rule in ("zero", "safe")]
+    assert list(table["board"].unique()) == [
+        f"intermediate (first click {rule})" for rule in ("zero", "safe")
+    ]
 
 
 def test_games_that_are_there_twice_are_refused(run):

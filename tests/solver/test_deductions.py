@@ -25,7 +25,10 @@ from support.positions import (
 
 LEVELS = ["trivial", "domination", "gradient", "multistep", "complete"]
 POSITIONS = st.builds(
-    small_position, st.integers(0, 10**6), st.sampled_from(NEIGHBORHOODS), st.sampled_from(["count", "parity"])
+    small_position,
+    st.integers(0, 10**6),
+    st.sampled_from(NEIGHBORHOODS),
+    st.sampled_from(["count", "parity"]),
 )
 
 
@@ -89,7 +92,9 @@ def test_no_level_is_ever_wrong_and_sat_and_counting_find_all_that_brute_force_d
 
 
 def follows(rules, view, step, clues, known):
-    allowed = {clue: counts for clue, counts in allowed_counts(rules, view).items() if clue in clues}
+    allowed = {
+        clue: counts for clue, counts in allowed_counts(rules, view).items() if clue in clues
+    }
     layouts = all_layouts(rules, view, allowed, use_total=step.uses_total)
     for cell in step.given:
         layouts = layouts[layouts[:, cell[0], cell[1]] == known[cell]]
@@ -97,7 +102,15 @@ def follows(rules, view, step, clues, known):
 
 
 @settings(max_examples=120)
-@given(st.builds(small_position, st.integers(0, 10**6), st.sampled_from(NEIGHBORHOODS), st.sampled_from(["count", "parity"]), st.just(10)))
+@given(
+    st.builds(
+        small_position,
+        st.integers(0, 10**6),
+        st.sampled_from(NEIGHBORHOODS),
+        st.sampled_from(["count", "parity"]),
+        st.just(10),
+    )
+)
 def test_each_step_follows_from_what_it_cites_and_complete_cites_no_more(position):
     rules, view, _ = position
     found, known = mineenv.analyze(view, rules.mines, rules.mechanic), {}
@@ -109,7 +122,9 @@ def test_each_step_follows_from_what_it_cites_and_complete_cites_no_more(positio
         assert all(step.cell not in proved_at(level, rules, view) for level in below)
         known[step.cell] = step.is_mine
     assert known == forced(all_layouts(rules, view), view)
-    assert found.wrong_flags == [c for c in sorted(known) if view[c] == mineenv.FLAG and not known[c]]
+    assert found.wrong_flags == [
+        c for c in sorted(known) if view[c] == mineenv.FLAG and not known[c]
+    ]
 
 
 def test_every_rule_turns_up_on_expert_boards_and_is_right():

@@ -35,9 +35,15 @@ def test_boards_are_uniform_among_all_that_brute_force_clears():
     rules = mineenv.Rules("2x6/2", first_click="given")
     every = [(mines, counts_of(rules, mines)) for mines in combinations(range(12), 2)]
     starts = [(m, counts, start) for m, counts in every for start in np.flatnonzero(counts == 0)]
-    good = {(mines, start) for mines, counts, start in starts if clears_by_brute_force(rules, counts, start)}
+    good = {
+        (mines, start)
+        for mines, counts, start in starts
+        if clears_by_brute_force(rules, counts, start)
+    }
     assert len(good) < len(starts)
-    drawn = Counter((tuple(m.tolist()), start) for m, start in no_guess_layouts(rules, 20_000, 0, None))
+    drawn = Counter(
+        (tuple(m.tolist()), start) for m, start in no_guess_layouts(rules, 20_000, 0, None)
+    )
     assert set(drawn) == good
     assert chisquare(list(drawn.values())).pvalue > 0.001
 
@@ -45,7 +51,9 @@ def test_boards_are_uniform_among_all_that_brute_force_clears():
 def test_ms_toollib_clears_the_simpler_ones_too():
     rules = mineenv.Rules("intermediate", first_click="given")
     for mines, start in no_guess_layouts(rules, 20, 0, "gradient"):
-        assert ms_toollib.is_solvable(counts_of(rules, set(mines.tolist())).tolist(), *divmod(start, 16))
+        assert ms_toollib.is_solvable(
+            counts_of(rules, set(mines.tolist())).tolist(), *divmod(start, 16)
+        )
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -61,7 +69,9 @@ def test_generated_boards_are_the_games_of_a_run_under_any_reveal_rule():
     generated = list(no_guess_layouts(mineenv.Rules(first_click="given"), 5, 7, None))
     for reveal in ("vanilla", "single"):
         boards = started(mineenv.Rules(mechanic=f"{reveal}:no_guess=true"), 5, 7)[0].boards
-        for (mines, start), truth, view in zip(generated, boards.truth, boards.visible, strict=True):
+        for (mines, start), truth, view in zip(
+            generated, boards.truth, boards.visible, strict=True
+        ):
             assert (mines.tolist(), view[start]) == (np.flatnonzero(truth >= MINE).tolist(), 0)
 
 

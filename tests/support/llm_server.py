@@ -19,7 +19,9 @@ class Raw(NamedTuple):
 
 def completion(content, finish_reason="stop", **more):
     choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
-    return Raw({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}} | more)
+    return Raw(
+        {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}} | more
+    )
 
 
 def refusal(status, message, headers=(), **more):

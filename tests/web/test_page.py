@@ -10,7 +10,11 @@ from support.commands import play
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
 # 3 rows and 5 columns, with mines at (0, 2) and (2, 4)
-LAYOUT = {"name": "a.mbf", "mimeType": "application/octet-stream", "buffer": bytes([5, 3, 0, 2, 2, 0, 4, 2])}
+LAYOUT = {
+    "name": "a.mbf",
+    "mimeType": "application/octet-stream",
+    "buffer": bytes([5, 3, 0, 2, 2, 0, 4, 2]),
+}
 expect.set_options(timeout=60_000)
 
 
@@ -23,7 +27,10 @@ def visit(browser, address):
         page = contexts[-1].new_page()
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("request", lambda sent: sent.url.startswith((address, "blob:")) or errors.append(sent.url))
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith((address, "blob:")) or errors.append(sent.url),
+        )
         page.goto(f"{address}?{query}")
         expect(page.locator("#scrub-place")).not_to_be_empty()
         page.click(f"#tab-{tab}")
@@ -168,9 +175,20 @@ CLASHES = """() => [...document.querySelectorAll('svg')].flatMap(svg => {
 
 def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_path):
     levels = ["trivial", "domination", "gradient", "multistep", "complete"]
-    agents = ["random", "pafg", "pafg:opening=corner,read_zeros=false", *(f"ladder:level={n},guess=false" for n in levels)]
+    agents = [
+        "random",
+        "pafg",
+        "pafg:opening=corner,read_zeros=false",
+        *(f"ladder:level={n},guess=false" for n in levels),
+    ]
     agents += ["ladder", {"spec": "pafg:opening=centre", "label": "a very long label, " * 6}]
-    mechanics = ["vanilla", "checkerboard", "ripple:lives=2", "lattice:neighborhood=von-neumann,clues=parity", "single"]
+    mechanics = [
+        "vanilla",
+        "checkerboard",
+        "ripple:lives=2",
+        "lattice:neighborhood=von-neumann,clues=parity",
+        "single",
+    ]
     play(agents, mechanics, "beginner", games=30, out="run")
     assert cli("report", "run").out == "run/report.html\n"
     for width in (1280, 360):
@@ -178,5 +196,8 @@ def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_p
         page.goto((tmp_path / "run/report.html").as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.locator("svg").count() == 12
-        assert (page.evaluate(CLASHES), page.evaluate("document.documentElement.scrollWidth")) == ([], width)
+        assert (page.evaluate(CLASHES), page.evaluate("document.documentElement.scrollWidth")) == (
+            [],
+            width,
+        )
         page.close()

@@ -127,7 +127,12 @@ def test_bad_requests(client):
 
 @pytest.mark.parametrize(
     "headers",
-    [{"Host": "elsewhere.test"}, {"Origin": "http://elsewhere.test"}, {"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}],
+    [
+        {"Host": "elsewhere.test"},
+        {"Origin": "http://elsewhere.test"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ],
 )
 def test_a_foreign_host_or_origin_is_refused(client, headers):
     assert client.post("games", json={}, headers=headers).status_code == 403
@@ -153,4 +158,6 @@ def test_a_runs_games_are_filtered_and_paged(client):
 
 
 def test_a_taken_port(cli, address):
-    cli("play", "--no-browser", "--port", address.rstrip("/").rsplit(":")[-1]).refused("is taken", code=1)
+    cli("play", "--no-browser", "--port", address.rstrip("/").rsplit(":")[-1]).refused(
+        "is taken", code=1
+    )

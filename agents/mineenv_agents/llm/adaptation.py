@@ -54,7 +54,7 @@ def read_adaptation(path: Path) -> dict[str, Any]:
         raise mineenv.InputError(f"{path} is no adaptation. Use one from a run's prepared/ folder.")
     if stored.get("format") != FORMAT:
         raise mineenv.InputError(
-            f"{path} has format {stored.get('format')}, not {FORMAT}. Upgrade mineenv."
+            f"{path} has format {stored.get('format')!r}, not {FORMAT}. Upgrade mineenv."
         )
     if not isinstance(stored.get("code"), str):
         raise mineenv.InputError(f"{path} holds no valid candidate. Have the model try again.")

@@ -64,7 +64,11 @@ def test_the_best_candidate_is_kept_stored_and_replayed_with_no_server(server, t
         (candidate("opening(self)", "return super().opening()"), "unsupported", "super"),
         (candidate("opening(self)", "import numpy"), "unsupported", "numpy"),
         (candidate("choose_guess(self, v, c)", "while True: pass"), "over_limit", "more than 2 s"),
-        (candidate("opening(self)", "a = []", "while True: a.append('x' * 99999)"), "over_limit", "64 MB"),
+        (
+            candidate("opening(self)", "a = []", "while True: a.append('x' * 99999)"),
+            "over_limit",
+            "64 MB",
+        ),
         (candidate("opening(self)", "return open('FILE').read()"), "forbidden", "Permission"),
         (candidate("opening(self)", "open('FILE', 'w').write('x')"), "forbidden", "Permission"),
         (candidate("opening(self)", "import os", "return os.environ"), "forbidden", "os.environ"),

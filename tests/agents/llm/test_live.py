@@ -8,7 +8,9 @@ import pytest
 import mineenv
 
 URL, MODEL, KEY = map(os.environ.get, ("MINEENV_LIVE_URL", "MINEENV_LIVE_MODEL", "OPENAI_API_KEY"))
-pytestmark = pytest.mark.skipif(not (URL and MODEL), reason="set MINEENV_LIVE_URL and MINEENV_LIVE_MODEL")
+pytestmark = pytest.mark.skipif(
+    not (URL and MODEL), reason="set MINEENV_LIVE_URL and MINEENV_LIVE_MODEL"
+)
 
 
 @pytest.fixture

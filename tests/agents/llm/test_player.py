@@ -54,7 +54,9 @@ def test_it_plays_the_models_moves_and_a_rerun_is_free_and_identical(server):
     request = server.requests[0]
     assert (request["model"], request["seed"]) == ("org/model:7b", 5)
     assert "There is no flood" in request["messages"][0]["content"]
-    assert len(request["response_format"]["json_schema"]["schema"]["properties"]["cell"]["enum"]) == 25
+    assert (
+        len(request["response_format"]["json_schema"]["schema"]["properties"]["cell"]["enum"]) == 25
+    )
     again = llm_games(server, ',params={"seed":5}', games=6)
     assert (games_of(again), len(server.requests)) == (games_of(first), asked)
     llm_games(server, ',params={"seed":6}')
@@ -151,7 +153,9 @@ def test_a_refused_parameter_is_given_up_once_and_openly(server, name, capsys):
         (Raw(b"<html>", 200), "not JSON", 5),
     ],
 )
-def test_a_lasting_fault_stops_the_run_and_keeps_its_games(cli, server, monkeypatch, tmp_path, fault, words, requests):
+def test_a_lasting_fault_stops_the_run_and_keeps_its_games(
+    cli, server, monkeypatch, tmp_path, fault, words, requests
+):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     server.script, server.otherwise = [f"my key is {KEY}"] * 3, fault
     command = ["run", "--agent", f"llm:{server.options},concurrency=1", "--mechanic", "single"]
@@ -178,7 +182,9 @@ def test_a_dead_server_is_no_loss(server):
         llm_games(server)
 
 
-@pytest.mark.parametrize(("budget", "requests"), [("max_requests=7", 7), ("max_total_tokens=300,concurrency=1", 3)])
+@pytest.mark.parametrize(
+    ("budget", "requests"), [("max_requests=7", 7), ("max_total_tokens=300,concurrency=1", 3)]
+)
 def test_it_stops_at_its_budget_and_goes_on_with_a_larger_one(server, tmp_path, budget, requests):
     with pytest.raises(mineenv.MineenvError, match="budget"):
         llm_games(server, f",{budget}", games=8, out=tmp_path / "run")
@@ -202,7 +208,9 @@ def test_games_run_together_up_to_the_limit(server):
     assert max(peak) == 3
 
 
-def test_an_address_from_a_file_gets_the_key_only_if_the_user_names_it_too(cli, server, monkeypatch, tmp_path):
+def test_an_address_from_a_file_gets_the_key_only_if_the_user_names_it_too(
+    cli, server, monkeypatch, tmp_path
+):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     (tmp_path / "e.toml").write_text(f'agents = ["llm:{server.options}"]\ngames = 1')
     assert cli("run", "e.toml", "--no-report").code == 0
