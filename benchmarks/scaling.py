@@ -27,7 +27,7 @@ def main():
     large = command_cost(*RUN, "--games", 10**7, "--jobs", 2)
     for games, cost in ((10**6, small), (10**7, large)):
         print(
-            f"{games:,} games, two workers: {cost.seconds:.1f} s, {cost.stored_megabytes:,.0f} MB stored"
+            f"{games:,} games: {cost.seconds:.1f} s, {cost.stored_megabytes:,.0f} MB stored"
         )
         targets.check("  peak memory of all processes, MB", cost.megabytes, most=500)
     targets.check("Ten million over one million", large.seconds / small.seconds, most=11)

@@ -171,7 +171,9 @@ def _figure(row: Row, key: str, scale: float, digits: int, sign: str, unit: str)
 
     ends = row["ci" if key == "value" else f"{key}_ci"]
     value = text(row[key])
-    if key in ("win_rate", "progress") and 0 < row[key] < 1:  # rounding must not claim all or none
+    if key in ("win_rate", "progress"):  # rounding must not claim all or none
         step = 10**-digits / scale
-        value = {text(0): f"<{text(step)}", text(1): f">{text(1 - step)}"}.get(value, value)
+        ends = [min(ends[0], 1 - step), max(ends[1], step)]
+        if 0 < row[key] < 1:
+            value = {text(0): f"<{text(step)}", text(1): f">{text(1 - step)}"}.get(value, value)
     return Figure(value + unit, "" if None in ends else f"[{text(ends[0])}, {text(ends[1])}]")

@@ -26,7 +26,7 @@ def _chance_of_showing(
     around: int,
     log_layouts: float,
 ) -> float:
-    """Supposes in `trial` that the cell is safe, with `around` of its undecided neighbours mined."""
+    """Supposes in `trial` that the cell is safe, with `around` undecided neighbours mined."""
     copy_known(known, trial)
     if trial.status[cell] == UNDECIDED:
         decide(grid, trial, cell, False, int64(SEEN))

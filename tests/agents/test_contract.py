@@ -32,7 +32,7 @@ def test_it_passes_the_conformance_check(agent):
 @pytest.mark.parametrize("name", AGENTS)
 def test_batches_and_single_moves_give_the_same_games(name):
     cls, mechanics = agent_class(name), ["vanilla", "checkerboard"]
-    mechanics += OPTIONS[::2] + ["vanilla:turbo=true"] if name != "pafg-llm" else []
+    mechanics += [*OPTIONS[::2], "vanilla:turbo=true"] if name != "pafg-llm" else []
     batched, plain = (
         play(agent, mechanics, "9x12/20", games=60) for agent in (cls, move_by_move(cls))
     )

@@ -111,6 +111,6 @@ def test_explain(cli, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys; from mineenv.cli.main import exit_code; exit_code(['run', '--help']); print(*sys.modules)"
+    code = "import sys, mineenv.cli.main as m; m.exit_code(['run', '--help']); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"numba", "pandas", "pyarrow", "scipy", "matplotlib", "rich.console"}

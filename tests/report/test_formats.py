@@ -102,6 +102,8 @@ def test_one_game_gives_every_format(cli):
 def test_rounding_never_claims_that_every_game_was_won():
     row = {"games": 10_000, "win_rate": 0.9999, "win_rate_ci": [0.9994, 1.0]}
     assert percent(row, "win_rate").value == ">99.9%"
+    row = {"games": 200_000, "win_rate": 0.0, "win_rate_ci": [0.0, 0.00002]}
+    assert str(percent(row, "win_rate")) == "0.00% [0.00, 0.01]"
 
 
 @pytest.mark.parametrize(

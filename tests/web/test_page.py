@@ -167,8 +167,10 @@ CLASHES = """() => [...document.querySelectorAll('svg')].flatMap(svg => {
   const boxes = texts.map(text => text.getBoundingClientRect());
   return texts.filter((_, i) => {
     const a = boxes[i];
-    const overlaps = b => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 3 && b.top < a.bottom - 3;
-    return a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom || boxes.slice(i + 1).some(overlaps);
+    const overlaps = b => a.left < b.right - 1 && b.left < a.right - 1
+      && a.top < b.bottom - 3 && b.top < a.bottom - 3;
+    return a.left < frame.left || a.right > frame.right
+      || a.top < frame.top || a.bottom > frame.bottom || boxes.slice(i + 1).some(overlaps);
   }).map(text => text.textContent);
 })"""
 
