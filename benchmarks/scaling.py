@@ -26,9 +26,7 @@ def main():
         report = command_cost("report", "run", folder=folder)
     large = command_cost(*RUN, "--games", 10**7, "--jobs", 2)
     for games, cost in ((10**6, small), (10**7, large)):
-        print(
-            f"{games:,} games: {cost.seconds:.1f} s, {cost.stored_megabytes:,.0f} MB stored"
-        )
+        print(f"{games:,} games: {cost.seconds:.1f} s, {cost.stored_megabytes:,.0f} MB stored")
         targets.check("  peak memory of all processes, MB", cost.megabytes, most=500)
     targets.check("Ten million over one million", large.seconds / small.seconds, most=11)
     targets.check("HTML report on a million games, s", report.seconds, most=15)

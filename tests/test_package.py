@@ -27,6 +27,8 @@ def test_the_wheel_holds_the_two_packages_and_runs_outside_the_checkout(tmp_path
         assert (site / "mineenv" / needed).exists()
     # Numba keys its cache by the source's folder, so the copy compiles anew; one agent is enough.
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    done = program("run", "--agent", "pafg-llm", "--board", "3x3/0", "--games", 3, "--json", **options)
+    done = program(
+        "run", "--agent", "pafg-llm", "--board", "3x3/0", "--games", 3, "--json", **options
+    )
     assert json.loads(done.out)["results"][0]["wins"] == 3
     assert (site / f"mineenv/__pycache__/numba-{jit.source_stamp(site / 'mineenv')}").is_dir()

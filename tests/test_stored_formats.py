@@ -39,7 +39,9 @@ def test_an_adaptation_plays_the_same_games(stored):
     agent = f"pafg-llm:adaptation={FORMATS / 'adaptation-1.json'}"
     games = play(agent, "vanilla:clues=parity", "beginner", games=5, seed=11, first_click="safe")
     labels = ["agent", "mechanic"]
-    assert games_of(games, labels) == games_of(stored.query("agent == 'pafg-llm' and mechanic == 'parity'"), labels)
+    assert games_of(games, labels) == games_of(
+        stored.query("agent == 'pafg-llm' and mechanic == 'parity'"), labels
+    )
 
 
 def test_generated_boards_are_still_those_of_their_seed():

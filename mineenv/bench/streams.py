@@ -1,5 +1,6 @@
 """Agents' random streams: one for each game, whether it is played alone or in a batch."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,8 @@ class Streams:
 
     def choose(self, games: Any, allowed: np.ndarray) -> np.ndarray:
         """For each game, a uniform pick among the true cells of its mask; -1 if there are none."""
-        so_far = np.cumsum(allowed.reshape(len(games), -1), axis=1, dtype=np.uint16)
+        masks = allowed.reshape(len(games), math.prod(allowed.shape[1:]))
+        so_far = np.cumsum(masks, axis=1, dtype=np.uint16)
         skipped = (self.random(games) * so_far[:, -1]).astype(np.uint16)
         return np.where(so_far[:, -1] > 0, (so_far > skipped[:, None]).argmax(axis=1), -1)
 

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,6 +93,8 @@ class Mechanic:
 def parse_mechanic(spec: str | type | Part | Mechanic) -> Mechanic:
     if isinstance(spec, Mechanic):
         return spec
+    if isinstance(spec, str) and re.match(r"\s*[\w-]+\s*=", spec):  # options alone
+        spec = f"vanilla:{spec}"
     target, options = split_spec(spec) if isinstance(spec, str) else (spec, {})
     head = pick_class("mechanic", target, parts.REVEALS) if isinstance(target, str) else target
     cls = head if isinstance(head, type) else type(head)

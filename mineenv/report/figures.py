@@ -14,11 +14,12 @@ from mineenv.plugins.specs import split_spec
 from mineenv.report import plots, tables
 from mineenv.report.plots import Mark
 from mineenv.report.summary import Row, Summary, ranked
+from mineenv.solver.knowledge import LEVELS
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol; all show on dark and light.
 _FIXED = {"random": "#8f8f8f", "pafg": "#0072b2", "pafg-llm": "#e69f00"}
 _PALETTE = ("#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#999933", "#aa4499", "#44aa99", "#cc6677")
-_LEVELS = ("trivial", "domination", "gradient", "multistep", "complete")
+_LEVELS = list(LEVELS)
 _NO_DATE = {"svg": {"Date": None, "Creator": None, "Format": None, "Type": None}}
 
 

@@ -1,5 +1,7 @@
 """The HTML report: one file that needs nothing else."""
 
+import re
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -19,7 +21,7 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         lstrip_blocks=True,
     )
     environment.tests["figure"] = lambda cell: isinstance(cell, tables.Figure)
-    environment.filters["svg"] = _inline
+    environment.filters.update(svg=_inline, breakable=_breakable)
     firsts = [(sample, sample.sources[0].series) for sample in summary.samples]
     return environment.get_template("report.html").render(
         summary=summary,
@@ -32,8 +34,13 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         loss_sample=SAMPLE,
         mechanics={sample.mechanic: series.mechanic_description for sample, series in firsts},
         agents={sample.agent: sample.spec for sample in summary.samples},
-        prepared=[(sample, series.prepared) for sample, series in firsts if series.prepared],
+        prepared=[sample for sample in summary.samples if sample.prepared],
     )
+
+
+def _breakable(text: str) -> Markup:
+    """Lets a long spec wrap between its options, and not in the middle of a word."""
+    return Markup("<wbr>").join(re.split(r"(?<=[:,])(?=[A-Za-z])", text))
 
 
 def _inline(plot: Plot) -> Markup:

@@ -78,7 +78,8 @@ def curve_plot(title: str, steps: Sequence[str], curves: dict[str, list[Mark]]) 
     figure, axes = _sheet(title, 2.2, foot=_FOOT + key, left=0.55)
     markers = "osD^v<>PXh"
     for number, marks in enumerate(curves.values()):
-        x, values = [steps.index(mark.name) for mark in marks], [mark.value for mark in marks]
+        dodge = 0.3 * (number + 0.5) / len(curves) - 0.15  # equal curves must not hide each other
+        x, values = [steps.index(m.name) + dodge for m in marks], [m.value for m in marks]
         color, style = marks[0].color, f"{markers[number % len(markers)]}-"
         axes.plot(x, values, style, color=color, ms=4)
         axes.vlines(x, [mark.low for mark in marks], [mark.high for mark in marks], color)

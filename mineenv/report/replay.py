@@ -73,7 +73,7 @@ def _spellings(source: Source, kind: str) -> set[str]:
     target, _ = split_spec(spec)
     # A file may be named by its last parts, as it was on the command line.
     tails = {"/".join(spec.split("/")[cut:]) for cut in range(1, target.count("/") + 1)}
-    return {name.lower() for name in {getattr(series, kind), spec, *tails}}
+    return {name.lower() for name in {getattr(series, kind), spec, target, *tails}}
 
 
 def stored_game(source: Source, game: int) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,6 +60,10 @@ class Sample:
     @property
     def games(self) -> int:
         return self.progress.count
+
+    @property
+    def prepared(self) -> dict[str, Any]:
+        return (self.sources[0].series.prepared if self.sources else None) or {}
 
     @property
     def wins(self) -> int:

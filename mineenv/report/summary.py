@@ -52,7 +52,10 @@ class Summary:
             | _estimate("progress", stats.bounded_mean(sample.progress, 0, 1))
             | _estimate("clicks", _never_negative(sample.click_moments))
             | {name: count for name, count in sample.outcomes.items() if name != "won"}
-            | {"approximate_games": sample.approximate_games}
+            | {
+                "approximate_games": sample.approximate_games,
+                "note": str(sample.prepared.get("note", "")),
+            }
             for group in self.groups.values()
             for sample in group
         ]
@@ -131,12 +134,9 @@ class Summary:
         """What agents report of their games and their preparation, such as requests and tokens."""
         rows = []
         for sample in self.samples:
-            spent, prepared = (
-                Counter(sample.usage),
-                sample.sources and sample.sources[0].series.prepared,
-            )
-            if prepared and isinstance(prepared.get("usage"), dict):
-                spent.update({k: n for k, n in prepared["usage"].items() if isinstance(n, int)})
+            spent, before = Counter(sample.usage), sample.prepared.get("usage")
+            if isinstance(before, dict):
+                spent.update({name: n for name, n in before.items() if isinstance(n, int)})
             if spent:
                 rows.append(_labels(sample) | {"counts": dict(spent)})
         return rows
@@ -146,9 +146,8 @@ class Summary:
         notes = list(self._notes)
         said: dict[tuple[str, str], list[str]] = {}
         for sample in self.samples:
-            for source in sample.sources[:1]:
-                if note := (source.series.prepared or {}).get("note"):
-                    said.setdefault((sample.agent, str(note)), []).append(sample.mechanic)
+            if note := sample.prepared.get("note"):
+                said.setdefault((sample.agent, str(note)), []).append(sample.mechanic)
             if sample.approximate_games:
                 notes.append(
                     f"{sample.agent} on {sample.board} {sample.mechanic} ran past its work budget "

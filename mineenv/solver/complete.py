@@ -41,8 +41,8 @@ def with_total(
     return [*ordered, total], interior
 
 
-def prove_by_sat(grid: Grid, knowledge: Knowledge, slot: int) -> tuple[bool, bool]:
-    """Decides every forced cell. Returns whether the board is stuck, and whether that is all."""
+def prove_by_sat(grid: Grid, knowledge: Knowledge, slot: int) -> bool:
+    """Decides the cells that SAT finds forced, within its limits. Returns whether it is stuck."""
     ledger = knowledge.ledger[slot]
     constraints, interior = with_total(
         open_constraints(grid, knowledge, slot),
@@ -56,7 +56,7 @@ def prove_by_sat(grid: Grid, knowledge: Knowledge, slot: int) -> tuple[bool, boo
     if interior and interior[0] in forced:
         forced.update(dict.fromkeys(interior, forced[interior[0]]))
     cells, are_mines = np.array(list(forced), np.int64), np.array(list(forced.values()), bool)
-    return decide_cells(grid, knowledge, slot, cells, are_mines), formula.is_whole
+    return decide_cells(grid, knowledge, slot, cells, are_mines)
 
 
 @kernel

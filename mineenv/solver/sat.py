@@ -55,7 +55,7 @@ def components(constraints: Sequence[Constraint]) -> list[list[Constraint]]:
 class Formula:
     """Constraints that can each be switched off. One too large to encode is left out.
 
-    Leaving one out only adds layouts, so proofs hold; `is_whole` says whether none can be missed.
+    Leaving one out only adds layouts, so proofs hold, though some may be missed.
     """
 
     def __init__(self, constraints: Sequence[Constraint]) -> None:
@@ -66,13 +66,10 @@ class Formula:
         self._variables = {cell: number for number, cell in enumerate(cells, 1)}
         self._top = len(cells)
         self._switches: dict[int, int] = {}
-        self.is_whole = True
         links = 0
         for constraint in constraints:
             links += len(constraint.cells)
-            if links > _MAX_LINKS or len(constraint.cells) > _MAX_TOTAL_CELLS:
-                self.is_whole = False
-            else:
+            if links <= _MAX_LINKS and len(constraint.cells) <= _MAX_TOTAL_CELLS:
                 self._add(constraint)
 
     def __enter__(self) -> Self:
@@ -88,7 +85,6 @@ class Formula:
     def forced(self) -> Iterator[tuple[int, bool]]:
         """Each cell that is the same in every layout, and whether it is a mine."""
         if not self.fits():
-            self.is_whole = False
             return
         cells = list(self._variables)
         unrefuted = set(self._sat.get_model()[: len(cells)])
@@ -98,9 +94,7 @@ class Formula:
                 answer = self._ask(self._switches, [-literal])
                 if answer:
                     unrefuted &= set(self._sat.get_model()[: len(cells)])
-                elif answer is None:
-                    self.is_whole = False
-                else:
+                elif answer is not None:
                     yield cells[abs(literal) - 1], literal > 0
 
     def core(self, claim: tuple[int, bool] | None = None) -> Core | None:

@@ -104,7 +104,7 @@ class Solver:
         still = self.approximations[stuck] == before[stuck]
         undecided = self._known.ledger["undecided"][stuck]
         for row in np.flatnonzero(~still):
-            still[row], _ = prove_by_sat(self._grid, self._known, int(stuck[row]))
+            still[row] = prove_by_sat(self._grid, self._known, int(stuck[row]))
         self.count(stuck[still & (self._known.ledger["undecided"][stuck] < undecided)])  # `safest`
         return stuck[still]
 

@@ -115,3 +115,7 @@ def test_bad_input_gets_one_line(keywords, message):
 def test_bad_layouts(mines, message):
     with pytest.raises(InputError, match=message):
         fixed_layout(Rules("3x4/2"), mines)
+
+
+def test_options_alone_apply_to_vanilla():
+    assert Rules(mechanic="clues=parity,lives=2") == Rules(mechanic="vanilla:lives=2,clues=parity")

@@ -38,7 +38,8 @@ def made_up(**wins):
 def test_results(run):
     folder, games = run
     table = mineenv.summarize(folder)
-    pd.testing.assert_frame_equal(table, mineenv.summarize(games))
+    pd.testing.assert_frame_equal(table.assign(note=""), mineenv.summarize(games))
+    assert "bundled" in table.set_index("agent")["note"]["pafg-llm"].iloc[0]
     assert len(table) == 10
     for row in table.itertuples():
         own = games[(games["agent"] == row.agent) & (games["mechanic"] == row.mechanic)]
