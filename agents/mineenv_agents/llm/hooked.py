@@ -23,6 +23,7 @@ class Hooked(Pafg):
         self._seconds = np.zeros(len(streams))
 
     def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
+        self._observations, self._games = observations, games
         plans = super().act_batch(observations, games)
         self._refuse_contradiction(games)
         return plans
@@ -33,18 +34,18 @@ class Hooked(Pafg):
     def clue_counts(self, rules: mineenv.Rules) -> Mapping[int, Iterable[int]] | None:
         return super().clue_counts(rules) if self.hooks.counts is None else self.hooks.counts
 
-    def primary(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
-        stuck = super().primary(observations, games)
+    def advanced(self, stuck: np.ndarray) -> np.ndarray:
+        """A hook costs far more than the solver's own stages, so it is the last resort."""
+        stuck = super().advanced(stuck)
         if "read_view" not in self.hooks.defined or not len(stuck):
             return stuck
-        self.reason = "Primary: the clues, read together, prove this cell safe."
-        views, (_, mines) = observations[np.searchsorted(games, stuck)], self.solver.proved(stuck)
-        return np.concatenate(
-            [
-                self.solver.restrict(game, self._timed(game, self.hooks.read_view, view, known))
-                for game, view, known in zip(stuck.tolist(), views, mines, strict=True)
-            ]
-        )
+        self.reason = "Advanced: the clues, read together, prove this cell safe."
+        views = self._observations[np.searchsorted(self._games, stuck)]
+        still = [
+            self.solver.restrict(game, self._timed(game, self.hooks.read_view, view, mines))
+            for game, view, mines in zip(stuck, views, self.solver.proved(stuck)[1], strict=True)
+        ]
+        return super().advanced(np.concatenate(still))
 
     def guess(self, observations: np.ndarray, stuck: np.ndarray) -> np.ndarray:
         self._refuse_contradiction(stuck)
