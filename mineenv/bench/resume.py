@@ -33,7 +33,7 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
             # A variant that takes an agent's place is a change. Named beside it, it is an addition.
             replaces = old.agent not in kept and new.agent not in known and _same_class(old, new)
             if (old.agent == new.agent or replaces) and (difference := _agent_difference(old, new)):
-                return difference
+                return difference + " (to add a variant, name it beside the old one)" * replaces
             if games_given and old.labels == new.labels and new.games < old.games:
                 return f"it was started with {old.games:,} games, more than {new.games:,}"
     return ""

@@ -166,7 +166,10 @@ class Summary:
     @cached_property
     def provenance(self) -> list[Row]:
         keys = {"seed", "first_click", "timeout", "layouts", "invocations"}
-        return [{"run": run.name} | run.manifest.model_dump(include=keys) for run in self.runs]
+        return [
+            {"run": run.name, "folder": str(run.folder)} | run.manifest.model_dump(include=keys)
+            for run in self.runs
+        ]
 
     def _pair(self, a: Sample, b: Sample) -> Pair:
         if (a, b) not in self._pairs:

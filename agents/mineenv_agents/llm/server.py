@@ -55,8 +55,9 @@ class Server:
         """An experiment file may be a stranger's, so an address in one gets no credentials."""
         return self.is_from_file and self.url != self._usual
 
-    def redacted(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+    def _redacted(self, text: str, shortest: int = 8) -> str:
+        """A very short key is a placeholder, and could be any word of a reply."""
+        return text.replace(self._key, "[key]") if len(self._key) >= shortest else text
 
     def post(self, body: dict[str, Any]) -> Answer:
         """The SDK's timeout starts anew with each read, so the deadline is kept from outside."""
@@ -65,9 +66,10 @@ class Server:
             target=lambda: pending.set_result(self._exchange(client, body)), daemon=True
         ).start()
         try:
-            return pending.result(self._deadline)
+            answer = pending.result(self._deadline)
         except TimeoutError:
             return Answer(message=f"no answer within {self._deadline:g} s")
+        return answer._replace(message=self._redacted(answer.message, shortest=4))
 
     @cached_property
     def _client(self) -> Any:
@@ -96,16 +98,16 @@ class Server:
                     data += chunk
                     if len(data) > _LARGEST_ANSWER or time.monotonic() > give_up:
                         return Answer(message="an answer that does not end")
-            return _read(json.loads(self.redacted(data.decode(errors="replace"))))
+            return _read(json.loads(self._redacted(data.decode(errors="replace"))))
         except openai.APIStatusError as error:
             wait = error.response.headers.get("retry-after", "")
             seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else 0.0
-            body_text = json.loads(self.redacted(json.dumps(error.body, default=str)))
+            body_text = json.loads(self._redacted(json.dumps(error.body, default=str)))
             return _fault(body_text, error.status_code)._replace(retry_after=seconds)
         except (json.JSONDecodeError, RecursionError):
             return Answer(message="an answer that is not JSON")
         except Exception as error:  # what breaks in mid-answer is not wrapped by the SDK
-            return Answer(message=self.redacted(str(error.__cause__ or error) or "no answer"))
+            return Answer(message=str(error.__cause__ or error) or "no answer")
 
 
 def _read(body: Any) -> Answer:

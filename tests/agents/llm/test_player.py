@@ -176,6 +176,13 @@ def test_a_lasting_fault_stops_the_run_and_keeps_its_games(
     assert len(mineenv.load("run")) == 2
 
 
+def test_even_a_short_key_is_kept_out_of_an_error(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "k-123")
+    server.otherwise = refusal(401, "bad key k-123")
+    with pytest.raises(mineenv.MineenvError, match=r"bad key \[key\]"):
+        llm_games(server)
+
+
 def test_a_dead_server_is_no_loss(server):
     server.stop()
     with pytest.raises(mineenv.MineenvError, match="Check that it is up"):
