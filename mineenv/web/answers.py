@@ -9,25 +9,27 @@ from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.parts import Cell
 from mineenv.game.rules import Rules
 from mineenv.solver.analysis import analyze
+from mineenv.solver.deductions import Deduction
 
 
 def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:
-    """The simplest step that the player has not yet acted on, or else the odds."""
+    """The next step toward a safe cell, or else the odds."""
     if rules.first_click != "any" and np.isin(view, (HIDDEN, FLAG)).all():
         return {"title": "Start anywhere", "text": "The first click is always safe."}
     found = analyze(view, rules.mines, rules.mechanic)
-    for first in found.deductions:
-        if not (first.is_mine and view[first.cell] == FLAG):
-            step = [each for each in found.deductions if each.sentence == first.sentence]
-            safe = [each.cell for each in step if not each.is_mine]
-            wrong = [f" The flag at {cell} is wrong." for cell in safe if view[cell] == FLAG]
-            return {
-                "title": f"{first.rule.capitalize()} rule",
-                "text": first.sentence + "".join(wrong),
-                "clues": _numbers(rules, first.clues),
-                "safe": _numbers(rules, safe),
-                "mines": _numbers(rules, (each.cell for each in step if each.is_mine)),
-            }
+    if found.safe:
+        first = _next_step(found.deductions, view)
+        step = [each for each in found.deductions if each.sentence == first.sentence]
+        safe = [each.cell for each in step if not each.is_mine]
+        advice = [f"The flag at {cell} is wrong." for cell in safe if view[cell] == FLAG]
+        advice += [] if safe else ["Flag what is marked, and ask again."]
+        return {
+            "title": f"{first.rule.capitalize()} rule",
+            "text": " ".join([first.sentence, *advice]),
+            "clues": _numbers(rules, first.clues),
+            "safe": _numbers(rules, safe),
+            "mines": _numbers(rules, (each.cell for each in step if each.is_mine)),
+        }
     risks = found.probabilities
     chances = f"Each cell shows its chance of a mine; the lowest is {np.nanmin(risks):.1%}."
     if not found.exact:
@@ -51,6 +53,14 @@ def loss_verdict(rules: Rules, before: np.ndarray, cell: int) -> dict[str, Any]:
         return {"title": "No safe move was found", "text": "This position has no exact count."}
     text = f"That cell {was}, and the safest had {np.nanmin(found.probabilities):.0%}."
     return {"title": "No safe move existed", "text": text}
+
+
+def _next_step(deductions: list[Deduction], view: np.ndarray) -> Deduction:
+    """The first safe cell; or before it, an unflagged mine that its proof takes as known."""
+    step = next(each for each in deductions if not each.is_mine)
+    while unflagged := [e for e in deductions if e.cell in step.given and view[e.cell] != FLAG]:
+        step = unflagged[0]
+    return step
 
 
 def _numbers(rules: Rules, cells: Iterable[Cell]) -> list[int]:

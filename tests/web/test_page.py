@@ -125,6 +125,9 @@ def test_the_answer_sheet_gives_odds_and_then_a_deduction(visit):
     expect(page.locator("#answer")).to_contain_text("(0, 2) is a mine")
     expect(cell(page, 2)).to_have_class(re.compile("danger"))
     expect(page.locator(".cell.clue")).to_have_count(1)
+    cell(page, 2).click(button="right")
+    page.click("#hint")
+    expect(cell(page, 3)).to_have_class(re.compile("safe"))
 
 
 def test_the_address_shares_a_game_and_a_reload_keeps_it(visit):

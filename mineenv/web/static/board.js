@@ -87,7 +87,7 @@ export class Board {
     const width = $("frame").clientWidth - 4;
     this.isTurned = this.cols > this.rows && this.cols * SMALLEST > width && width < 600;
     const [across, down] = this.isTurned ? [this.rows, this.cols] : [this.cols, this.rows];
-    const tallest = width < 600 ? LARGEST : (innerHeight - 240) / down;
+    const tallest = width < 600 ? LARGEST : (innerHeight - 290) / down;
     const size = Math.max(SMALLEST, Math.floor(Math.min(LARGEST, width / across, tallest)));
     for (const [name, value] of [["rows", this.rows], ["cols", this.cols], ["size", `${size}px`]]) {
       this.element.style.setProperty(`--${name}`, value);
