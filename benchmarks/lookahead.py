@@ -73,7 +73,7 @@ def play(changes, games):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--games", type=int, default=100_000)
+    parser.add_argument("--games", type=int, default=60_000)
     games = parser.parse_args().games
     with multiprocessing.get_context("spawn").Pool() as pool:
         played = pool.starmap(play, [(changes, games) for changes in VARIANTS.values()], 1)

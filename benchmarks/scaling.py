@@ -1,4 +1,4 @@
-"""How a run of pafg on intermediate grows with workers and games. It takes about ten minutes.
+"""How a run of pafg on intermediate grows with workers and games.
 
     python benchmarks/scaling.py
 
