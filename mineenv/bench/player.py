@@ -16,7 +16,7 @@ from mineenv.game.seeding import draws, stream_key
 from mineenv.gym.arena import Arena
 
 _TIME_SLICE = 2.0  # seconds after which a task hands in what it has
-_BATCH_CELLS = 1 << 18  # a batch's state should stay in the processor's cache
+_BATCH_CELLS = 1 << 17  # a batch's state should stay in the processor's cache
 _BATCH_SECONDS = 0.5
 _FIRST_BATCH = 4
 

@@ -10,7 +10,7 @@ import numpy as np
 from mineenv.errors import InputError, choose, whole_number
 from mineenv.game import parts
 from mineenv.game.parts import ClueEncoding, Neighborhood, Part, RevealStrategy
-from mineenv.plugins.loading import located, pick_class
+from mineenv.plugins.loading import FILE_MODULE_PREFIX, located, pick_class
 from mineenv.plugins.sources import fingerprint, module_source
 from mineenv.plugins.specs import convert, convert_options, join_spec, parameters, split_spec
 
@@ -142,7 +142,7 @@ def mechanic_identity(mechanic: Mechanic) -> str:
 
 def class_spec(cls: type) -> str:
     found = module_source(cls.__module__)
-    from_file = found and cls.__module__.startswith("_mineenv_plugin_")
+    from_file = found and cls.__module__.startswith(FILE_MODULE_PREFIX)
     return f"{found[0] if found and from_file else cls.__module__}:{cls.__qualname__}"
 
 

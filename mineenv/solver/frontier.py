@@ -7,6 +7,7 @@ order that keeps few clues half-finished at a time, since that sets the cost of 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.tables import Grid
 from mineenv.jit import inlined, routine
@@ -20,6 +21,7 @@ from mineenv.solver.knowledge import (
     propagate,
     remaining,
 )
+from mineenv.solver.scans import SPAN, cells_equal
 
 NOWHERE = -1
 _UNNUMBERED = -2
@@ -136,6 +138,26 @@ def _box_cells_of(
     return boxes, clues
 
 
+@inlined
+def _box_component(
+    grid: Grid, known: Knowledge, frontier: Frontier, first: int, boxes: int, clues: int
+) -> tuple[int, int]:
+    """Boxes all that is connected to the clue `first`, and returns the two totals."""
+    _number_clue(known, frontier, first, clues)
+    oldest = clues
+    clues += 1
+    while oldest < clues:
+        nearest = oldest  # the clue closest to being finished goes next
+        for other in range(oldest + 1, min(clues, oldest + 64)):
+            if 0 < frontier.clues[other].unboxed < frontier.clues[nearest].unboxed:
+                nearest = other
+        centre = frontier.clues[nearest].cell
+        boxes, clues = _box_cells_of(grid, known, frontier, centre, boxes, clues)
+        while oldest < clues and frontier.clues[oldest].unboxed == 0:
+            oldest += 1
+    return boxes, clues
+
+
 @routine
 def build_frontier(grid: Grid, known: Knowledge, frontier: Frontier) -> int:
     """Returns the number of components. The result depends on the position alone."""
@@ -145,27 +167,27 @@ def build_frontier(grid: Grid, known: Knowledge, frontier: Frontier) -> int:
         frontier.clue_of[cell] = _UNNUMBERED if is_live else NOWHERE
     components = boxes = clues = 0
     frontier.boxes[0].first_link = 0
-    for cell in range(len(known.seen)):
-        if frontier.clue_of[cell] != _UNNUMBERED:
-            continue
-        frontier.components[components].first_box = boxes
-        frontier.components[components].first_clue = clues
-        components += 1
-        _number_clue(known, frontier, uint16(cell), clues)
-        oldest = clues
-        clues += 1
-        while oldest < clues:
-            nearest = oldest  # the clue closest to being finished goes next
-            for other in range(oldest + 1, min(clues, oldest + 64)):
-                if 0 < frontier.clues[other].unboxed < frontier.clues[nearest].unboxed:
-                    nearest = other
-            centre = frontier.clues[nearest].cell
-            boxes, clues = _box_cells_of(grid, known, frontier, centre, boxes, clues)
-            while oldest < clues and frontier.clues[oldest].unboxed == 0:
-                oldest += 1
+    for start in range(0, len(known.seen), SPAN):
+        unnumbered = cells_equal(frontier.clue_of, start, _UNNUMBERED)
+        while unnumbered:
+            frontier.components[components].first_box = boxes
+            frontier.components[components].first_clue = clues
+            components += 1
+            first = uint16(start + trailing_zeros(unnumbered))
+            boxes, clues = _box_component(grid, known, frontier, first, boxes, clues)
+            unnumbered = cells_equal(frontier.clue_of, start, _UNNUMBERED)
     frontier.components[components].first_box = boxes
     frontier.components[components].first_clue = clues
     return components
+
+
+@inlined
+def undecided_cells(known: Knowledge, frontier: Frontier, start: int, with_interior: bool) -> int:
+    """A bit for each undecided cell of the span at `start`: those in boxes, or all."""
+    cells = cells_equal(known.status, start, UNDECIDED)
+    if cells and not with_interior:
+        cells &= ~cells_equal(frontier.box_of, start, NOWHERE)
+    return cells
 
 
 @routine
@@ -173,10 +195,13 @@ def decide_certain_cells(
     grid: Grid, known: Knowledge, frontier: Frontier, interior_risk: float
 ) -> None:
     """Decides every cell whose box, or the interior, has a risk of exactly 0 or 1."""
-    for cell in range(len(known.seen)):
-        if known.status[cell] == UNDECIDED:
+    for start in range(0, len(known.seen), SPAN):
+        cells = undecided_cells(known, frontier, start, not 0.0 < interior_risk < 1.0)
+        while cells:
+            cell = uint16(start + trailing_zeros(cells))
+            cells &= cells - 1
             box = frontier.box_of[cell]
             risk = interior_risk if box == NOWHERE else frontier.boxes[box].risk
             if risk == 0.0 or risk == 1.0:
-                decide(grid, known, uint16(cell), risk == 1.0, int64(COMPLETE))
+                decide(grid, known, cell, risk == 1.0, int64(COMPLETE))
     propagate(grid, known)

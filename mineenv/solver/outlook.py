@@ -3,13 +3,15 @@
 import math
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.tables import Grid
 from mineenv.jit import inlined, routine
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.counting import TIE, Counter, risk_of
-from mineenv.solver.frontier import decide_certain_cells
+from mineenv.solver.frontier import decide_certain_cells, undecided_cells
 from mineenv.solver.knowledge import ANY_COUNT, SAFE, SEEN, UNDECIDED, Knowledge, decide, restrict
+from mineenv.solver.scans import SPAN
 from mineenv.solver.settings import Settings
 from mineenv.solver.whatif import copy_known, is_plainly_dead, share_of_layouts
 
@@ -51,10 +53,14 @@ def _next_safety(grid: Grid, trial: Knowledge, counter: Counter, settings: Setti
     for cell in trial.trail[: trial.ledger.trail_length]:
         if trial.status[cell] == SAFE and second > 0.0 and _is_a_move(grid, trial, settings, cell):
             lowest, second = 0.0, lowest
-    for cell in range(len(trial.status) if second > 0.0 else 0):
-        if trial.status[cell] == UNDECIDED:
+    for start in range(0, len(trial.status) if second > 0.0 else 0, SPAN):
+        with_interior = counter.result[0].interior_risk < second
+        cells = undecided_cells(trial, counter.frontier, start, with_interior)
+        while cells:
+            cell = uint16(start + trailing_zeros(cells))
+            cells &= cells - 1
             risk = risk_of(trial, counter, cell)
-            if risk < second and _is_a_move(grid, trial, settings, uint16(cell)):
+            if risk < second and _is_a_move(grid, trial, settings, cell):
                 lowest, second = min(lowest, risk), max(lowest, risk)
     if lowest == 1.0:  # nothing more can be learnt, so one layout can be won
         return math.exp(-counter.result[0].log_layouts)

@@ -24,6 +24,7 @@ from mineenv.solver.knowledge import (
     propagate,
     remaining,
 )
+from mineenv.solver.scans import SPAN
 
 
 @inlined
@@ -92,6 +93,17 @@ def _try_clue(grid: Grid, known: Knowledge, scratch: np.ndarray, clue: int, grad
     return decided
 
 
+@inlined
+def _due_clues(known: Knowledge, start: int, wanted: int) -> int:
+    """A bit for each clue from `start` on that has changed since it was last tried."""
+    due = 0
+    for i in range(min(SPAN, len(known.seen) - start)):
+        cell = np.uint64(start + i)
+        is_live = (known.unknown[cell] > 0) & (known.allowed[cell] != ANY_COUNT)
+        due |= int64(is_live & (known.unpaired[cell] & wanted != 0)) << i
+    return due
+
+
 @routine
 def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient: bool) -> None:
     """Runs to a fixed point. `scratch` is uint16 (2, cells + 1), with zeros in its first row."""
@@ -100,15 +112,19 @@ def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient
     decided = True
     while decided and not known.ledger.contradiction:
         decided = False
-        for cell in range(len(known.seen)):
-            is_due = (known.unpaired[cell] & wanted != 0) & (known.unknown[cell] > 0)
-            if is_due & (known.allowed[cell] != ANY_COUNT):
+        for start in range(0, len(known.seen), SPAN):
+            due = _due_clues(known, start, wanted)
+            while due:
+                place = trailing_zeros(due)
+                due &= due - 1
+                cell = uint16(start + place)
                 known.unpaired[cell] &= ~tried
-                if _try_clue(grid, known, scratch, uint16(cell), gradient):
+                if _try_clue(grid, known, scratch, cell, gradient):
                     known.unpaired[cell] |= tried
                     decided = True
                     if known.ledger.contradiction:
                         return
+                    due = _due_clues(known, start, wanted) & (-2 << place)
 
 
 @kernel

@@ -1,0 +1,21 @@
+"""Finds cells 64 at a time, as the bits of a word.
+
+These loops have no branch, so they compile to vector instructions. A scan of the board that tests
+each cell in turn costs several times as much, and the solver makes dozens in a game.
+"""
+
+import numpy as np
+
+from mineenv.jit import inlined
+from mineenv.solver.casts import int64
+
+SPAN = 64
+
+
+@inlined
+def cells_equal(values: np.ndarray, start: int, value: int) -> int:
+    """Bit i is set if `values[start + i]` is `value`."""
+    bits = 0
+    for i in range(min(SPAN, len(values) - start)):
+        bits |= int64(values[np.uint64(start + i)] == value) << i
+    return bits
