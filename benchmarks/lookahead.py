@@ -1,6 +1,6 @@
 """What each idea of `lookahead` adds on expert, and what its effort buys, on the tuning seed.
 
-    python benchmarks/lookahead.py [--games N]
+    python benchmarks/lookahead.py [--games N] [--first-click RULE]
 
 Every variant plays the same boards. To sharpen the differences, each game's luck is taken out:
 at a guess, the mine's chance less whether it was there. That has mean zero, so it adds no bias.
@@ -35,6 +35,7 @@ VARIANTS = {
     "No care for dead cells": {"skips_dead": False},
     "effort=1": {"effort": 1},
     "effort=2": {"effort": 2},
+    "effort=6": {"effort": 6},
 }
 
 
@@ -55,9 +56,9 @@ class Variant(Lookahead):
         return cells
 
 
-def play(changes, games):
+def play(changes, games, first_click):
     """Each game's result less its luck, and the games played a second."""
-    arena = Arena(mineenv.Rules("expert"), BATCH)
+    arena = Arena(mineenv.Rules("expert", first_click=first_click), BATCH)
     agent, results, times = Variant(arena, **changes), [], []
     for first in range(0, games, BATCH):
         live, began = np.arange(BATCH), time.process_time()
@@ -74,9 +75,11 @@ def play(changes, games):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--games", type=int, default=60_000)
-    games = parser.parse_args().games
+    parser.add_argument("--first-click", default="zero")
+    asked = parser.parse_args()
+    work = [(changes, asked.games, asked.first_click) for changes in VARIANTS.values()]
     with multiprocessing.get_context("spawn").Pool() as pool:
-        played = pool.starmap(play, [(changes, games) for changes in VARIANTS.values()], 1)
+        played = pool.starmap(play, work, 1)
     print("| Variant | Win rate against the default, points | Games a second |\n|---|--:|--:|")
     for name, (results, speed) in zip(VARIANTS, played, strict=True):
         gaps = results - played[0][0]

@@ -3,6 +3,7 @@
     python benchmarks/solvers.py
 
 Games are timed as the whole of `mineenv run`: its start, the stored results and the summary.
+A shared machine's speed drifts, so the two programs take turns, and the median round is kept.
 The exit code is 1 if a target is missed.
 """
 
@@ -17,7 +18,8 @@ from mineenv.bench.generation import no_guess_layouts
 from mineenv.game.seeding import stream_key
 from mineenv.gym.arena import Arena
 
-GAMES = {"intermediate": (500_000, 8), "expert": (200_000, 4)}  # and the target ratio
+GAMES = {"intermediate": (500_000, 8), "expert": (150_000, 4)}  # and the target ratio
+ROUNDS = 3
 
 
 def games_a_second(agent, board, games):
@@ -28,8 +30,8 @@ def games_a_second(agent, board, games):
 
 def is_solvable_a_second(rules):
     size = rules.rows, rules.cols, rules.mines
-    boards = [ms_toollib.laymine_op(*size, 2, 2) for _ in range(1500)]
-    return len(boards) / best_seconds(lambda: [ms_toollib.is_solvable(b, 2, 2) for b in boards])
+    boards = [ms_toollib.laymine_op(*size, 2, 2) for _ in range(8000)]
+    return len(boards) / best_seconds(lambda: [ms_toollib.is_solvable(b, 2, 2) for b in boards], 1)
 
 
 def expert_mid_games(count=400):
@@ -57,10 +59,13 @@ def main():
     use_one_core()
     targets = Targets()
     for board, (games, least) in GAMES.items():
-        ours, theirs = (
-            games_a_second("pafg", board, games),
-            is_solvable_a_second(mineenv.Rules(board)),
-        )
+        rounds = [
+            (games_a_second("pafg", board, games), is_solvable_a_second(mineenv.Rules(board)))
+            for _ in range(ROUNDS)
+        ]
+        rounds.sort(key=lambda pair: pair[0] / pair[1])
+        print("Ratios by round:", ", ".join(f"{ours / theirs:.1f}" for ours, theirs in rounds))
+        ours, theirs = rounds[ROUNDS // 2]
         compare(targets, f"pafg, {board} games", ours, "is_solvable", theirs, least)
     targets.check(
         "lookahead, expert games a second", games_a_second("lookahead", "expert", 10_000), 100
