@@ -20,7 +20,7 @@ class Agent:
     rng: np.random.Generator
 
     #: Whether actions from `rules.cells` up, which toggle flags, are legal.
-    flags: bool = False
+    uses_flags: bool = False
     #: If set, it stands in for the source when runs are resumed or combined. Raise it whenever
     #: the agent's games change.
     revision: ClassVar[int | None] = None
@@ -104,6 +104,10 @@ class BatchAgent(Agent):
         self.__plan = answer.ravel().tolist()[::-1]
         action = self.__plan.pop()
         return None if action == -1 else action
+
+
+def action_count(agent: Agent, rules: Rules) -> int:
+    return rules.cells * (2 if agent.uses_flags else 1)
 
 
 def plays_in_batches(agent: Agent) -> bool:

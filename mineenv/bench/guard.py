@@ -23,6 +23,7 @@ from mineenv.game.codes import ERROR, TIMEOUT
 
 _POLL = 0.05
 _KILLED = -9
+_LAST_WORDS = 2.0  # seconds for a worker that is on its way out, so that its own exit code is told
 _GRACE = 0.1  # lets a game that is merely slow end itself, which saves starting a new process
 # The pipes move aside before anything is imported, so that no print or input() can reach them.
 _BOOT = """
@@ -54,7 +55,7 @@ class Guard:
                 return answer
             if isinstance(answer, MineenvError):
                 raise answer
-            code = self._bury()
+            code = self._bury(_LAST_WORDS if answer == "dead" else 0)
             ending = f"exited with code {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
             games, heart = self._pulse.games, self._pulse
             if self._closed or not games:
@@ -121,12 +122,14 @@ class Guard:
         pickle.dump(message, self._process.stdin)
         self._process.stdin.flush()
 
-    def _bury(self) -> int:
+    def _bury(self, patience: float = 0) -> int:
         """Ends the worker and whatever it started, and returns its exit code."""
         with self._lock:
             process, self._process = self._process, None
         if process is None:
             return _KILLED
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(patience)
         with suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
         code = process.wait()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.bench.agent import Agent, BatchAgent
+from mineenv.bench.agent import Agent, BatchAgent, action_count
 from mineenv.bench.pulse import Pulse
 from mineenv.bench.shard import Records, one_record
 from mineenv.bench.streams import Streams, first_words, game_generator
@@ -22,7 +22,7 @@ _DETAIL_LENGTH = 4000
 
 def stops_the_run(error: BaseException) -> bool:
     """An agent that misuses the library has failed; any other MineenvError is not its fault."""
-    return isinstance(error, MineenvError) and not isinstance(error, InputError)
+    return isinstance(error, MineenvError | KeyboardInterrupt) and not isinstance(error, InputError)
 
 
 def play_one(
@@ -32,7 +32,7 @@ def play_one(
     view, tally = arena.views[0], arena.boards.tally
     outcomes, opened = tally["outcome"], tally["opened"]
     plan = np.zeros((1, 1), np.int64)
-    actions = arena.rules.cells * (2 if agent.flags else 1)
+    actions = action_count(agent, arena.rules)
     outcome, detail, notes = PLAYING, None, {}
     pulse.note(opened.item(0))
     try:
@@ -51,7 +51,7 @@ def play_one(
             arena.play(_SLOT, plan)
             pulse.note(opened.item(0), action)
         notes = _notes(agent)
-    except (Exception, SystemExit) as error:
+    except BaseException as error:  # sys.exit and asyncio's cancellations are no Exceptions
         if stops_the_run(error):
             raise
         outcome, detail = ERROR, _traceback(error)
@@ -64,7 +64,7 @@ def play_batch(arena: Arena, agent: BatchAgent, seeds: np.ndarray, pulse: Pulse)
     """Plays the games that were started in the first slots. Any fault of the agent raises."""
     size = len(seeds)
     tally = arena.boards.tally[:size]
-    actions = arena.rules.cells * (2 if agent.flags else 1)
+    actions = action_count(agent, arena.rules)
     agent.reset_batch(arena.rules, Streams(first_words(seeds)))
     live = arena.playing(np.arange(size))
     while len(live):

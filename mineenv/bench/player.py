@@ -63,7 +63,7 @@ class Player:
         """If a batch goes wrong, its games are played singly to find the ones at fault."""
         try:
             records = self.together(games, practice)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             if stops_the_run(error):
                 raise
             parts = [self.alone(range(game, game + 1), practice) for game in games]

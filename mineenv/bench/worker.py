@@ -73,7 +73,8 @@ def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
             answer = kind(str(error))
         except Exception as error:
             answer = MineenvError(f"A worker could not play: {one_line(error)}.")
-        sys.stdout.flush()
+        with suppress(OSError, ValueError):  # an agent may have closed it
+            sys.stdout.flush()
         pickle.dump(answer, outbox)
         outbox.flush()
 

@@ -25,7 +25,7 @@ def explain(
     ] = "vanilla",
     json: Json = False,
 ) -> None:
-    """Show all that can be proved in a position and why, or the odds if nothing can."""
+    """Show what a position proves and why, or else the odds."""
     from mineenv.game.position_file import parse_position
     from mineenv.report.answer_sheet import answer_sheet
     from mineenv.solver.analysis import analyze

@@ -8,7 +8,7 @@ from mineenv.cli.output import group
 from mineenv.cli.plugin_help import print_entry, run_check, write_starter
 from mineenv.errors import choose
 
-app = group("List the parts of a mechanic, start one of your own, or check one.")
+app = group("List mechanics, start one of your own, or check one.")
 
 
 @app.command("list")

@@ -62,7 +62,7 @@ def run(
     json: Json = False,
     no_report: Annotated[bool, Option("--no-report", help="Skip the HTML report.")] = False,
 ) -> None:
-    """Play agents × mechanics × boards, and print win rates and skill spread."""
+    """Benchmark agents, and print win rates and skill spread."""
     from mineenv.bench.experiment import Experiment, entries
     from mineenv.bench.experiment_file import read_experiment
     from mineenv.bench.runner import Means, Runner

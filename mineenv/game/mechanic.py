@@ -1,6 +1,5 @@
 """A mechanic: independent parts, put together by keywords or by a spec."""
 
-import copy
 import inspect
 import re
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ import numpy as np
 from mineenv.errors import InputError, choose, whole_number
 from mineenv.game import parts
 from mineenv.game.parts import ClueEncoding, Neighborhood, Part, RevealStrategy
+from mineenv.game.read_only import ReadOnly
 from mineenv.plugins.loading import FILE_MODULE_PREFIX, located, pick_class
 from mineenv.plugins.sources import fingerprint, module_source
 from mineenv.plugins.specs import convert, convert_options, join_spec, parameters, split_spec
@@ -38,7 +38,7 @@ SWITCHES = {
 _DEFAULTS: dict[str, Any] = {"lives": 1, **dict.fromkeys(SWITCHES, False)}
 
 
-class Mechanic:
+class Mechanic(ReadOnly):
     """How a game is played. Each part is a name, a `file.py:Class`, a class or an instance.
 
     `name` is the mechanic's label in results: its spec, without the parts left at their default.
@@ -119,10 +119,11 @@ def parse_mechanic(spec: str | type | Part | Mechanic) -> Mechanic:
 def with_turbo(spec: str | type | Part | Mechanic, turbo: bool) -> Mechanic:
     """The mechanic, with Turbo added if `turbo` is set."""
     mechanic = parse_mechanic(spec)
-    if _switch("turbo", turbo):
-        mechanic = copy.copy(mechanic)
-        mechanic.turbo = True
-    return mechanic
+    if not _switch("turbo", turbo):
+        return mechanic
+    settings = {key: getattr(mechanic, key) for key in [*SLOTS, *_DEFAULTS]}
+    settings["turbo"] = True
+    return Mechanic(**settings)
 
 
 def user_parts(mechanic: Mechanic) -> list[Part]:

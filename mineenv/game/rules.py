@@ -9,6 +9,7 @@ from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, mechanic_identity, parse_mechanic
 from mineenv.game.parts import Cell
+from mineenv.game.read_only import ReadOnly
 from mineenv.game.tables import Tables, build_tables
 
 _FIRST_CLICK_WORDS = {
@@ -19,7 +20,7 @@ _FIRST_CLICK_WORDS = {
 }
 
 
-class Rules:
+class Rules(ReadOnly):
     """A board, a mechanic and a first-click rule. Holds no seed and no layout.
 
     Attributes:
@@ -36,9 +37,8 @@ class Rules:
     ) -> None:
         self.board = parse_board(board)
         self.mechanic: Mechanic = parse_mechanic(mechanic)
-        self.first_click = choose("first-click rule", first_click, FIRST_CLICKS)
-        if self.mechanic.no_guess:
-            self.first_click = "given"
+        first_click = choose("first-click rule", first_click, FIRST_CLICKS)
+        self.first_click = "given" if self.mechanic.no_guess else first_click
         self.rows, self.cols, self.mines = self.board.rows, self.board.cols, self.board.mines
         self.cells = self.rows * self.cols
         self._tables = build_tables(self.board, self.mechanic, self.first_click)

@@ -3,7 +3,7 @@
 import threading
 from typing import Any
 
-from mineenv.bench.agent import Agent
+from mineenv.bench.agent import Agent, action_count
 from mineenv.bench.play import legal_action, why_illegal
 from mineenv.bench.streams import game_generator
 from mineenv.errors import InputError, MineenvError
@@ -52,9 +52,9 @@ class Seat:
             answer = self._agent.act(view)
         except MineenvError as error:
             return _stop(f"{name} cannot play. {error}")
-        except (Exception, SystemExit) as error:
+        except BaseException as error:  # Ctrl-C goes to the main thread, and never to this one
             return _stop(f"{name} failed with {located(error)}.")
-        actions = game.rules.cells * (2 if self._agent.flags else 1)
+        actions = action_count(self._agent, game.rules)
         action, reason = legal_action(answer, actions), str(self._agent.reason)
         if answer is None:
             return _stop(f"{name} resigns. {reason}")

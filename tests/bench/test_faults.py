@@ -14,6 +14,7 @@ AGENTS = users_agents.__file__
 OUTCOMES = {
     "raises": "error",
     "exits": "error",
+    "cancels": "error",
     "dies": "error",
     "hangs": "timeout",
     "nonsense": "illegal",
@@ -37,6 +38,28 @@ def test_each_fault_is_recorded_with_the_progress_made(cls, fault):
     assert list(games["outcome"]) == list(expected["outcome"].replace("error", OUTCOMES[fault]))
     assert list(games["progress"]) == list(expected["progress"])
     assert games["progress"].min() > 0
+
+
+def test_an_exception_of_any_kind_keeps_its_traceback():
+    assert "CancelledError" in faulty(Faulty, "cancels")["detail"].dropna().iloc[0]
+
+
+def test_an_agent_cannot_change_the_rules_that_score_it():
+    games = play([users_agents.Meddler, "pafg"], "vanilla", games=3)
+    assert games["detail"][:3].str.contains("Rules.mines cannot be changed").all()
+    assert list(games["progress"][3:]) == list(play("pafg", "vanilla", games=3)["progress"])
+    with pytest.raises(AttributeError, match="lives cannot be changed"):
+        mineenv.Rules().mechanic.lives = 9
+
+
+def test_an_agent_that_closes_its_output_still_plays():
+    assert list(play(users_agents.Tidy, "vanilla", games=9, jobs=2)["outcome"]) == ["lost"] * 9
+
+
+def test_a_flag_is_legal_only_for_an_agent_that_says_so():
+    games = play([users_agents.Flagger, users_agents.UndeclaredFlagger], "vanilla", games=2)
+    assert list(games["outcome"]) == ["resigned"] * 2 + ["illegal"] * 2
+    assert list(games["moves"].map(list)) == [[0, 511]] * 2 + [[0]] * 2
 
 
 def test_the_summary_shows_the_first_traceback_and_a_command_that_repeats_it(cli):

@@ -1,7 +1,9 @@
 """Agents as users write them, faults and all."""
 
+import asyncio
 import os
 import signal
+import sys
 import time
 from typing import Literal
 
@@ -24,6 +26,8 @@ def misbehave(fault):
         raise KeyError("no such cell")
     if fault == "exits":
         raise SystemExit(3)
+    if fault == "cancels":
+        raise asyncio.CancelledError
     if fault == "dies":
         os.kill(os.getpid(), signal.SIGKILL)
     while fault == "hangs":
@@ -31,7 +35,7 @@ def misbehave(fault):
     return {"nonsense": "left", "negative": -5, "repeats": 0}[fault]
 
 
-Fault = Literal["raises", "exits", "dies", "hangs", "nonsense", "negative", "repeats"]
+Fault = Literal["raises", "exits", "cancels", "dies", "hangs", "nonsense", "negative", "repeats"]
 
 
 class Faulty(mineenv.Agent):
@@ -69,6 +73,37 @@ class Noisy(Uniform):
         print("{ thinking")
         os.write(1, b"from C\n")
         return super().act(observation)
+
+
+class Tidy(Uniform):
+    def act(self, observation):
+        sys.stdout.close()
+        return super().act(observation)
+
+
+class Meddler(Uniform):
+    """Counts the mines down on the rules themselves."""
+
+    def act(self, observation):
+        self.rules.mines -= 1
+        return super().act(observation)
+
+
+class Flagger(mineenv.Agent):
+    """Opens cell 0, flags the last cell, and resigns. It keeps flags of its own too."""
+
+    uses_flags = True
+
+    def reset(self, rules, rng):
+        self.flags = np.zeros(rules.cells, bool)
+        self.moves = iter([0, 2 * rules.cells - 1, None])
+
+    def act(self, observation):
+        return next(self.moves)
+
+
+class UndeclaredFlagger(Flagger):
+    uses_flags = False
 
 
 class Unseeded(mineenv.Agent):
