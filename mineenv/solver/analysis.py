@@ -63,6 +63,9 @@ class Analysis:
         certain = {cell: bool(risks[cell]) for cell in proved}
         return explain(Position(self._rules, self._view), certain)
 
+    def __repr__(self) -> str:
+        return f"Analysis(safe={self.safe}, mines={self.mines}, exact={self.exact})"
+
 
 def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis:
     """All that can be proved from an observation, on a board with `mines` mines in all."""
