@@ -108,6 +108,7 @@ def weigh_coin_flips(
     log_layouts: float,
     risks: np.ndarray,
     worst_risk: float,
+    counts_left: int,
     averted: np.ndarray,
 ) -> int:
     """Sets `averted` to each cell's chance of being part of a 50/50, or a judge of one.
@@ -129,6 +130,9 @@ def weigh_coin_flips(
                 lowest, rough = min(lowest, risks[other]), rough * risks[other]
             if (judges and lowest > worst_risk) or at_most ** (size // 2) * rough < _UNLIKELY:
                 continue
+            if counts_left == 0:
+                return -1
+            counts_left -= 1
             copy_known(known, trial)
             for i in range(size):
                 decide(grid, trial, swap.cells[i], i % 2 == 0, int64(SEEN))

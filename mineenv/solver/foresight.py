@@ -192,7 +192,17 @@ def _choose(
     if settings.coin_flips:
         worst = 1.0 - (1.0 - known.ledger.guess_risk) * settings.tolerance
         free = weigh_coin_flips(
-            grid, known, trials[0], counter, f.swap, f.cols, log_all, f.risks, worst, f.averted
+            grid,
+            known,
+            trials[0],
+            counter,
+            f.swap,
+            f.cols,
+            log_all,
+            f.risks,
+            worst,
+            settings.swaps,
+            f.averted,
         )
         if free >= 0:
             return free, COIN_FLIP

@@ -9,6 +9,7 @@ class Settings(NamedTuple):
     candidates: int  # cells scored one move ahead
     finalists: int  # the best of those, scored two moves ahead
     replies: int  # guesses tried as the second move
+    swaps: int  # possible 50/50s whose chance is counted
     layouts: int  # the most that an exact search starts from
     work: int  # layouts that one search may visit
     coin_flips: bool = True
@@ -28,6 +29,7 @@ def settings_for(effort: int, cells: int) -> Settings:
         candidates=int(16 * effort * share),
         finalists=int(2 * effort * share) if effort > 1 else 0,
         replies=2 * effort,
+        swaps=int(3000 * share),  # all of them, up to 1,000 cells
         layouts=250 * effort**2,
         work=20_000 * effort**3,
     )
