@@ -37,6 +37,8 @@ main(pathlib.Path(sys.argv[1]), inbox, outbox)
 """
 # Workers fill the cores already, so libraries' own threads would only fight for them.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Arrow's own allocator holds on to some 40 MB a process.
+_LEAN = {"ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 class Guard:
@@ -107,7 +109,7 @@ class Guard:
                 [sys.executable, "-P", "-c", _BOOT, self._scratch, home],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=_ONE_THREAD | dict(os.environ),
+                env=_ONE_THREAD | _LEAN | dict(os.environ),
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
         except OSError as error:

@@ -16,6 +16,7 @@ from mineenv.game.seeding import draws, stream_key
 from mineenv.gym.arena import Arena
 
 _TIME_SLICE = 2.0  # seconds after which a task hands in what it has
+_MOST_MOVES = 1 << 19  # or after this many moves, which bounds the memory that packing them takes
 _BATCH_CELLS = 1 << 17  # a batch's state should stay in the processor's cache
 _BATCH_SECONDS = 0.5
 _FIRST_BATCH = 4
@@ -32,14 +33,16 @@ class Player:
         """Plays the task's first games, or all of them, and at least one."""
         deadline = time.monotonic() + _TIME_SLICE
         parts: list[Records] = []
-        left = task.games
-        while left and (not parts or time.monotonic() < deadline):
+        left, moves = task.games, 0
+        while left and (not parts or (time.monotonic() < deadline and moves < _MOST_MOVES)):
             if plays_in_batches(self._agent) and not task.singly:
                 games = left[: self._batch]
-                parts += self._together(games, task.practice)
+                played = self._together(games, task.practice)
             else:
                 games = left[:1]
-                parts.append(self.alone(games, task.practice))
+                played = [self.alone(games, task.practice)]
+            parts += played
+            moves += sum(len(part.moves) for part in played)
             left = left[len(games) :]
         rules = self._series.rules
         shard = make_shard(self._series.labels, rules.cells - rules.mines, task.games.start, parts)

@@ -40,6 +40,7 @@ def _options(
 
 
 def main() -> NoReturn:
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own hoards memory
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     for stream in (sys.stdout, sys.stderr):  # a narrow encoding must not lose a finished run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
