@@ -20,6 +20,7 @@ from mineenv.bench.series import Task
 from mineenv.bench.shard import Shard, make_shard, one_record
 from mineenv.errors import MineenvError
 from mineenv.game.codes import ERROR, TIMEOUT
+from mineenv.memory import LEAN_ENVIRONMENT
 
 _POLL = 0.05
 _KILLED = -9
@@ -37,8 +38,6 @@ main(pathlib.Path(sys.argv[1]), inbox, outbox)
 """
 # Workers fill the cores already, so libraries' own threads would only fight for them.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# Arrow's own allocator holds on to some 40 MB a process.
-_LEAN = {"ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 class Guard:
@@ -109,7 +108,7 @@ class Guard:
                 [sys.executable, "-P", "-c", _BOOT, self._scratch, home],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=_ONE_THREAD | _LEAN | dict(os.environ),
+                env=_ONE_THREAD | LEAN_ENVIRONMENT | dict(os.environ),
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
         except OSError as error:

@@ -11,6 +11,7 @@ import typer
 from mineenv.cli import agents, explain, generate, mechanics, play, replay, report, run
 from mineenv.cli.output import group
 from mineenv.errors import InputError, MineenvError
+from mineenv.memory import LEAN_ENVIRONMENT
 from mineenv.notices import printable
 from mineenv.version import __version__
 
@@ -40,7 +41,8 @@ def _options(
 
 
 def main() -> NoReturn:
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own hoards memory
+    for name, value in LEAN_ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     for stream in (sys.stdout, sys.stderr):  # a narrow encoding must not lose a finished run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
