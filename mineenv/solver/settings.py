@@ -29,7 +29,7 @@ def settings_for(effort: int, cells: int) -> Settings:
         candidates=int(16 * effort * share),
         finalists=int(2 * effort * share) if effort > 1 else 0,
         replies=2 * effort,
-        swaps=int(3000 * share),  # all of them, up to 1,000 cells
+        swaps=int(3000 * share),  # a cell starts three at most, so this is all up to 1,000 cells
         layouts=250 * effort**2,
         work=20_000 * effort**3,
     )
