@@ -1,0 +1,6 @@
+import mineenv
+
+
+class FirstHidden(mineenv.Agent):
+    def act(self, observation):
+        return observation.ravel().tolist().index(mineenv.HIDDEN)

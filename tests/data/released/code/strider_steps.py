@@ -1,0 +1,2 @@
+def nth(cells, number):
+    return int(cells[number % len(cells)])
