@@ -58,7 +58,7 @@ def single_rate(env, choose):
 
 
 def mineenv_moves(env, player, rng):
-    from mineenv.game.state import MINE
+    from mineenv.game.compiled.state import MINE
 
     boards = env.unwrapped._episodes.arena.boards
     allowed = env.unwrapped.action_masks().reshape(boards.truth.shape)

@@ -13,9 +13,9 @@ from collections import Counter
 import numpy as np
 
 from mineenv import HIDDEN, Rules
-from mineenv.game.engine import Engine
+from mineenv.game.compiled.engine import Engine
 from mineenv.game.seeding import stream_key
-from mineenv.report import stats
+from mineenv.report.statistics import stats
 from mineenv.solver.solver import Solver
 
 POOL = 20_000
@@ -32,7 +32,7 @@ def pool_progress(rules, seed, choose):
     engine.start(games, np.full(POOL, stream_key(seed, "board")), games)
     while len(games := engine.playing(games)):
         engine.play(games, choose(engine.boards.visible[games], games))
-    return engine.boards.tally["opened"] / engine.safe_cells
+    return engine.boards.game_state["opened"] / engine.safe_cells
 
 
 def random_player(rng):

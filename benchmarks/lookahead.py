@@ -13,12 +13,12 @@ import time
 import numpy as np
 
 import mineenv
+from mineenv.arena.arena import Arena
 from mineenv.game.codes import WON
+from mineenv.game.compiled.state import MINE
 from mineenv.game.seeding import stream_key
-from mineenv.game.state import MINE
-from mineenv.gym.arena import Arena
-from mineenv.solver.foresight import new_foresight
-from mineenv.solver.settings import settings_for
+from mineenv.solver.guess.choose import new_foresight
+from mineenv.solver.guess.settings import settings_for
 from mineenv_agents.lookahead import Lookahead
 
 TUNING_SEED = 9001
@@ -67,7 +67,7 @@ def play(changes, games, first_click):
         agent.luck[:] = 0
         while len(live := arena.playing(live)):
             arena.play(live, agent.act_batch(arena.views[live], live).reshape(len(live), -1))
-        results.append((arena.boards.tally["outcome"] == WON) - LUCK * agent.luck)
+        results.append((arena.boards.game_state["outcome"] == WON) - LUCK * agent.luck)
         times.append(time.process_time() - began)
     return 100 * np.concatenate(results), BATCH / np.mean(times[1:] or times)  # the first compiles
 

@@ -14,9 +14,9 @@ import numpy as np
 
 import mineenv
 from measuring import Targets, best_seconds, command_cost, use_one_core
-from mineenv.bench.generation import no_guess_layouts
+from mineenv.arena.arena import Arena
+from mineenv.arena.generation import no_guess_layouts
 from mineenv.game.seeding import stream_key
-from mineenv.gym.arena import Arena
 
 GAMES = {"intermediate": (500_000, 8), "expert": (150_000, 4)}  # and the target ratio
 ROUNDS = 3
@@ -41,7 +41,7 @@ def expert_mid_games(count=400):
     arena.start(games, np.full(len(games), stream_key(0, "board")), games)
     while len(games := arena.playing(games)):
         stuck = solver.observe(arena.views[games], games)
-        for game in stuck[arena.boards.tally["opened"][stuck] > 127]:
+        for game in stuck[arena.boards.game_state["opened"][stuck] > 127]:
             found.setdefault(game, arena.views[game].copy())
         stuck = solver.count(stuck)
         plans = solver.safe_cells(games)

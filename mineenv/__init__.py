@@ -11,13 +11,12 @@ from mineenv.gym.registration import register_environments as _register_environm
 from mineenv.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mineenv.bench.agent import Agent, BatchAgent
+    from mineenv.agent.base import Agent, BatchAgent
+    from mineenv.agent.registry import register_agent
+    from mineenv.agent.streams import Streams
     from mineenv.bench.checks import check_agent, check_mechanic
     from mineenv.bench.evaluate import evaluate
     from mineenv.bench.practice import practice
-    from mineenv.bench.registry import register_agent
-    from mineenv.bench.stored import load
-    from mineenv.bench.streams import Streams
     from mineenv.errors import CannotPlay, InputError, MineenvError, RuleError
     from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
     from mineenv.game.mechanic import Mechanic
@@ -25,9 +24,10 @@ if TYPE_CHECKING:
     from mineenv.game.rules import Rules
     from mineenv.gym.one_hot import OneHotObservation
     from mineenv.report.frames import compare, llm_lift, skill_spread, summarize
-    from mineenv.solver.analysis import Analysis, analyze
-    from mineenv.solver.deductions import Deduction
+    from mineenv.solver.explain.analysis import Analysis, analyze
+    from mineenv.solver.explain.deductions import Deduction
     from mineenv.solver.solver import Solver
+    from mineenv.storage.stored import load
 
 __all__ = [
     "EXPLODED",
@@ -68,17 +68,17 @@ _HOMES = {
     "game.mechanic": ("Mechanic",),
     "game.parts": ("ClueEncoding", "Neighborhood", "RevealStrategy"),
     "game.rules": ("Rules",),
-    "solver.analysis": ("Analysis", "analyze"),
-    "solver.deductions": ("Deduction",),
+    "solver.explain.analysis": ("Analysis", "analyze"),
+    "solver.explain.deductions": ("Deduction",),
     "solver.solver": ("Solver",),
     "gym.one_hot": ("OneHotObservation",),
-    "bench.agent": ("Agent", "BatchAgent"),
+    "agent.base": ("Agent", "BatchAgent"),
     "bench.checks": ("check_agent", "check_mechanic"),
     "bench.evaluate": ("evaluate",),
     "bench.practice": ("practice",),
-    "bench.registry": ("register_agent",),
-    "bench.stored": ("load",),
-    "bench.streams": ("Streams",),
+    "agent.registry": ("register_agent",),
+    "storage.stored": ("load",),
+    "agent.streams": ("Streams",),
     "report.frames": ("compare", "llm_lift", "skill_spread", "summarize"),
 }
 

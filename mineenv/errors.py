@@ -37,7 +37,7 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
 
 
-def choose(kind: str, name: object, known: Iterable[str]) -> str:
+def match_name(kind: str, name: object, known: Iterable[str]) -> str:
     """The known name that `name` spells, whatever its letter case and with _ for -."""
     names = list(known)
     for candidate in [name, *names]:

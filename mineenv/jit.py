@@ -1,86 +1,46 @@
-"""Numba decorators with a cache that cannot go stale.
-
-Numba checks only the file that holds a cached function, so it misses an edit to a callee or a
-constant in another file. Here the cache folder is named after all sources that can be compiled.
+"""The decorators that compile a function with Numba.
 
 Compiled code never allocates: scratch arrays are passed in. That lets it run without Numba's
 reference counting, which otherwise costs more than the work itself on tuples of arrays.
 """
 
-import hashlib
-import os
-import shutil
-import tempfile
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
-from platformdirs import user_cache_path
 
+from mineenv.compile_cache import CompileCache
 from mineenv.notices import tell_compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parent
-
-
-def source_stamp(package: Path) -> str:
-    sources = [package / "jit.py", *package.glob("game/*.py"), *package.glob("solver/*.py")]
-    digest = hashlib.sha256()
-    for source in sorted(sources):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
-
-
-@cache
-def _cache_folder() -> str:
-    name = f"numba-{source_stamp(_PACKAGE)}"
-    beside_source = _PACKAGE / "__pycache__"
-    chosen = [Path(os.environ["NUMBA_CACHE_DIR"])] if os.environ.get("NUMBA_CACHE_DIR") else []
-    for parent in [*chosen, beside_source, user_cache_path("mineenv")]:
-        try:
-            (parent / name).mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=parent / name).close()
-        except OSError:
-            continue
-        if parent == beside_source:  # the other places may serve other installations too
-            for stale in set(parent.glob("numba-*")) - {parent / name}:
-                shutil.rmtree(stale, ignore_errors=True)
-        return str(parent / name)
-    return tempfile.mkdtemp(prefix="mineenv-")
-
 
 def _compile(function: Function, **options: bool | str) -> Function:
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder()
-    try:
-        return numba.njit(
-            cache=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options
-        )(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compiled = numba.njit(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(
+        function
+    )
+    compiled._cache = CompileCache(function)
+    return compiled
 
 
-def kernel(function: Function) -> Function:
+def jit_entry(function: Function) -> Function:
     """A compiled function that Python calls."""
     return _compile(function, nogil=True)
 
 
-def routine(function: Function) -> Function:
+def jit_internal(function: Function) -> Function:
     """A compiled function that only compiled code may call: it has no Python entry."""
     return _compile(function, no_cpython_wrapper=True)
 
 
-def inlined(function: Function) -> Function:
-    """A routine so small and hot that passing its arguments would cost more than its work."""
+def jit_inline_llvm(function: Function) -> Function:
+    """An internal function so small and hot that a call would cost more than its work."""
     return _compile(function, no_cpython_wrapper=True, forceinline=True)
 
 
-def expanded(function: Function) -> Function:
-    """A routine pasted into its callers, which may then return slices of arrays, and records."""
+def jit_inline_numba(function: Function) -> Function:
+    """An internal function pasted into its callers, so that it may return slices and records."""
     return _compile(function, no_cpython_wrapper=True, inline="always")
 
 

@@ -5,7 +5,7 @@ import sys
 import zipfile
 
 import mineenv
-from mineenv import jit
+from mineenv import compile_cache
 from support.commands import ROOT, program
 
 
@@ -31,4 +31,6 @@ def test_the_wheel_holds_the_two_packages_and_runs_outside_the_checkout(tmp_path
         "run", "--agent", "pafg-llm", "--board", "3x3/0", "--games", 3, "--json", **options
     )
     assert json.loads(done.out)["results"][0]["wins"] == 3
-    assert (site / f"mineenv/__pycache__/numba-{jit.source_stamp(site / 'mineenv')}").is_dir()
+    assert (
+        site / f"mineenv/__pycache__/numba-{compile_cache.source_stamp(site / 'mineenv')}"
+    ).is_dir()

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 import mineenv
-from mineenv.bench.stored import StoredRun
-from mineenv.report.replay import Replay
-from mineenv.report.sample import Source
+from mineenv.report.replays.replay import Replay
+from mineenv.report.statistics.sample import Source
+from mineenv.storage.stored import StoredRun
 from mineenv_agents.llm.server import Server
 from support.commands import ROOT, games_of, play
 

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from mineenv.arena.arena import Arena
 from mineenv.bench.experiment import Experiment, as_list, entries, plan
-from mineenv.bench.guard import Guard
-from mineenv.bench.parcel import Parcel, pack
 from mineenv.bench.preparation import build_agents, prepared_by
 from mineenv.bench.series import Series, Task
-from mineenv.bench.shard import read_table
+from mineenv.bench.workers.payload import WorkerPayload, pack
+from mineenv.bench.workers.supervisor import WorkerSupervisor
 from mineenv.errors import RuleError
 from mineenv.game.codes import FAILURES, FLAG, HIDDEN, OUTCOMES, PLAYING
+from mineenv.game.compiled.state import MINE
 from mineenv.game.mechanic import parse_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
-from mineenv.game.state import MINE
-from mineenv.gym.arena import Arena
 from mineenv.notices import tell_compiling
+from mineenv.storage.shard import read_table
 
 _SECONDS_A_GAME = 60
 _BOARDS = ("beginner", "intermediate", "4x13/5", "1x9/1")
@@ -71,9 +71,11 @@ def check_mechanic(mechanic: Any) -> None:
             )
 
 
-def _moves(parcel: Parcel, series: list[Series], tasks: list[Task]) -> dict[tuple[int, int], list]:
+def _moves(
+    parcel: WorkerPayload, series: list[Series], tasks: list[Task]
+) -> dict[tuple[int, int], list]:
     moves = {}
-    with closing(Guard(parcel, tell_compiling)) as guard:
+    with closing(WorkerSupervisor(parcel, tell_compiling)) as guard:
         while tasks:
             task, *tasks = tasks
             shard = guard.play(task)
@@ -96,8 +98,8 @@ def _views_of_games(rules: Rules) -> list[bytes]:
     view, truth, seen = arena.boards.visible[0], arena.boards.truth[0], []
     for game in range(_GAMES_A_BOARD):
         arena.start(slot, np.array([stream_key(0, "practice-board")]), slot + game)
-        while arena.boards.tally["outcome"][0] == PLAYING:
-            is_safe = (truth < MINE) | (not arena.boards.tally["dealt"][0])
+        while arena.boards.game_state["outcome"][0] == PLAYING:
+            is_safe = (truth < MINE) | (not arena.boards.game_state["dealt"][0])
             cell = rng.choice(np.flatnonzero(is_safe & ((view == HIDDEN) | (view == FLAG))))
             toggles = view[cell] == FLAG or rng.random() < 0.3
             arena.play(slot, np.array([[cell + rules.cells * toggles]]))

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mineenv.bench.experiment import Experiment, as_list, entries
-from mineenv.bench.runner import Means, Runner
-from mineenv.bench.stored import StoredRun, games_frame
+from mineenv.bench.runner import ExecutionOptions, Runner
+from mineenv.storage.stored import StoredRun, games_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ def evaluate(
         timeout=timeout,
         layouts=None if layouts is None else Path(layouts),
     )
-    runner = Runner(experiment, Means(jobs, scheduler, progress, inline=True))
+    runner = Runner(experiment, ExecutionOptions(jobs, scheduler, progress, inline=True))
     with ExitStack() as stack:
         if out is None:
             out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mineenv-"))) / "run"

@@ -8,16 +8,16 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mineenv.bench.layouts import Layouts, read_layouts
-from mineenv.bench.registry import Entrant, find_entrant
+from mineenv.agent.registry import ResolvedAgent, resolve_agent
 from mineenv.bench.series import Series
-from mineenv.errors import InputError, choose, whole_number
+from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.rules import Rules
 from mineenv.plugins.loading import absolute_target
 from mineenv.plugins.specs import join_spec, split_spec
+from mineenv.storage.layouts import Layouts, read_layouts
 
 DEFAULT_AGENTS = ("random", "pafg", "pafg-llm")
 DEFAULT_MECHANICS = ("vanilla", "checkerboard")
@@ -28,7 +28,7 @@ _LABEL_LENGTH = 200
 
 
 @dataclass(frozen=True)
-class Entry:
+class RequestedSpec:
     """An agent or a mechanic as it was asked for."""
 
     spec: Any
@@ -41,8 +41,8 @@ class Entry:
 class Experiment:
     """None stands for the default."""
 
-    agents: Sequence[Entry] | None = None
-    mechanics: Sequence[Entry] | None = None
+    agents: Sequence[RequestedSpec] | None = None
+    mechanics: Sequence[RequestedSpec] | None = None
     boards: Sequence[Any] | None = None
     first_click: str | None = None
     games: int | None = None
@@ -59,7 +59,7 @@ class Experiment:
         return replace(self, **given)
 
 
-def entries(kind: str, given: Any, folder: Path | None = None) -> list[Entry] | None:
+def entries(kind: str, given: Any, folder: Path | None = None) -> list[RequestedSpec] | None:
     """Each item is a spec, a class, or a table with `spec` and optionally `options` and `label`."""
     if given is None:
         return None
@@ -90,11 +90,13 @@ def plan(experiment: Experiment) -> Plan:
     games = _games(experiment)
     boards = [parse_board(board) for board in experiment.boards or ["intermediate"]]
     _refuse_twins("board", [f"{b.rows}x{b.cols}/{b.mines}" for b in boards])
-    mechanics = [_mechanic(e) for e in experiment.mechanics or map(Entry, DEFAULT_MECHANICS)]
+    mechanics = [
+        _mechanic(e) for e in experiment.mechanics or map(RequestedSpec, DEFAULT_MECHANICS)
+    ]
     _refuse_twins("mechanic", [label for label, _ in mechanics])
-    first_click = choose("first-click rule", _or(experiment.first_click, "zero"), FIRST_CLICKS)
+    first_click = match_name("first-click rule", _or(experiment.first_click, "zero"), FIRST_CLICKS)
     all_rules = [(Rules(b, m, first_click), label) for b in boards for label, m in mechanics]
-    entrants = _entrants(experiment.agents or [Entry(name) for name in DEFAULT_AGENTS])
+    entrants = _entrants(experiment.agents or [RequestedSpec(name) for name in DEFAULT_AGENTS])
     fixed = layouts.under(first_click) if layouts else None
     series = [Series(*each, who, seed, timeout, fixed) for each in all_rules for who in entrants]
     return Plan(series, games, first_click, layouts)
@@ -110,7 +112,7 @@ def _fitted_to(layouts: Layouts, experiment: Experiment) -> Experiment:
         raise InputError("The layouts fix the number of games. Leave --precision out.")
     games = whole_number("With these layouts, games", _or(experiment.games, count), 1, count)
     usual = "given" if layouts.has_starts else "any"
-    first_click = choose("first-click rule", _or(experiment.first_click, usual), FIRST_CLICKS)
+    first_click = match_name("first-click rule", _or(experiment.first_click, usual), FIRST_CLICKS)
     if first_click not in ("given", "any"):
         raise InputError(
             f"A fixed layout is never altered, so the first click cannot be {first_click!r}. "
@@ -130,10 +132,12 @@ def _games(experiment: Experiment) -> int | None:
     return None
 
 
-def _entry(kind: str, item: Any, folder: Path | None) -> Entry:
+def _entry(kind: str, item: Any, folder: Path | None) -> RequestedSpec:
     if not isinstance(item, Mapping):
         item = {"spec": item}
-    table = {choose(f"key of {kind}", k, ("spec", "options", "label")): v for k, v in item.items()}
+    table = {
+        match_name(f"key of {kind}", k, ("spec", "options", "label")): v for k, v in item.items()
+    }
     if "spec" not in table or (folder is not None and not isinstance(table["spec"], str)):
         raise InputError(f'Each {kind} needs its spec as text, as in spec = "NAME"; got {item}.')
     if not isinstance(table.get("options", {}), Mapping):
@@ -143,11 +147,11 @@ def _entry(kind: str, item: Any, folder: Path | None) -> Entry:
         raise InputError(
             f"The label {label!r:.60} must be one line of 1 to {_LABEL_LENGTH} characters."
         )
-    return Entry(**table, folder=folder)
+    return RequestedSpec(**table, folder=folder)
 
 
-def _entrants(agents: Sequence[Entry]) -> list[Entrant]:
-    found = [find_entrant(_anchored(e), e.options, e.label, e.folder) for e in agents]
+def _entrants(agents: Sequence[RequestedSpec]) -> list[ResolvedAgent]:
+    found = [resolve_agent(_anchored(e), e.options, e.label, e.folder) for e in agents]
     labels = Counter(entrant.label for entrant in found)
     found = [
         replace(entrant, label=entrant.spec)
@@ -159,7 +163,7 @@ def _entrants(agents: Sequence[Entry]) -> list[Entrant]:
     return found
 
 
-def _mechanic(entry: Entry) -> tuple[str, Mechanic]:
+def _mechanic(entry: RequestedSpec) -> tuple[str, Mechanic]:
     spec = _anchored(entry)
     if isinstance(spec, str):
         target, options = split_spec(spec)
@@ -167,7 +171,9 @@ def _mechanic(entry: Entry) -> tuple[str, Mechanic]:
             raise InputError(f"Option {min(twice)!r} of {target} appears twice. Give it once.")
         options.update(entry.options)
         if entry.folder is not None:
-            options = {k: _anchored(Entry(v, folder=entry.folder)) for k, v in options.items()}
+            options = {
+                k: _anchored(RequestedSpec(v, folder=entry.folder)) for k, v in options.items()
+            }
         spec = join_spec(target, options)
     elif entry.options:
         raise InputError("Options go with a spec. Give a class its parts in mineenv.Mechanic(...).")
@@ -175,7 +181,7 @@ def _mechanic(entry: Entry) -> tuple[str, Mechanic]:
     return entry.label or mechanic.name, mechanic
 
 
-def _anchored(entry: Entry) -> Any:
+def _anchored(entry: RequestedSpec) -> Any:
     if entry.folder is None or not isinstance(entry.spec, str):
         return entry.spec
     target, options = split_spec(entry.spec)

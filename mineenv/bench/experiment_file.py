@@ -8,10 +8,10 @@ from typing import Any
 import tomli_w
 
 from mineenv.bench.experiment import Experiment, as_list, entries
-from mineenv.bench.manifest import Manifest
-from mineenv.errors import InputError, choose, whole_number
+from mineenv.errors import InputError, match_name, whole_number
 from mineenv.files import read_text
 from mineenv.plugins.specs import join_spec, split_spec
+from mineenv.storage.manifest import Manifest
 
 FORMAT = 1
 _KEYS = ("format", *Experiment.__dataclass_fields__)
@@ -35,7 +35,7 @@ def _experiment(table: dict[str, Any], folder: Path) -> Experiment:
         raise InputError(f"It has format {version}, and this mineenv reads {FORMAT}. Upgrade it.")
     settings: dict[str, Any] = {}
     for given, value in table.items():
-        if (key := choose("key", given, _KEYS)) in settings:
+        if (key := match_name("key", given, _KEYS)) in settings:
             raise InputError(f"The key {key!r} appears twice. Give it once.")
         settings[key] = value
     settings.pop("format", None)

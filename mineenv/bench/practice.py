@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from mineenv.bench.agent import Agent
-from mineenv.bench.player import Player
-from mineenv.bench.pulse import Pulse
-from mineenv.bench.registry import Entrant
+from mineenv.agent.base import Agent
+from mineenv.agent.registry import ResolvedAgent
 from mineenv.bench.series import Series, Task
-from mineenv.bench.shard import read_table
+from mineenv.bench.workers.status import WorkerStatus
+from mineenv.bench.workers.task_runner import TaskRunner
 from mineenv.errors import whole_number
 from mineenv.game.rules import Rules
+from mineenv.storage.shard import read_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,8 +26,8 @@ def practice(agent: Agent, rules: Rules, games: int) -> "pd.DataFrame":
     import pandas as pd
 
     name = type(agent).__name__
-    series = Series(rules, rules.mechanic.name, Entrant(type(agent), {}, name, name), seed=0)
-    player, frames = Player(series, agent, Pulse()), []
+    series = Series(rules, rules.mechanic.name, ResolvedAgent(type(agent), {}, name, name), seed=0)
+    player, frames = TaskRunner(series, agent, WorkerStatus()), []
     left = range(whole_number("The number of games", games, 1))
     while left:
         shard = player.play(Task(0, left, practice=True))

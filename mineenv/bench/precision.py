@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from mineenv.bench.shard import Shard
+from mineenv.storage.shard import Shard
 
 _Z = 1.959964
 _LARGEST_PILOT = 2000

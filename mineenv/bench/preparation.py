@@ -2,12 +2,12 @@
 
 import json
 
-from mineenv.bench.agent import Agent
-from mineenv.bench.manifest import StoredSeries
+from mineenv.agent.base import Agent
 from mineenv.bench.series import Series
 from mineenv.errors import CannotPlay, InputError, MineenvError, whole_number
 from mineenv.notices import tell
-from mineenv.plugins.loading import located
+from mineenv.plugins.loading import error_with_location
+from mineenv.storage.manifest import StoredSeries
 
 
 def build_agents(series: list[Series]) -> dict[str, Agent]:
@@ -24,12 +24,12 @@ def check_no_guess(series: list[Series]) -> None:
     for each in {id(each.rules): each for each in series if each.rules.mechanic.no_guess}.values():
         if each.layouts is not None:
             raise InputError("Fixed layouts are played as they are. Leave out no_guess.")
-        from mineenv.solver.no_guess import NoGuessDealer
+        from mineenv.arena.no_guess import NoGuessDealer
 
         NoGuessDealer(each.rules)
 
 
-def those_able(series: list[Series], agents: dict[str, Agent]) -> list[Series]:
+def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> list[Series]:
     """For default agents, which nobody asked for: one that refuses some rules is left out."""
     able = []
     for each in series:
@@ -59,4 +59,4 @@ def prepared_by(agent: Agent, series: Series) -> dict | None:
     except MineenvError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"Cannot prepare {series}: {located(error)}.") from error
+        raise InputError(f"Cannot prepare {series}: {error_with_location(error)}.") from error

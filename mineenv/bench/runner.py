@@ -6,24 +6,30 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mineenv.bench import precision
-from mineenv.bench.backlog import PROBATION, Backlog
-from mineenv.bench.crews import Copies, Crew, Inline, Processes, usable_cores
-from mineenv.bench.dispatch import Job, dispatch
 from mineenv.bench.experiment import Experiment, plan
-from mineenv.bench.manifest import Manifest, describe
-from mineenv.bench.preparation import build_agents, check_no_guess, prepare, those_able
-from mineenv.bench.shard import Shard
-from mineenv.bench.store import Store
-from mineenv.bench.stored import StoredRun
+from mineenv.bench.preparation import build_agents, check_no_guess, drop_unsupported_series, prepare
+from mineenv.bench.workers.backlog import PROBATION, Backlog
+from mineenv.bench.workers.dispatch import Job, dispatch
+from mineenv.bench.workers.executors import (
+    Executor,
+    InlineExecutor,
+    ProcessExecutor,
+    ThreadExecutor,
+    usable_cores,
+)
 from mineenv.errors import InputError, whole_number
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.notices import tell
+from mineenv.storage.manifest import Manifest, describe
+from mineenv.storage.shard import Shard
+from mineenv.storage.store import Store
+from mineenv.storage.stored import StoredRun
 
 MAX_JOBS = 1024
 
 
 @dataclass(frozen=True)
-class Means:
+class ExecutionOptions:
     """How a run is carried out. None of this changes a game."""
 
     jobs: int | None = None
@@ -35,7 +41,7 @@ class Means:
 class Runner:
     """Making one checks all the input. Only `run` touches the disk."""
 
-    def __init__(self, experiment: Experiment, means: Means) -> None:
+    def __init__(self, experiment: Experiment, means: ExecutionOptions) -> None:
         if means.jobs is not None:
             whole_number("The number of jobs", means.jobs, 1, MAX_JOBS)
             if means.scheduler is not None:
@@ -46,14 +52,14 @@ class Runner:
         self._agents = build_agents(self._series)
         check_no_guess(self._series)
         if experiment.agents is None:
-            self._series = those_able(self._series, self._agents)
+            self._series = drop_unsupported_series(self._series, self._agents)
 
     def run(self, folder: Path, command: str) -> list[str]:
         """Returns a line for each series that could not be finished."""
         with Store(folder) as self._store, ExitStack() as self._open:
             self._client = None
             if self._means.scheduler is not None:
-                from mineenv.bench.cluster import connect
+                from mineenv.bench.workers.cluster import connect
 
                 self._client = self._open.enter_context(closing(connect(self._means.scheduler)))
             self._adopt(command)
@@ -81,26 +87,26 @@ class Runner:
             prepare(series, self._agents[stored.agent], stored)
         self._able = [i for i, stored in enumerate(self._stored) if not stored.unable]
 
-    def _crews(self) -> list[Crew]:
+    def _crews(self) -> list[Executor]:
         """The crew of each series."""
         series, means = self._series, self._means
-        crews: dict[str, Crew] = {}
+        crews: dict[str, Executor] = {}
         for label, agent in self._agents.items():
             if agent.concurrency:
-                crews[label] = self._open.enter_context(closing(Copies(series, agent)))
-        shared: Crew
+                crews[label] = self._open.enter_context(closing(ThreadExecutor(series, agent)))
+        shared: Executor
         if self._client is not None:
-            from mineenv.bench.cluster import Cluster
+            from mineenv.bench.workers.cluster import ClusterExecutor
 
-            shared = Cluster(series, self._client)
+            shared = ClusterExecutor(series, self._client)
         elif means.inline and means.jobs == 1 and series[0].timeout is None:
-            shared = Inline(series, lambda i: series[i].entrant.build())
+            shared = InlineExecutor(series, lambda i: series[i].entrant.build())
         else:
-            shared = Processes(series, means.jobs or usable_cores())
+            shared = ProcessExecutor(series, means.jobs or usable_cores())
         self._open.callback(shared.close)
         return [crews.get(each.entrant.label, shared) for each in series]
 
-    def _choose_games(self, crews: list[Crew]) -> None:
+    def _choose_games(self, crews: list[Executor]) -> None:
         wanted = self._experiment.precision
         assert wanted is not None
         size = precision.pilot_size(wanted)
@@ -117,8 +123,8 @@ class Runner:
         for stored in self._stored:
             stored.games = max(stored.games, games)
 
-    def _play(self, crews: list[Crew]) -> list[str]:
-        run = self._store.sound_games()
+    def _play(self, crews: list[Executor]) -> list[str]:
+        run = self._store.clean_up_and_read()
         jobs = [Job(i, _backlog(run, self._places[i]), crews[i]) for i in self._able]
         if held := sum(run.played(place) for place in self._places):
             due = sum(len(job.backlog) for job in jobs)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mineenv.bench.registry import Entrant
+from mineenv.agent.registry import ResolvedAgent
 from mineenv.game.rules import Rules
 
 _FOR_READERS = ("note", "usage", "log")
@@ -22,7 +22,7 @@ class Layout(NamedTuple):
 class Series:
     rules: Rules
     mechanic_label: str
-    entrant: Entrant
+    entrant: ResolvedAgent
     seed: int
     timeout: float | None = None
     layouts: list[Layout] | None = None  # game i is played on layout i

@@ -17,7 +17,7 @@ app = group("List agents, start one of your own, or check one.")
 @app.command("list")
 def list_agents() -> None:
     """Show each installed agent with its options."""
-    from mineenv.bench.registry import agent_class, agent_names
+    from mineenv.agent.registry import agent_class, agent_names
     from mineenv.plugins.specs import parameters
 
     for name in agent_names():
@@ -55,10 +55,10 @@ def check(
 
 
 def _option(parameter: inspect.Parameter) -> str:
-    from mineenv.plugins.specs import option_type, spell
+    from mineenv.plugins.specs import format_value, option_type
 
     is_needed = parameter.default is parameter.empty
-    default = "required" if is_needed else f"default {spell(parameter.default)}"
+    default = "required" if is_needed else f"default {format_value(parameter.default)}"
     return f"{parameter.name}={_values(option_type(parameter))} ({default})"
 
 

@@ -26,9 +26,9 @@ def explain(
     json: Json = False,
 ) -> None:
     """Show what a position proves and why, or else the odds."""
-    from mineenv.game.position_file import parse_position
-    from mineenv.report.answer_sheet import answer_sheet
-    from mineenv.solver.analysis import analyze
+    from mineenv.game.files.position_file import parse_position
+    from mineenv.report.replays.answer_sheet import answer_sheet
+    from mineenv.solver.explain.analysis import analyze
 
     view, total = parse_position(*_read(file), mines)
     with prints_aside():

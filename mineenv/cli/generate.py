@@ -33,10 +33,10 @@ def generate(
     """Write boards as .mbf files, with an index of their start cells."""
     from tqdm import tqdm
 
+    from mineenv.arena.generation import no_guess_layouts, plain_layouts
     from mineenv.bench.experiment import MAX_SEED
-    from mineenv.bench.generation import no_guess_layouts, plain_layouts
-    from mineenv.bench.layouts import INDEX, write_layouts
     from mineenv.game.rules import Rules
+    from mineenv.storage.layouts import INDEX, write_layouts
 
     rules = Rules(board, first_click="given")
     whole_number("The count", count, 1, _MOST_BOARDS)

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from mineenv.cli.output import group
 from mineenv.cli.plugin_help import print_entry, run_check, write_starter
-from mineenv.errors import choose
+from mineenv.errors import match_name
 
 app = group("List mechanics, start one of your own, or check one.")
 
@@ -36,7 +36,7 @@ def new(
     ] = "reveal",
 ) -> None:
     """Write a working starter into mechanics/."""
-    write_starter("mechanic", name, choose("part", part, ("reveal", "neighborhood", "clues")))
+    write_starter("mechanic", name, match_name("part", part, ("reveal", "neighborhood", "clues")))
 
 
 @app.command()

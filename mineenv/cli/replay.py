@@ -11,7 +11,7 @@ from mineenv.cli.output import TrustCode, prints_aside, save, wants_color
 from mineenv.notices import printable
 
 if TYPE_CHECKING:
-    from mineenv.report.replay import Replay
+    from mineenv.report.replays.replay import Replay
 
 
 def replay(
@@ -26,8 +26,8 @@ def replay(
     trust_code: TrustCode = False,
 ) -> None:
     """Step through a stored game, with the risk of each move."""
-    from mineenv.bench.stored import StoredRun
-    from mineenv.report.replay import Replay, find_source
+    from mineenv.report.replays.replay import Replay, find_source
+    from mineenv.storage.stored import StoredRun
 
     source = find_source(StoredRun(run), agent, mechanic, board)
     with prints_aside():
@@ -38,7 +38,7 @@ def replay(
     if gif is None:
         _step_through(replayed)
     else:
-        from mineenv.report.animation import as_gif
+        from mineenv.report.replays.animation import as_gif
 
         save(gif, as_gif(replayed))
         print(gif)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import save
-from mineenv.errors import InputError, choose
+from mineenv.errors import InputError, match_name
 from mineenv.notices import tell
 
 if TYPE_CHECKING:
-    from mineenv.report.summary import Summary
+    from mineenv.report.statistics.summary import Summary
 
 _SUFFIXES = {"html": ".html", "md": ".md", "csv": ".csv", "json": ".json", "latex": ".tex"}
 _PICTURES = ("svg", "pdf", "png")
@@ -44,13 +44,13 @@ def report(
     ] = None,
 ) -> None:
     """Compare agents, mechanics and runs, from stored runs alone."""
-    from mineenv.report.summary import TABLES, Summary
+    from mineenv.report.statistics.summary import TABLES, Summary
 
     by_suffix = [name for name, end in _SUFFIXES.items() if out and out.suffix.lower() == end]
-    kind = choose("format", file_format or [*by_suffix, "html"][0], _SUFFIXES)
+    kind = match_name("format", file_format or [*by_suffix, "html"][0], _SUFFIXES)
     if table is not None and kind != "csv":
         raise InputError("Only csv holds a single table. Add --format csv, or leave --table out.")
-    table = choose("table", table or "results", [*TABLES, "losses"])
+    table = match_name("table", table or "results", [*TABLES, "losses"])
     summary = Summary.of_runs(runs)
     if out is None and kind == "html" and (file_format is None or sys.stdout.isatty()):
         out = summary.runs[0].folder if len(runs) == 1 else Path()
@@ -77,7 +77,7 @@ def _render(summary: "Summary", kind: str, table: str) -> str:
         if table != "losses":
             return formats.as_csv(getattr(summary, table))
     from mineenv.report.latex import as_latex
-    from mineenv.report.losses import judge_losses
+    from mineenv.report.replays.losses import judge_losses
 
     losses = judge_losses(summary)
     if kind == "csv":

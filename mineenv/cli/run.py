@@ -65,8 +65,8 @@ def run(
     """Benchmark agents, and print win rates and skill spread."""
     from mineenv.bench.experiment import Experiment, entries
     from mineenv.bench.experiment_file import read_experiment
-    from mineenv.bench.runner import Means, Runner
-    from mineenv.bench.store import new_folder
+    from mineenv.bench.runner import ExecutionOptions, Runner
+    from mineenv.storage.store import new_folder
 
     asked = Experiment(
         agents=entries("agent", agent),
@@ -82,7 +82,7 @@ def run(
     with prints_aside():
         if experiment is not None:
             asked = read_experiment(experiment).overridden_by(asked)
-        runner = Runner(asked, Means(jobs, scheduler))
+        runner = Runner(asked, ExecutionOptions(jobs, scheduler))
         folder = new_folder(Path("results")) if out is None else out.expanduser()
         try:
             problems = runner.run(folder, shlex.join(["mineenv", *context.obj]))
@@ -107,7 +107,7 @@ def _how_to_resume(folder: Path) -> str:
 
 def _present(folder: Path, json: bool, no_report: bool) -> None:
     from mineenv.report.formats import as_json
-    from mineenv.report.summary import Summary
+    from mineenv.report.statistics.summary import Summary
     from mineenv.report.terminal import print_summary
 
     summary = Summary.of_runs([folder])
@@ -121,8 +121,8 @@ def _present(folder: Path, json: bool, no_report: bool) -> None:
     if no_report:
         (folder / "report.html").unlink(missing_ok=True)  # it would show the run as it was before
         return
-    from mineenv.report.losses import judge_losses
     from mineenv.report.page import as_html
+    from mineenv.report.replays.losses import judge_losses
 
     write_atomically(folder / "report.html", as_html(summary, judge_losses(summary)).encode())
     print(f"Report: {folder / 'report.html'}", file=aside)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from mineenv.errors import InputError, choose, whole_number
+from mineenv.errors import InputError, match_name, whole_number
 
 MAX_SIDE = 255
 PRESETS = {
@@ -37,7 +37,7 @@ def parse_board(spec: str | Board) -> Board:
     if size:
         return make_board(*map(int, size.groups()))
     try:
-        name = choose("board", spec, PRESETS)
+        name = match_name("board", spec, PRESETS)
     except InputError as error:
         raise InputError(f"{error} Or write ROWSxCOLS/MINES, as in 16x30/99.") from None
     return Board(*PRESETS[name], name)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mineenv.errors import InputError, choose, whole_number
+from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game import parts
 from mineenv.game.parts import ClueEncoding, Neighborhood, Part, RevealStrategy
 from mineenv.game.read_only import ReadOnly
-from mineenv.plugins.loading import FILE_MODULE_PREFIX, located, pick_class
+from mineenv.plugins.loading import FILE_MODULE_PREFIX, error_with_location, pick_class
 from mineenv.plugins.sources import fingerprint, module_source
 from mineenv.plugins.specs import convert, convert_options, join_spec, parameters, split_spec
 
@@ -108,7 +108,7 @@ def parse_mechanic(spec: str | type | Part | Mechanic) -> Mechanic:
     keywords: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for given, value in options.items():
-        key = choose(f"option of {target}", given, [*shared, *parameters(cls)])
+        key = match_name(f"option of {target}", given, [*shared, *parameters(cls)])
         if key in _DEFAULTS:
             value = convert(f"{key} of {target}", value, type(_DEFAULTS[key]))
         (keywords if key in shared else own)[key] = value
@@ -194,7 +194,7 @@ def _construct(cls: type, options: dict[str, Any]) -> Any:
     try:
         part = cls(**converted)
     except Exception as error:
-        raise InputError(f"Cannot build {cls.__name__}: {located(error)}.") from error
+        raise InputError(f"Cannot build {cls.__name__}: {error_with_location(error)}.") from error
     vars(part)["_mineenv_options"] = converted
     return part
 

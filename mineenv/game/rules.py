@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mineenv.errors import InputError, choose
+from mineenv.errors import InputError, match_name
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, mechanic_identity, parse_mechanic
@@ -37,7 +37,7 @@ class Rules(ReadOnly):
     ) -> None:
         self.board = parse_board(board)
         self.mechanic: Mechanic = parse_mechanic(mechanic)
-        first_click = choose("first-click rule", first_click, FIRST_CLICKS)
+        first_click = match_name("first-click rule", first_click, FIRST_CLICKS)
         self.first_click = "given" if self.mechanic.no_guess else first_click
         self.rows, self.cols, self.mines = self.board.rows, self.board.cols, self.board.mines
         self.cells = self.rows * self.cols

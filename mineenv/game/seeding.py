@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from mineenv.jit import inlined, kernel
+from mineenv.jit import jit_entry, jit_inline_llvm
 
 Purpose = Literal["board", "agent", "practice-board", "practice-agent"]
 
@@ -21,7 +21,7 @@ def stream_key(seed: int, purpose: Purpose) -> np.uint64:
     return np.uint64(int.from_bytes(digest, "little"))
 
 
-@inlined
+@jit_inline_llvm
 def draw(key: np.uint64, index: int) -> np.uint64:
     """Word number `index` of the stream `key`."""
     word = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GAMMA
@@ -30,13 +30,13 @@ def draw(key: np.uint64, index: int) -> np.uint64:
     return word ^ (word >> np.uint64(31))
 
 
-@inlined
+@jit_inline_llvm
 def draw_below(key: np.uint64, index: int, limit: int) -> int:
     """An integer below `limit`, which is at most 2**16; the bias is under 2**-32."""
     return np.int64((draw(key, index) >> np.uint64(16)) * np.uint64(limit) >> np.uint64(48))  # type: ignore[return-value]
 
 
-@kernel
+@jit_entry
 def _draw_each(keys: np.ndarray, indices: np.ndarray, words: np.ndarray) -> None:
     for i in range(len(words)):
         words[i] = draw(keys[i], indices[i])

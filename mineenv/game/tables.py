@@ -13,7 +13,7 @@ from mineenv.game import parts
 from mineenv.game.board import Board
 from mineenv.game.codes import FIRST_CLICKS, USER_RULE
 from mineenv.game.mechanic import Mechanic
-from mineenv.plugins.loading import located
+from mineenv.plugins.loading import error_with_location
 
 MAX_NEIGHBORS = 48  # a set of counts must fit one 64-bit word
 MOVES_PER_CELL = 4  # room to flag, unflag and open every cell
@@ -22,15 +22,17 @@ MOVES_PER_CELL = 4  # room to flag, unflag and open every cell
 class Grid(NamedTuple):
     neighbors: np.ndarray  # uint16 (cells, widest): the cells that a cell counts, ascending
     degree: np.ndarray  # uint8 (cells,)
-    watchers: np.ndarray  # uint16 (cells, widest): the cells that count a cell, ascending
-    watcher_count: np.ndarray  # uint8 (cells,)
+    reverse_neighbors: np.ndarray  # uint16 (cells, widest): the cells that count a cell, ascending
+    reverse_degree: np.ndarray  # uint8 (cells,)
 
 
 class Tables(NamedTuple):
     grid: Grid
     shown: np.ndarray  # int8 (widest + 1,): what each count shows
     color: np.ndarray  # uint8 (cells,): (row + col) % 2
-    zero_odds: np.ndarray  # float64 (cells,): running sum of each cell's chance to be a zero
+    cumulative_zero_weight: (
+        np.ndarray
+    )  # float64 (cells,): running sum of each cell's chance to be a zero
     mines: int
     flood: int
     first_click: int
@@ -46,7 +48,7 @@ def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
         grid=grid,
         shown=_shown_table(mechanic.clues, int(grid.degree.max())),
         color=((cells // board.cols + cells % board.cols) % 2).astype(np.uint8),
-        zero_odds=_zero_odds(grid.degree, board.mines),
+        cumulative_zero_weight=_cumulative_zero_weight(grid.degree, board.mines),
         mines=board.mines,
         flood=parts.FLOODS.get(type(mechanic.reveal), USER_RULE),
         first_click=FIRST_CLICKS.index(first_click),
@@ -74,7 +76,7 @@ def _grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
     if by_offsets and not (isinstance(neighborhood.offsets, Sized) and len(neighborhood.offsets)):
         raise InputError(f"{name} has no list of offsets. Set its offsets or define neighbors().")
     neighbors: list[list[int]] = []
-    watchers: list[list[int]] = [[] for _ in range(rows * cols)]
+    reverse_neighbors: list[list[int]] = [[] for _ in range(rows * cols)]
     for cell in range(rows * cols):
         try:
             around = {
@@ -84,7 +86,7 @@ def _grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
             }
         except Exception as error:
             raise InputError(
-                f"Neighbourhood {name} must give (row, col) pairs, but: {located(error)}."
+                f"Neighbourhood {name} must give (row, col) pairs, but: {error_with_location(error)}."
             ) from error
         if cell in around or len(around) > MAX_NEIGHBORS:
             raise InputError(
@@ -93,10 +95,10 @@ def _grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
             )
         neighbors.append(sorted(around))
         for other in around:
-            watchers[other].append(cell)
-    if max(map(len, watchers)) > MAX_NEIGHBORS:
+            reverse_neighbors[other].append(cell)
+    if max(map(len, reverse_neighbors)) > MAX_NEIGHBORS:
         raise InputError(f"In {name}, a cell may be a neighbour of at most {MAX_NEIGHBORS} cells.")
-    return Grid(*_padded(neighbors), *_padded(watchers))
+    return Grid(*_padded(neighbors), *_padded(reverse_neighbors))
 
 
 def _padded(lists: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
@@ -110,14 +112,14 @@ def _shown_table(clues: parts.ClueEncoding, most: int) -> np.ndarray:
     try:
         shown = [operator.index(clues.encode(count)) for count in range(most + 1)]
     except Exception as error:
-        raise InputError(f"{rule}, but: {located(error)}.") from error
+        raise InputError(f"{rule}, but: {error_with_location(error)}.") from error
     for count, value in enumerate(shown):
         if not 0 <= value <= 127:
             raise InputError(f"{rule}, but it gave {value} for a count of {count}.")
     return np.array(shown, np.int8)
 
 
-def _zero_odds(degree: np.ndarray, mines: int) -> np.ndarray:
+def _cumulative_zero_weight(degree: np.ndarray, mines: int) -> np.ndarray:
     """Worked out in integers, so that a seed gives the same layout on every platform."""
     cells = len(degree)
     ways = {

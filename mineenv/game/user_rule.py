@@ -7,10 +7,10 @@ import numpy as np
 
 from mineenv.errors import RuleError
 from mineenv.game.codes import EXPLODED, FLAG
+from mineenv.game.compiled.state import MINE
 from mineenv.game.parts import Cell, RevealStrategy
 from mineenv.game.rules import Rules
-from mineenv.game.state import MINE
-from mineenv.plugins.loading import located
+from mineenv.plugins.loading import error_with_location
 
 
 class RuleCell:
@@ -79,7 +79,7 @@ def run_rule(
         returned = {(operator.index(r), operator.index(c)) for r, c in answer}
     except Exception as error:
         raise RuleError(
-            f"{culprit} failed with {located(error)}. It must mark cells and return them as "
+            f"{culprit} failed with {error_with_location(error)}. It must mark cells and return them as "
             "(row, col) pairs."
         ) from error
     changed = {i for i, mark in board._marks.items() if mark != board._was_open(i)}

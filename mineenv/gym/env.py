@@ -8,15 +8,15 @@ import numpy as np
 
 from mineenv.game.board import Board
 from mineenv.game.codes import PLAYING, STALLED, WON
+from mineenv.game.compiled.state import GAME_STATE
 from mineenv.game.mechanic import with_turbo
-from mineenv.game.state import TALLY
 from mineenv.gym.episodes import Episodes, checked_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
 from mineenv.gym.spaces import checked_action, live_actions, view_space
 
 NOT_RESET = "There is no game yet. Call reset() first."
 _read_tally = itemgetter(
-    *map(list(TALLY.names or ()).index, ("opened", "outcome", "acted", "lives"))
+    *map(list(GAME_STATE.names or ()).index, ("opened", "outcome", "acted", "lives"))
 )
 
 
@@ -71,7 +71,7 @@ class MinesweeperEnv(gymnasium.Env):
             episodes.reset(episodes.slots, [seed], options)
         self._started = True
         self._paid = 0
-        opened, outcome, _, lives = _read_tally(episodes.arena.boards.tally.item(0))
+        opened, outcome, _, lives = _read_tally(episodes.arena.boards.game_state.item(0))
         return self._observe(opened, outcome, lives)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
@@ -81,7 +81,7 @@ class MinesweeperEnv(gymnasium.Env):
             raise gymnasium.error.ResetNeeded(NOT_RESET)
         self._plan[0, 0] = checked_action(action, episodes.actions)
         arena.play(episodes.slots, self._plan)
-        opened, outcome, acted, lives = _read_tally(arena.boards.tally.item(0))
+        opened, outcome, acted, lives = _read_tally(arena.boards.game_state.item(0))
         earned = episodes.earned(opened, outcome, acted)
         reward = (earned - self._paid) / arena.safe_cells
         self._paid = earned

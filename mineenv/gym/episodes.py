@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from mineenv.errors import InputError, choose, whole_number
+from mineenv.arena.arena import Arena
+from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import FIRST_CLICKS, WON
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import draws, stream_key
-from mineenv.gym.arena import Arena
 from mineenv.gym.options import read_options
 
 REWARDS = ("progress", "win")
@@ -36,7 +36,7 @@ class Episodes:
         self.arena = Arena(self.rules, size)
         self.flags = bool(flags)
         self.actions = self.rules.cells * (2 if flags else 1)
-        self._pays_wins = choose("reward", reward, REWARDS) == "win"
+        self._pays_wins = match_name("reward", reward, REWARDS) == "win"
         self.slots = np.arange(size, dtype=np.int64)
         self._keys = np.array([secrets.randbits(64) for _ in range(size)], np.uint64)
         self._next_games = np.zeros(size, np.int64)
@@ -63,7 +63,9 @@ class Episodes:
             self.deal(slots)
             return
         # Under `given`, the game's seed picks the start of a layout that names none.
-        self.arena.boards.tally["seed"][slots] = draws(self._keys[slots], self._next_games[slots])
+        self.arena.boards.game_state["seed"][slots] = draws(
+            self._keys[slots], self._next_games[slots]
+        )
         for slot in slots.tolist():
             self.arena.start_fixed(slot, mines, start)
         self._next_games[slots] += 1
@@ -92,7 +94,7 @@ def _rules_and_obstacle(board: str | Board, mechanic: Any, first_click: str) -> 
 
     A board too full for the `zero` rule can still play fixed layouts, which protect no click.
     """
-    first_click = choose("first-click rule", first_click, FIRST_CLICKS)
+    first_click = match_name("first-click rule", first_click, FIRST_CLICKS)
     try:
         return Rules(board, mechanic, first_click), ""
     except InputError as error:

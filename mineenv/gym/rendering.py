@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from mineenv.errors import choose
+from mineenv.errors import match_name
 from mineenv.gym.text import board_text
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -16,7 +16,7 @@ FPS = 4
 
 
 def checked_mode(mode: str | None) -> str | None:
-    return None if mode is None else choose("render mode", mode, RENDER_MODES)
+    return None if mode is None else match_name("render mode", mode, RENDER_MODES)
 
 
 def render(view: np.ndarray, mode: str | None) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from mineenv.errors import InputError, choose, whole_number
+from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
 from mineenv.game.mechanic import with_turbo
@@ -75,11 +75,11 @@ class MinesweeperVectorEnv(VectorEnv):
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         self._need_game()
         episodes = self._episodes
-        arena, tally = episodes.arena, episodes.arena.boards.tally
+        arena, game_state = episodes.arena, episodes.arena.boards.game_state
         arena.play(episodes.slots, self._plans(actions))
-        outcome = tally["outcome"].copy()
+        outcome = game_state["outcome"].copy()
         outcome[self._due] = PLAYING
-        earned = episodes.earned(tally["opened"], tally["outcome"], tally["acted"])
+        earned = episodes.earned(game_state["opened"], game_state["outcome"], game_state["acted"])
         rewards = (earned - self._paid) / arena.safe_cells
         self._paid = earned
         ended, truncated = outcome != PLAYING, outcome == STALLED
@@ -120,12 +120,12 @@ class MinesweeperVectorEnv(VectorEnv):
     def _info_of(self, chosen: np.ndarray) -> Info:
         """Gymnasium's batched info: `_key` marks the chosen boards, and the rest hold zeros."""
         arena = self._episodes.arena
-        tally = arena.boards.tally
+        game_state = arena.boards.game_state
         info = {
             "action_mask": self.action_masks().view(np.int8),
-            "progress": tally["opened"] / arena.safe_cells,
-            "lives": tally["lives"].astype(int),
-            "won": tally["outcome"] == WON,
+            "progress": game_state["opened"] / arena.safe_cells,
+            "lives": game_state["lives"].astype(int),
+            "won": game_state["outcome"] == WON,
         }
         if not chosen.all():
             for values in info.values():
@@ -183,4 +183,4 @@ class MinesweeperVectorEnv(VectorEnv):
 def _autoreset_mode(mode: str | AutoresetMode) -> AutoresetMode:
     if isinstance(mode, AutoresetMode):
         return mode
-    return AutoresetMode(choose("autoreset mode", mode, [each.value for each in AutoresetMode]))
+    return AutoresetMode(match_name("autoreset mode", mode, [each.value for each in AutoresetMode]))

@@ -11,13 +11,13 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from mineenv.errors import InputError, choose, one_line, unknown_name
+from mineenv.errors import InputError, match_name, one_line, unknown_name
 
 FILE_MODULE_PREFIX = "_mineenv_plugin_"
 _PACKAGE = Path(__file__).parents[1]
 
 
-def names_code(target: str) -> bool:
+def is_code_reference(target: str) -> bool:
     return ":" in target or target.lower().endswith(".py")
 
 
@@ -92,10 +92,12 @@ def importing(what: str) -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     except (Exception, SystemExit) as error:
-        raise InputError(f"Cannot import {what}: {located(error)}. Fix it and retry.") from error
+        raise InputError(
+            f"Cannot import {what}: {error_with_location(error)}. Fix it and retry."
+        ) from error
 
 
-def located(error: BaseException) -> str:
+def error_with_location(error: BaseException) -> str:
     """The error on one line, with the file and line of the user's code that raised it."""
     if isinstance(error, SyntaxError):
         return f"SyntaxError: {error.msg} ({error.filename}, line {error.lineno})"
@@ -114,6 +116,6 @@ def _may_be_users(filename: str) -> bool:
 
 
 def pick_class(kind: str, target: str, known: dict[str, type]) -> type:
-    if names_code(target):
+    if is_code_reference(target):
         return load_class(kind, target, known)
-    return known[choose(kind, target, known)]
+    return known[match_name(kind, target, known)]

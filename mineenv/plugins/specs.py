@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from mineenv.errors import InputError, choose
+from mineenv.errors import InputError, match_name
 
 # A colon or comma separates only when `key=` follows, so Windows paths, model names and JSON
 # need no quoting.
@@ -29,11 +29,11 @@ def split_spec(spec: str) -> tuple[str, dict[str, str]]:
 
 
 def join_spec(target: str, options: Mapping[str, Any]) -> str:
-    pairs = ",".join(f"{key}={spell(value)}" for key, value in options.items())
+    pairs = ",".join(f"{key}={format_value(value)}" for key, value in options.items())
     return f"{target}:{pairs}" if pairs else target
 
 
-def spell(value: Any) -> str:
+def format_value(value: Any) -> str:
     """An option's value as a spec writes it."""
     if isinstance(value, bool) or value is None:
         return str(value).lower()
@@ -74,7 +74,7 @@ def convert_options(
         if takes_any and key not in known:
             converted[key] = value
             continue
-        name = choose(f"option of {owner}", key, known)
+        name = match_name(f"option of {owner}", key, known)
         if name in converted:
             raise InputError(f"Option {name!r} of {owner} appears twice. Give it once.")
         converted[name] = convert(f"{name} of {owner}", value, option_type(known[name]))
@@ -101,8 +101,8 @@ def convert(what: str, value: Any, annotation: Any) -> Any:
         if value.lower() == "none" and type(None) in typing.get_args(annotation):
             return None
         if len(members) == 1 and typing.get_origin(members[0]) is Literal:
-            choices = {spell(choice): choice for choice in typing.get_args(members[0])}
-            return choices[choose(what, value, choices)]
+            choices = {format_value(choice): choice for choice in typing.get_args(members[0])}
+            return choices[match_name(what, value, choices)]
         if value.startswith(("{", "[")) and not {str, Path, Any}.intersection(members):
             try:
                 value = json.loads(value)

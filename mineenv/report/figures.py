@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from mineenv.plugins.specs import split_spec
 from mineenv.report import plots, tables
 from mineenv.report.plots import Mark
-from mineenv.report.summary import Row, Summary, ranked
-from mineenv.solver.knowledge import LEVELS
+from mineenv.report.statistics.summary import Row, Summary, ranked
+from mineenv.solver.deduce.knowledge import LEVELS
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol; all show on dark and light.
 _FIXED = {"random": "#8f8f8f", "pafg": "#0072b2", "pafg-llm": "#e69f00"}

@@ -1,7 +1,7 @@
 """What a summary shows, in plain sentences."""
 
 from mineenv.report import tables
-from mineenv.report.summary import Row, Summary
+from mineenv.report.statistics.summary import Row, Summary
 
 
 def findings(summary: Summary) -> list[str]:

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from mineenv.report.findings import findings
-from mineenv.report.summary import Row, Summary
+from mineenv.report.statistics.summary import Row, Summary
 from mineenv.report.tables import Figure, Table, counted, every_table
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")

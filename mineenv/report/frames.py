@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mineenv.errors import InputError, choose
+from mineenv.errors import InputError, match_name
 from mineenv.game.codes import OUTCOMES
 from mineenv.report.formats import flattened
-from mineenv.report.sample import Block, Sample
-from mineenv.report.summary import Row, Summary
+from mineenv.report.statistics.sample import Block, Sample
+from mineenv.report.statistics.summary import Row, Summary
 
 Runs: TypeAlias = str | PathLike[str] | pd.DataFrame
 _LABELS = ["board", "mechanic", "agent"]
@@ -24,7 +24,7 @@ def summarize(*runs: Runs) -> pd.DataFrame:
 
 def compare(*runs: Runs, across: str = "agents") -> pd.DataFrame:
     """Head to head for each pair of agents; or, across "mechanics", each agent against itself."""
-    by_agent = choose("comparison", across, ("agents", "mechanics")) == "agents"
+    by_agent = match_name("comparison", across, ("agents", "mechanics")) == "agents"
     summary = _summary(runs)
     return _frame(summary.head_to_head if by_agent else summary.across_mechanics, _LABELS)
 

@@ -4,7 +4,7 @@ import unicodedata
 from typing import Any
 
 from mineenv.report.findings import findings
-from mineenv.report.summary import Row, Summary
+from mineenv.report.statistics.summary import Row, Summary
 from mineenv.report.tables import Figure, Table, every_table
 
 _ROWS_A_PAGE = 45

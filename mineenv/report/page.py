@@ -8,8 +8,8 @@ from markupsafe import Markup
 from mineenv.report import plots, tables
 from mineenv.report.figures import Plot, agent_colors, draw_figures
 from mineenv.report.findings import findings
-from mineenv.report.losses import SAMPLE
-from mineenv.report.summary import Row, Summary
+from mineenv.report.replays.losses import SAMPLE
+from mineenv.report.statistics.summary import Row, Summary
 
 
 def as_html(summary: Summary, losses: list[Row]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mineenv.report.summary import Row, Summary
+from mineenv.report.statistics.summary import Row, Summary
 
 _OTHER_OUTCOMES = ("resigned", "stalled", "illegal", "error", "timeout")
 _MANY_GAMES = 100_000  # from here on, figures deserve one more digit

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from mineenv.notices import printable
 from mineenv.report import tables
-from mineenv.report.summary import Summary
+from mineenv.report.statistics.summary import Summary
 from mineenv.report.tables import Figure, Table
 
 

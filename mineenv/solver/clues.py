@@ -9,7 +9,7 @@ import numpy as np
 from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED
 from mineenv.game.rules import Rules, tables_of
-from mineenv.solver.knowledge import ANY_COUNT
+from mineenv.solver.deduce.knowledge import ANY_COUNT
 
 _SHOWABLE = 128
 

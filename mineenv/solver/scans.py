@@ -6,13 +6,13 @@ each cell in turn costs several times as much, and the solver makes dozens in a 
 
 import numpy as np
 
-from mineenv.jit import inlined
+from mineenv.jit import jit_inline_llvm
 from mineenv.solver.casts import int64
 
 SPAN = 64
 
 
-@inlined
+@jit_inline_llvm
 def cells_equal(values: np.ndarray, start: int, value: int) -> int:
     """Bit i is set if `values[start + i]` is `value`."""
     bits = 0

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from mineenv.errors import InputError, whole_number
-from mineenv.game.engine import cell_index
+from mineenv.game.compiled.engine import cell_index
 from mineenv.game.parts import Cell
 from mineenv.game.rules import Rules, tables_of
-from mineenv.solver import knowledge
 from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meanings
-from mineenv.solver.complete import prove_by_sat
-from mineenv.solver.counting import BUDGET, Counter, counting_stage, new_counter
-from mineenv.solver.elimination import elimination_stage, new_matrix
-from mineenv.solver.foresight import METHODS, Foresight, choose_guesses, new_foresight
-from mineenv.solver.multistep import Chains, multistep_stage, new_chains
-from mineenv.solver.pairs import pair_stage
-from mineenv.solver.settings import settings_for
+from mineenv.solver.deduce import knowledge
+from mineenv.solver.deduce.complete import prove_by_sat
+from mineenv.solver.deduce.elimination import elimination_stage, new_matrix
+from mineenv.solver.deduce.multistep import Chains, multistep_stage, new_chains
+from mineenv.solver.deduce.pairs import pair_stage
+from mineenv.solver.guess.choose import METHODS, Foresight, choose_guesses, new_foresight
+from mineenv.solver.guess.settings import settings_for
+from mineenv.solver.probability.counting import BUDGET, LayoutCounter, counting_stage, new_counter
 
 _PLAN_LENGTH = 24
 _NO_RISKS = np.empty((0, 0))
@@ -102,10 +102,12 @@ class Solver:
         before = self.approximations.copy()
         stuck = self.count(games)
         still = self.approximations[stuck] == before[stuck]
-        undecided = self._known.ledger["undecided"][stuck]
+        undecided = self._known.solver_state["undecided"][stuck]
         for row in np.flatnonzero(~still):
             still[row] = prove_by_sat(self._grid, self._known, int(stuck[row]))
-        self.count(stuck[still & (self._known.ledger["undecided"][stuck] < undecided)])  # `safest`
+        self.count(
+            stuck[still & (self._known.solver_state["undecided"][stuck] < undecided)]
+        )  # `safest`
         return stuck[still]
 
     def safe_cells(self, games: Any) -> np.ndarray:
@@ -122,8 +124,8 @@ class Solver:
 
     def safest(self, games: Any) -> tuple[np.ndarray, np.ndarray]:
         """For games that `count` left stuck: the cell least likely to be a mine, and its risk."""
-        ledger = self._known.ledger[self._slots(games)]
-        return ledger["guess"], ledger["guess_risk"]
+        solver_state = self._known.solver_state[self._slots(games)]
+        return solver_state["guess"], solver_state["guess_risk"]
 
     def look_ahead(self, games: Any, effort: int) -> tuple[np.ndarray, np.ndarray, list[str]]:
         """For games that `count` left stuck: the guess that promises most, its risk and its method.
@@ -149,15 +151,15 @@ class Solver:
     @property
     def approximations(self) -> np.ndarray:
         """For each game, how often counting ran past its budget. It stays up to date."""
-        return self._known.ledger["approximations"]
+        return self._known.solver_state["approximations"]
 
     @property
     def contradicted(self) -> np.ndarray:
         """For each game, whether the clues, as read, were found to fit no layout."""
-        return self._known.ledger["contradiction"] != 0
+        return self._known.solver_state["contradiction"] != 0
 
     @cached_property
-    def _counter(self) -> Counter:
+    def _counter(self) -> LayoutCounter:
         return new_counter(self._grid, self._budget)
 
     @cached_property

@@ -8,8 +8,8 @@ import numpy as np
 from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.parts import Cell
 from mineenv.game.rules import Rules
-from mineenv.solver.analysis import analyze
-from mineenv.solver.deductions import Deduction
+from mineenv.solver.explain.analysis import analyze
+from mineenv.solver.explain.deductions import Deduction
 
 
 def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:

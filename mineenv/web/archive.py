@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.bench.stored import StoredRun
-from mineenv.errors import choose, whole_number
+from mineenv.errors import match_name, whole_number
 from mineenv.game.codes import OUTCOMES
-from mineenv.report.pooling import outcome_codes
-from mineenv.report.replay import Replay
-from mineenv.report.sample import Source
+from mineenv.report.replays.replay import Replay
+from mineenv.report.statistics.pooling import outcome_codes
+from mineenv.report.statistics.sample import Source
+from mineenv.storage.stored import StoredRun
 from mineenv.web.catalogue import check_size
 from mineenv.web.live_game import board_facts
 
@@ -35,7 +35,7 @@ class Archive:
 
     def games(self, series: int, outcome: str | None, start: int) -> dict[str, Any]:
         """A page of games from number `start`, and where the next page starts."""
-        wanted = OUTCOMES.index(choose("outcome", outcome, OUTCOMES)) if outcome else None
+        wanted = OUTCOMES.index(match_name("outcome", outcome, OUTCOMES)) if outcome else None
         rows: list[dict[str, Any]] = []
         for shard in self._run.shards[self._source(series).place]:
             if shard.games.stop > start and len(rows) <= PAGE:

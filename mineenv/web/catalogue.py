@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from mineenv.bench.agent import Agent
+from mineenv.agent.base import Agent
+from mineenv.agent.registry import ResolvedAgent, agent_class, agent_names, resolve_agent
 from mineenv.bench.experiment import MAX_SEED
-from mineenv.bench.registry import Entrant, agent_class, agent_names, find_entrant
-from mineenv.errors import InputError, choose
+from mineenv.errors import InputError, match_name
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import SLOTS, Mechanic, parse_mechanic
@@ -38,7 +38,7 @@ class Choice(BaseModel):
 
 class Catalogue:
     def __init__(self, agents: list[str], mechanics: list[str]) -> None:
-        named = [find_entrant(spec) for spec in agents]
+        named = [resolve_agent(spec) for spec in agents]
         self._entrants = {each.label: each for each in [*_ready_agents(), *named]}
         self._built = {each.label: each.build() for each in named}  # refuses bad options now
         self._prepared: dict[tuple[str, Rules], Any] = {}
@@ -62,11 +62,11 @@ class Catalogue:
         """A part left at its default is the one that the chosen mechanic has."""
         board = fixed or parse_board(choice.board)
         check_size(board.rows, board.cols)
-        name = choose("mechanic", choice.mechanic, self.options()["mechanics"])
+        name = match_name("mechanic", choice.mechanic, self.options()["mechanics"])
         base = self._mechanics.get(name) or Mechanic(name)
         parts = {key: getattr(base, key) for key in ("neighborhood", "clues")}
         for key in parts:
-            picked = choose(SLOTS[key].kind, getattr(choice, key), SLOTS[key].built_in)
+            picked = match_name(SLOTS[key].kind, getattr(choice, key), SLOTS[key].built_in)
             parts[key] = parts[key] if picked == SLOTS[key].default else picked
         mechanic = Mechanic(
             base.reveal,
@@ -80,7 +80,7 @@ class Catalogue:
         return Rules(board, mechanic, "any" if fixed else choice.first_click)
 
     def agent_name(self, name: str) -> str:
-        return choose("agent", name, self._entrants)
+        return match_name("agent", name, self._entrants)
 
     def agent(self, name: str, rules: Rules) -> Agent:
         """A new agent for one game. Copies of one that waits on a server share its budget."""
@@ -105,13 +105,13 @@ def check_size(rows: int, cols: int) -> None:
         )
 
 
-def _ready_agents() -> list[Entrant]:
+def _ready_agents() -> list[ResolvedAgent]:
     """Those that need no option. One that is broken does not keep the others from playing."""
     ready = []
     for name in agent_names():
         try:
             if all(p.default is not p.empty for p in parameters(agent_class(name)).values()):
-                ready.append(find_entrant(name))
+                ready.append(resolve_agent(name))
         except InputError as error:
             tell(f"Leaving out {name}. {error}")
     return ready

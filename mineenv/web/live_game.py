@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mineenv.arena.arena import Arena
 from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OUTCOMES, PLAYING
 from mineenv.game.rules import Rules, tables_of
 from mineenv.game.seeding import stream_key
-from mineenv.gym.arena import Arena
 
 _SLOT = np.zeros(1, np.int64)
 
@@ -30,7 +30,7 @@ class LiveGame:
         else:
             self._arena.start_fixed(0, mines)
         self._view = self._arena.boards.visible[0]
-        self._opinions = np.zeros(rules.cells, bool)  # the person's own flags
+        self._human_flags = np.zeros(rules.cells, bool)  # the person's own flags
         self._began = self._ended = 0.0
 
     @property
@@ -39,21 +39,21 @@ class LiveGame:
 
     @property
     def outcome(self) -> str:
-        return OUTCOMES[self._arena.boards.tally["outcome"][0]]
+        return OUTCOMES[self._arena.boards.game_state["outcome"][0]]
 
     @property
     def is_over(self) -> bool:
-        return bool(self._arena.boards.tally["outcome"][0] != PLAYING)
+        return bool(self._arena.boards.game_state["outcome"][0] != PLAYING)
 
     def state(self) -> dict[str, Any]:
         """All that the page gets. The mines are in it only once the game is over."""
-        tally = self._arena.boards.tally[0]
+        game_state = self._arena.boards.game_state[0]
         marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
         return {
             "cells": self._view.tolist(),
             "outcome": self.outcome,
             "moves": self.moves,
-            "lives": int(tally["lives"]),
+            "lives": int(game_state["lives"]),
             "mines_left": 0 if self.outcome == "won" else self.rules.mines - marked,
             "seconds": self._began and (self._ended or time.monotonic()) - self._began,
             "mines": self._arena.mines(0).tolist() if self.is_over else None,
@@ -70,20 +70,20 @@ class LiveGame:
     def toggle_flag(self, cell: int) -> None:
         if self._view[self._checked(cell)] in (HIDDEN, FLAG) and not self.is_over:
             self._play(self.rules.cells + cell)
-            self._opinions[cell] = self._view[cell] == FLAG
+            self._human_flags[cell] = self._view[cell] == FLAG
 
     def agents_view(self) -> np.ndarray:
         """Without the person's flags, which may be wrong."""
-        is_opinion = self._opinions & (self._view == FLAG)
+        is_opinion = self._human_flags & (self._view == FLAG)
         return np.where(is_opinion, np.int8(HIDDEN), self._view).reshape(self._arena.views[0].shape)
 
     def play_for_agent(self, action: int) -> bool:
         """Returns whether the action did anything to the board that the agent saw."""
         cell = action % self.rules.cells
         before = self.agents_view()
-        if self._opinions[cell] and self._view[cell] == FLAG:
+        if self._human_flags[cell] and self._view[cell] == FLAG:
             self._view[cell] = HIDDEN
-        self._opinions[cell] = False
+        self._human_flags[cell] = False
         self._play(action)
         return bool((before != self.agents_view()).any())
 

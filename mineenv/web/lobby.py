@@ -7,7 +7,7 @@ import time
 from fastapi import HTTPException
 
 from mineenv.web.live_game import LiveGame
-from mineenv.web.seat import Seat
+from mineenv.web.seat import AgentSession
 
 MOST_GAMES = 200
 _ABANDONED = 30 * 60  # seconds
@@ -15,10 +15,10 @@ _ABANDONED = 30 * 60  # seconds
 
 class Lobby:
     def __init__(self) -> None:
-        self._games: dict[str, tuple[LiveGame, Seat]] = {}
+        self._games: dict[str, tuple[LiveGame, AgentSession]] = {}
         self._lock = threading.Lock()
 
-    def add(self, game: LiveGame, seat: Seat, replaces: str | None) -> str:
+    def add(self, game: LiveGame, seat: AgentSession, replaces: str | None) -> str:
         with self._lock:
             self._games.pop(replaces or "", None)
             if len(self._games) >= MOST_GAMES:
@@ -27,7 +27,7 @@ class Lobby:
             self._games[name] = game, seat
         return name
 
-    def find(self, name: str) -> tuple[LiveGame, Seat]:
+    def find(self, name: str) -> tuple[LiveGame, AgentSession]:
         if (found := self._games.get(name)) is None:
             raise HTTPException(404, "The server no longer has this game. Start a new one.")
         found[0].touched = time.monotonic()

@@ -16,15 +16,15 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
 from mineenv.errors import InputError, MineenvError
-from mineenv.game.layout_file import parse_mbf
-from mineenv.game.position_file import mine_text
+from mineenv.game.files.layout_file import parse_mbf
+from mineenv.game.files.position_file import mine_text
 from mineenv.web import answers
 from mineenv.web.archive import Archive
 from mineenv.web.catalogue import Catalogue, Choice
 from mineenv.web.gate import Gate
 from mineenv.web.live_game import LiveGame, board_facts
 from mineenv.web.lobby import Lobby
-from mineenv.web.seat import Seat
+from mineenv.web.seat import AgentSession
 
 Json = dict[str, Any]
 
@@ -81,7 +81,7 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
             board, mines = parse_mbf(bytes(asked.layout), "The file")
         seed = secrets.randbelow(10**6) if asked.choice.seed is None else asked.choice.seed
         game = LiveGame(catalogue.rules(asked.choice, board), seed, mines)
-        return whole_game(lobby.add(game, Seat(game, catalogue), asked.replaces))
+        return whole_game(lobby.add(game, AgentSession(game, catalogue), asked.replaces))
 
     @app.get("/api/games/{name}")
     def whole_game(name: str) -> Json:

@@ -3,17 +3,17 @@
 import threading
 from typing import Any
 
-from mineenv.bench.agent import Agent, action_count
-from mineenv.bench.play import legal_action, why_illegal
-from mineenv.bench.streams import game_generator
+from mineenv.agent.base import Agent, action_count
+from mineenv.agent.streams import game_generator
+from mineenv.bench.workers.play import legal_action, why_illegal
 from mineenv.errors import InputError, MineenvError
 from mineenv.game.seeding import draws, stream_key
-from mineenv.plugins.loading import located
+from mineenv.plugins.loading import error_with_location
 from mineenv.web.catalogue import Catalogue
 from mineenv.web.live_game import LiveGame
 
 
-class Seat:
+class AgentSession:
     """The agent thinks without the game's lock, so the person can always take the game back."""
 
     def __init__(self, game: LiveGame, catalogue: Catalogue) -> None:
@@ -53,7 +53,7 @@ class Seat:
         except MineenvError as error:
             return _stop(f"{name} cannot play. {error}")
         except BaseException as error:  # Ctrl-C goes to the main thread, and never to this one
-            return _stop(f"{name} failed with {located(error)}.")
+            return _stop(f"{name} failed with {error_with_location(error)}.")
         actions = action_count(self._agent, game.rules)
         action, reason = legal_action(answer, actions), str(self._agent.reason)
         if answer is None:

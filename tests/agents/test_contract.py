@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import mineenv
-from mineenv.bench.registry import agent_class, agent_names
+from mineenv.agent.registry import agent_class, agent_names
 from support.commands import ROOT, games_of, play
 from support.engines import MECHANICS
 

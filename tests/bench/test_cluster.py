@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import mineenv
-from mineenv.bench import cluster
+from mineenv.bench.workers import cluster
 from support.commands import games_of, play, wait_until
 
 PLUGIN = """

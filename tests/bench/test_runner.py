@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import mineenv
-from mineenv.bench import player, registry
+from mineenv.agent import registry
+from mineenv.bench.workers import task_runner as player
 from support import users_agents
 from support.commands import games_of, play, program
 from support.rules import DepthFirst

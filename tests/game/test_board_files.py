@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from mineenv import InputError
 from mineenv.game.board import make_board
-from mineenv.game.layout_file import mbf_bytes, parse_mbf
-from mineenv.game.position_file import mine_text, parse_position
+from mineenv.game.files.layout_file import mbf_bytes, parse_mbf
+from mineenv.game.files.position_file import mine_text, parse_position
 from mineenv.gym.text import board_text
 
 VIEW = [[0, 1, -1], [0, 1, -2]]

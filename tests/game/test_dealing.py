@@ -7,10 +7,10 @@ from scipy.stats import chisquare
 
 from mineenv import InputError, Mechanic, Rules
 from mineenv.game.codes import LOST
-from mineenv.game.engine import Engine
+from mineenv.game.compiled.engine import Engine
+from mineenv.game.compiled.state import MINE
 from mineenv.game.parts import NEIGHBORHOODS, REVEALS
 from mineenv.game.seeding import draws, stream_key
-from mineenv.game.state import MINE
 from support.engines import click, dealt_engine, flag
 from support.reference import ReferenceGame, neighbors_by_name
 
@@ -34,7 +34,7 @@ def test_layouts_are_uniform_outside_the_protected_zone(first_click, spared):
     click(engine, 0, 0)
     allowed = combinations(sorted(set(range(12)) - spared), 3)
     assert_drawn_from(layouts(engine), dict.fromkeys(allowed, 1))
-    lost = (engine.boards.tally["outcome"] == LOST).mean()
+    lost = (engine.boards.game_state["outcome"] == LOST).mean()
     assert lost == (0 if spared else pytest.approx(3 / 12, abs=0.015))
 
 
@@ -48,10 +48,10 @@ def test_given_is_uniform_over_layouts_with_a_zero_and_then_over_their_zeros(row
         zeros = [r * cols + c for r, c in game.safe if game.count[r, c] == 0]
         weights |= {(layout, zero): 1 / len(zeros) for zero in zeros}
     engine = dealt_engine(Rules(f"{rows}x{cols}/{mines}", first_click="given"), 20_000)
-    starts = engine.boards.tally["start"]
+    starts = engine.boards.game_state["start"]
     assert_drawn_from(list(zip(layouts(engine), starts.tolist(), strict=True)), weights)
     assert (engine.boards.visible[np.arange(len(starts)), starts] == 0).all()
-    assert not engine.boards.tally["clicks"].any()
+    assert not engine.boards.game_state["clicks"].any()
 
 
 @pytest.mark.parametrize("name", NEIGHBORHOODS)
@@ -67,7 +67,7 @@ def test_the_fullest_board_leaves_exactly_the_neighbourhood_clear(name):
 
 def test_given_finds_a_zero_on_the_fullest_board():
     engine = dealt_engine(Rules("16x16/252", first_click="given"), 40)
-    assert set(engine.boards.tally["start"].tolist()) == {0, 15, 240, 255}
+    assert set(engine.boards.game_state["start"].tolist()) == {0, 15, 240, 255}
 
 
 def test_a_flag_does_not_use_up_the_first_click():

@@ -56,10 +56,10 @@ def test_equals_the_reference(reveal, neighborhood, rows, cols, density, lives, 
             else:
                 game.click(cell)
                 click(engine, *cell)
-            tally = engine.boards.tally[0]
+            game_state = engine.boards.game_state[0]
             assert engine.views[0].tolist() == game.view().tolist()
-            assert (tally["opened"], tally["lives"]) == (len(game.open), game.lives)
-            assert tally["outcome"] == (WON if game.won else LOST if game.over else PLAYING)
+            assert (game_state["opened"], game_state["lives"]) == (len(game.open), game.lives)
+            assert game_state["outcome"] == (WON if game.won else LOST if game.over else PLAYING)
 
 
 @pytest.mark.parametrize(
@@ -77,22 +77,25 @@ def test_random_play_matches_an_independent_implementation(mechanic, progress, c
     engine = dealt_engine(Rules("intermediate", mechanic), games)
     while len(slots := engine.playing(np.arange(games))):
         engine.play(slots, pick(rng, engine.boards.visible[slots] == HIDDEN).reshape(-1, 1))
-    tally = engine.boards.tally
-    for sample, expected in ((tally["opened"] / 216, progress), (tally["clicks"], clicks)):
+    game_state = engine.boards.game_state
+    for sample, expected in (
+        (game_state["opened"] / 216, progress),
+        (game_state["clicks"], clicks),
+    ):
         assert sample.mean() == pytest.approx(expected, abs=3.5 * sample.std() / games**0.5 + 5e-4)
 
 
 def test_a_flood_fills_the_largest_board():
     engine = fixed_engine(255, 255, [(0, 0)])
     click(engine, 254, 254)
-    assert engine.boards.tally[["opened", "outcome"]][0].item() == (255 * 255 - 1, WON)
+    assert engine.boards.game_state[["opened", "outcome"]][0].item() == (255 * 255 - 1, WON)
 
 
 def test_a_plan_skips_cells_that_it_opened_and_ends_at_no_move():
     engine = fixed_engine(1, 7, [(0, 3)])
     play(engine, 0, 1, 4, NO_MOVE, 6)
     assert engine.views[0, 0].tolist() == [0, 0, 1, -1, 1, -1, -1]
-    assert engine.boards.moves[0, : engine.boards.tally["clicks"][0]].tolist() == [0, 4]
+    assert engine.boards.moves[0, : engine.boards.game_state["clicks"][0]].tolist() == [0, 4]
 
 
 @pytest.mark.parametrize(("last", "outcome"), [(0, STALLED), (1, LOST), (2, WON)])
@@ -100,4 +103,4 @@ def test_the_last_move_before_the_cap_still_counts(last, outcome):
     engine = fixed_engine(1, 3, [(0, 1)])
     for action in [0] * 11 + [last, 2]:
         play(engine, action)
-    assert engine.boards.tally[["clicks", "outcome"]][0].item() == (12, outcome)
+    assert engine.boards.game_state[["clicks", "outcome"]][0].item() == (12, outcome)

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from mineenv import InputError, Mechanic, Rules
-from mineenv.game.engine import fixed_layout
+from mineenv.game.compiled.engine import fixed_layout
 from mineenv.game.mechanic import mechanic_spec, parse_mechanic
 from mineenv.game.parts import CLUES, NEIGHBORHOODS, REVEALS
 from support.engines import MECHANICS

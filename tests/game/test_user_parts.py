@@ -37,7 +37,7 @@ def test_a_python_rule_gives_the_same_games_as_the_built_in_one(first_click, rev
         for engine in (ours, theirs):
             engine.play(np.arange(30), plans)
         assert (ours.views == theirs.views).all()
-        assert ours.boards.tally.tolist() == theirs.boards.tally.tolist()
+        assert ours.boards.game_state.tolist() == theirs.boards.game_state.tolist()
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 
 import mineenv
-from mineenv.bench.stored import StoredRun
-from mineenv.report.losses import judge_losses
-from mineenv.report.replay import Replay, find_source
-from mineenv.report.summary import Summary
+from mineenv.report.replays.losses import judge_losses
+from mineenv.report.replays.replay import Replay, find_source
+from mineenv.report.statistics.summary import Summary
+from mineenv.storage.stored import StoredRun
 from support import rules as users_rules
 from support.commands import play
 from support.positions import all_layouts, is_closed

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats as scipy_stats
 from statsmodels.stats.proportion import proportion_confint
 
-from mineenv.report.stats import (
+from mineenv.report.statistics.stats import (
     Moments,
     bounded_mean,
     difference_moments,

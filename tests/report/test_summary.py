@@ -12,8 +12,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 import mineenv
-from mineenv.report import significance
-from mineenv.report.summary import Summary
+from mineenv.report.statistics import significance
+from mineenv.report.statistics.summary import Summary
 from support import users_agents
 from support.commands import play
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mineenv
-from mineenv.solver.complete import prove_by_sat
-from mineenv.solver.position import Position
-from mineenv.solver.sat import Formula, total_constraint
+from mineenv.solver.deduce.complete import prove_by_sat
+from mineenv.solver.deduce.sat import Formula, total_constraint
+from mineenv.solver.explain.position import Position
 from support.positions import (
     NEIGHBORHOODS,
     all_layouts,

@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import chisquare
 
 import mineenv
-from mineenv.bench.generation import no_guess_layouts
-from mineenv.game.state import MINE
+from mineenv.arena.generation import no_guess_layouts
+from mineenv.game.compiled.state import MINE
 from support.commands import play
 from support.positions import all_layouts, started
 

@@ -64,7 +64,7 @@ def test_whole_games_are_followed_without_a_false_deduction(neighborhood, clues)
         assert (plans[:, 0] >= 0).all()
         arena.play(slots, plans)
     assert not solver.contradicted.any()
-    assert (arena.boards.tally["outcome"] == WON).any()
+    assert (arena.boards.game_state["outcome"] == WON).any()
 
 
 def test_elimination_finds_what_the_pair_rules_miss():

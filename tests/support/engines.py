@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from mineenv import Rules
-from mineenv.game.engine import Engine, fixed_layout
+from mineenv.game.compiled.engine import Engine, fixed_layout
 from mineenv.game.parts import CLUES, NEIGHBORHOODS, REVEALS
 from mineenv.game.seeding import stream_key
 

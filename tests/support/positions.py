@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 
 from mineenv import EXPLODED, FLAG, HIDDEN, Rules
+from mineenv.arena.arena import Arena
+from mineenv.game.compiled.state import MINE
 from mineenv.game.seeding import stream_key
-from mineenv.game.state import MINE
-from mineenv.gym.arena import Arena
 from mineenv.solver.solver import Solver
 
 NEIGHBORHOODS = ["moore", "von-neumann", "knight", "radius-2"]

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from mineenv.game.position_file import parse_position
+from mineenv.game.files.position_file import parse_position
 from support.commands import play
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}

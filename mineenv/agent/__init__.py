@@ -1,0 +1,1 @@
+"""What an agent is: its base classes, lifecycle, random streams and registry."""

@@ -1,0 +1,157 @@
+"""Finds agents by name, file or module, and works out what to call them."""
+
+import hashlib
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any
+
+from mineenv.agent.base import Agent, BatchAgent
+from mineenv.errors import InputError, MineenvError, match_name
+from mineenv.game.mechanic import class_spec
+from mineenv.plugins.loading import error_with_location, importing, is_code_reference, load_class
+from mineenv.plugins.sources import fingerprint
+from mineenv.plugins.specs import convert_options, format_value, join_spec, parameters, split_spec
+
+ENTRY_POINT_GROUP = "mineenv.agents"
+_registered: dict[str, type[Agent]] = {}
+
+
+@dataclass(frozen=True)
+class ResolvedAgent:
+    """An agent's class with its options: all that is needed to build it anywhere."""
+
+    cls: type[Agent]
+    options: dict[str, Any]
+    target: str  # the spec without its options
+    label: str
+    from_file: bool = False
+
+    @property
+    def spec(self) -> str:
+        return join_spec(self.target, self.options)
+
+    def identity(self) -> dict[str, Any]:
+        """Equal for two entrants only if they play alike."""
+        known = parameters(self.cls)
+        return {
+            "class": self.cls.__qualname__,
+            "source": fingerprint(self.cls),
+            "options": {
+                key: _spell_content(value)
+                for key, value in self.options.items()
+                if key not in self.cls.neutral_options
+                and (key not in known or format_value(value) != format_value(known[key].default))
+            },
+        }
+
+    def build(self, prepared: dict[str, Any] | None = None) -> Agent:
+        try:
+            agent = self.cls(**self.options)
+        except MineenvError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"Cannot build agent {self.label}: {error_with_location(error)}."
+            ) from error
+        agent.prepared, agent.from_file = prepared, self.from_file
+        return agent
+
+
+def register_agent(name: str, cls: type[Agent]) -> None:
+    """Makes `name` a spec for `cls` in this process. Registering a name again replaces it."""
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]*", name) or is_code_reference(name):
+        raise InputError(f"{name!r} cannot name an agent. Use letters, digits, - and _.")
+    if name.lower().replace("_", "-") in _installed():
+        raise InputError(f"An installed agent is already called {name!r}. Choose another name.")
+    _registered[name] = _checked(cls)
+
+
+def agent_names() -> list[str]:
+    return [*_installed(), *_registered]
+
+
+def agent_class(name: str) -> type[Agent]:
+    return _find_class(name)[0]
+
+
+def resolve_agent(
+    given: Any,
+    options: Mapping[str, Any] | None = None,
+    label: str | None = None,
+    folder: Path | None = None,
+) -> ResolvedAgent:
+    """`given` is a spec or a class. `folder` is that of the file that it came from, if any."""
+    if isinstance(given, str):
+        target, written = split_spec(given)
+        cls, name, target = _find_class(target)
+    else:
+        cls, written = _checked(given), {}
+        name, target = _names_of(cls)
+    if twice := written.keys() & (options or {}).keys():
+        raise InputError(f"Option {min(twice)!r} of {name} appears twice. Give it once.")
+    converted = convert_options(name, cls, {**written, **(options or {})})
+    shown = {key: value for key, value in converted.items() if key not in cls.neutral_options}
+    for key, value in converted.items():
+        if isinstance(value, Path):
+            converted[key] = ((folder or Path()) / value.expanduser()).resolve()
+    return ResolvedAgent(
+        cls, converted, target, label or join_spec(name, shown), folder is not None
+    )
+
+
+@cache
+def _installed() -> dict[str, EntryPoint]:
+    """Ours come first, and another package cannot take their names."""
+    points = entry_points(group=ENTRY_POINT_GROUP)
+    found: dict[str, EntryPoint] = {}
+    for point in sorted(points, key=lambda p: not (p.dist and p.dist.name == "mineenv")):
+        found.setdefault(point.name, point)
+    return found
+
+
+def _find_class(target: str) -> tuple[type[Agent], str, str]:
+    if is_code_reference(target):
+        cls = _checked(load_class("agent", target, agent_names()))
+        return cls, *_names_of(cls)
+    name = match_name("agent", target, agent_names())
+    if name in _registered:
+        return _registered[name], name, class_spec(_registered[name])
+    with importing(f"agent {name!r}"):
+        loaded = _installed()[name].load()
+    return _checked(loaded), name, name
+
+
+def _names_of(cls: type) -> tuple[str, str]:
+    """An installed agent keeps its name however it is reached: `random` is known by it."""
+    for name, point in _installed().items():
+        if point.value == f"{cls.__module__}:{cls.__qualname__}":
+            return name, name
+    return cls.__name__, class_spec(cls)
+
+
+def _checked(cls: Any) -> type[Agent]:
+    if isinstance(cls, Agent):
+        raise InputError(
+            f"Got an instance of {type(cls).__name__}, but each worker builds its own. "
+            "Pass the class, or {'spec': Class, 'options': {...}}."
+        )
+    if not inspect.isclass(cls) or not issubclass(cls, Agent):
+        raise InputError(f"{getattr(cls, '__name__', cls)!r} is no agent. Subclass mineenv.Agent.")
+    inherited = cls.act is BatchAgent.act and getattr(cls, "act_batch") is BatchAgent.act_batch  # noqa: B009
+    if cls.act is Agent.act or inherited:
+        method = "act_batch" if inherited else "act"
+        raise InputError(f"Agent {cls.__name__} cannot move. Define its {method} method.")
+    return cls
+
+
+def _spell_content(value: Any) -> str:
+    """A file stands for what it holds, so that new weights under an old name are noticed."""
+    if isinstance(value, Path) and value.is_file():
+        with value.open("rb") as file:
+            return f"file {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+    return format_value(value)

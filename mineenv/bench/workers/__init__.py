@@ -1,0 +1,1 @@
+"""Plays a run's games: in this process, in supervised worker processes, or on Dask."""

@@ -1,0 +1,151 @@
+"""The crew that plays on dask.distributed. Each Dask thread keeps a guarded worker process."""
+
+import threading
+import uuid
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from mineenv.bench.series import Series, Task, digest
+from mineenv.bench.workers.payload import WorkerPayload, pack
+from mineenv.bench.workers.supervisor import WorkerSupervisor
+from mineenv.errors import InputError, MineenvError, one_line
+from mineenv.notices import tell
+from mineenv.storage.manifest import versions
+from mineenv.storage.shard import Shard
+
+_CONNECT_SECONDS = 10
+_guards: dict[
+    int, tuple[str, WorkerSupervisor]
+] = {}  # on a Dask worker: each thread's run and guard
+
+
+def connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install the extra: pip install '.[cluster]' in a clone."
+        ) from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(
+            f"{address!r} is no scheduler address ({error}). Write HOST:PORT."
+        ) from None
+    except OSError:
+        raise MineenvError(
+            f"No Dask scheduler answers at {address}. Start `dask scheduler`, or check the address."
+        ) from None
+    try:
+        for worker, theirs in client.run(_installed, on_error="return").items():
+            if isinstance(theirs, BaseException):
+                raise InputError(f"Dask worker {worker} cannot import mineenv. Install it there.")
+            _refuse_mismatch(_installed(), theirs, f"Dask worker {worker}")
+    except BaseException:
+        client.close()
+        raise
+    return client
+
+
+class ClusterExecutor:
+    def __init__(self, series: list[Series], client: Any) -> None:
+        self._client, self._run = client, uuid.uuid4().hex
+        # A task's result, unlike scattered data, is made again if the worker that holds it dies.
+        self._parcel = client.submit(_unwrap, _Opaque(pack(series, remote=True)), pure=False)
+        self._running: set[Any] = set()
+        self._waiting = False
+
+    @property
+    def size(self) -> int:
+        """Twice the threads, so that none waits for the network. Workers may come and go."""
+        if self._client.status != "running":
+            raise MineenvError("The connection to the Dask scheduler was lost.")
+        try:
+            threads = sum(self._client.nthreads().values())
+        except OSError:
+            raise MineenvError("The connection to the Dask scheduler was lost.") from None
+        if not threads and not self._waiting:
+            tell("The Dask scheduler has no workers. Waiting for some to join.")
+        self._waiting = not threads
+        return max(2 * threads, 1)
+
+    def submit(self, task: Task) -> Future[Shard]:
+        future: Future[Shard] = Future()
+        order = _Opaque((self._run, _installed(), task))
+        remote = self._client.submit(_play, self._parcel, order, pure=False)
+        self._running.add(remote)
+
+        def settle(done: Any) -> None:
+            try:
+                answer = done.result().value
+            except BaseException as error:
+                answer = MineenvError(f"The cluster could not play a task: {one_line(error)}.")
+            self._running.discard(remote)
+            (future.set_result if isinstance(answer, Shard) else future.set_exception)(answer)
+
+        remote.add_done_callback(settle)
+        return future
+
+    def close(self) -> None:
+        with suppress(Exception):
+            self._client.cancel(list(self._running))
+            self._client.run(_dismiss, self._run, on_error="ignore")
+
+
+class _Opaque:
+    """Keeps Dask from searching a value for tasks and futures."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _unwrap(parcel: _Opaque) -> _Opaque:
+    return parcel
+
+
+def _play(parcel: _Opaque, order: _Opaque) -> _Opaque:
+    run, installed, task = order.value
+    try:
+        _refuse_mismatch(installed, _installed(), "A Dask worker")  # it may have joined late
+        return _Opaque(_guard(run, parcel.value).play(task))
+    except MineenvError as error:
+        return _Opaque(error)
+
+
+def _guard(run: str, parcel: WorkerPayload) -> WorkerSupervisor:
+    thread = threading.get_ident()
+    if thread in _guards and _guards[thread][0] != run:
+        _guards.pop(thread)[1].close()
+    return _guards.setdefault(thread, (run, WorkerSupervisor(parcel)))[1]
+
+
+def _dismiss(run: str) -> None:
+    for thread, (owner, guard) in list(_guards.items()):
+        if owner == run:
+            del _guards[thread]
+            guard.close()
+
+
+@cache
+def _installed() -> dict[str, str]:
+    """What must be the same everywhere. The source tells apart two checkouts of one version."""
+    ours = versions()
+    files = sorted(Path(__file__).parents[2].rglob("*.py"), key=Path.as_posix)
+    return {
+        "mineenv": ours["mineenv"],
+        "mineenv source": digest([file.read_text("utf-8") for file in files]),
+        "Python": ours["python"].rsplit(".", 1)[0],
+        "NumPy": ours["numpy"].rsplit(".", 1)[0],
+    }
+
+
+def _refuse_mismatch(ours: dict[str, str], theirs: dict[str, str], where: str) -> None:
+    for name, version in ours.items():
+        if theirs.get(name) != version:
+            raise InputError(
+                f"{where} has {name} {theirs.get(name)}, but this machine has {version}. "
+                "Install the same version on both."
+            )

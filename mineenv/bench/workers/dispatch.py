@@ -1,0 +1,79 @@
+"""Keeps the crews busy until every backlog is empty."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from mineenv.bench.series import Task
+from mineenv.bench.workers.backlog import Backlog
+from mineenv.bench.workers.executors import Executor, ThreadExecutor
+from mineenv.notices import tell
+from mineenv.storage.shard import Shard
+
+
+class Job(NamedTuple):
+    series: int
+    backlog: Backlog
+    crew: Executor
+
+
+def dispatch(
+    jobs: list[Job], keep: Callable[[int, Shard], None], progress: bool, practice: bool = False
+) -> None:
+    """Passes each shard to `keep`. After an error, games in flight are kept, and then it raises."""
+    running: dict[Future[Shard], tuple[Job, Task]] = {}
+    warned: set[int] = set()
+    error: BaseException | None = None
+    with tqdm(
+        desc="Pilot" if practice else "Playing",
+        total=sum(len(job.backlog) for job in jobs),
+        unit=" games",
+        unit_scale=True,
+        file=sys.stderr,
+        leave=False,
+        disable=not progress,
+        mininterval=0.1 if sys.stderr.isatty() else 30,  # a log needs no more
+        delay=0 if sys.stderr.isatty() else 30,
+    ) as bar:
+        while True:
+            if error is None:
+                _hand_out(jobs, running, practice)
+            if not running:
+                break
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                job, task = running.pop(future)
+                if future.exception():
+                    error = error or future.exception()
+                    continue
+                shard = future.result()
+                keep(job.series, shard)
+                job.backlog.finish(task.games, shard)
+                bar.update(len(shard.games))
+                if shard.warning and job.series not in warned:
+                    warned.add(job.series)
+                    tell(shard.warning)
+            if error and not any(
+                isinstance(job.crew, ThreadExecutor) for job, _ in running.values()
+            ):
+                break  # only games that were paid for are worth the wait
+    if error:
+        raise error
+
+
+def _hand_out(
+    jobs: list[Job], running: dict[Future[Shard], tuple[Job, Task]], practice: bool
+) -> None:
+    busy = Counter(job.crew for job, _ in running.values())
+    sizes = {crew: crew.size for crew in {job.crew for job in jobs}}
+    for job in jobs:
+        while busy[job.crew] < sizes[job.crew]:
+            games = job.backlog.take(sizes[job.crew], one_game=isinstance(job.crew, ThreadExecutor))
+            if games is None:
+                break
+            task = Task(job.series, games, practice)
+            running[job.crew.submit(task)] = job, task
+            busy[job.crew] += 1

@@ -1,0 +1,139 @@
+"""What a move does: reveal, flood and flag."""
+
+import numpy as np
+
+from mineenv.game import codes
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, PLAYING, STALLED, WON
+from mineenv.game.compiled.dealing import deal_around
+from mineenv.game.compiled.state import MINE, Boards, OneBoard, board_at
+from mineenv.game.tables import Grid, Tables
+from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+
+
+@jit_inline_llvm
+def _flood(tables: Tables, board: OneBoard, clicked: int) -> int:
+    """Opens the clicked cell and its flood into `board.queue`, and returns how many opened."""
+    grid, truth, view, queue = tables.grid, board.truth, board.visible, board.queue
+    queue[0] = clicked
+    view[clicked] = tables.shown[truth[clicked]]
+    if truth[clicked] != 0 or tables.flood == codes.SINGLE:
+        return 1
+    one_color = tables.flood == codes.CHECKERBOARD or tables.flood == codes.LATTICE
+    color = tables.color[clicked]
+    head, tail, ring_end, met_number = 0, 1, 1, False
+    while head < tail:
+        if head == ring_end:
+            if met_number and tables.flood == codes.RIPPLE:
+                break
+            ring_end = tail
+        cell = queue[head]
+        head += 1
+        if truth[cell] != 0 or (one_color and tables.color[cell] != color):
+            continue
+        for i in range(grid.degree[cell]):
+            other = grid.neighbors[cell, i]
+            if view[other] != HIDDEN:
+                continue
+            count = truth[other]
+            if tables.flood == codes.LATTICE and count == 0 and tables.color[other] != color:
+                continue
+            view[other] = tables.shown[count]
+            queue[tail] = other
+            tail += 1
+            met_number |= count != 0
+    return tail
+
+
+@jit_inline_llvm
+def _rank(grid: Grid, truth: np.ndarray, view: np.ndarray, cell: int) -> int:
+    counts_around = 0
+    for i in range(grid.degree[cell]):
+        other = grid.neighbors[cell, i]
+        if view[other] >= 0:
+            counts_around |= 1 << truth[other]
+    rank = 1
+    for lower in range(truth[cell]):
+        rank += (counts_around >> lower) & 1
+    return rank if counts_around else truth[cell]
+
+
+@jit_internal
+def _rerank(grid: Grid, truth: np.ndarray, view: np.ndarray, opened: np.ndarray) -> None:
+    for cell in opened:
+        view[cell] = _rank(grid, truth, view, cell)
+        for i in range(grid.reverse_degree[cell]):
+            watcher = grid.reverse_neighbors[cell, i]
+            if view[watcher] >= 0:
+                view[watcher] = _rank(grid, truth, view, watcher)
+
+
+@jit_inline_llvm
+def _credit(tables: Tables, board: OneBoard, opened: int) -> None:
+    if tables.ranked:
+        _rerank(tables.grid, board.truth, board.visible, board.queue[:opened])
+    board.game_state.opened += opened
+    if board.game_state.opened == len(board.visible) - tables.mines:
+        board.game_state.outcome = WON
+
+
+@jit_inline_llvm
+def _apply(tables: Tables, board: OneBoard, action: int) -> bool:
+    """Returns whether the action changed the board."""
+    view, game_state = board.visible, board.game_state
+    if action >= len(view):
+        cell = action - len(view)
+        if view[cell] != HIDDEN and view[cell] != FLAG:
+            return False
+        view[cell] = FLAG if view[cell] == HIDDEN else HIDDEN
+        return True
+    if view[action] != HIDDEN:
+        return False
+    if not game_state.dealt:
+        deal_around(tables, board, action)
+    if board.truth[action] >= MINE:
+        view[action] = EXPLODED
+        game_state.lives -= 1
+        if game_state.lives == 0:
+            game_state.outcome = LOST
+    elif tables.flood == codes.USER_RULE:
+        game_state.pending = action
+    else:
+        _credit(tables, board, _flood(tables, board, action))
+    return True
+
+
+@jit_entry
+def play_plans(
+    tables: Tables, boards: Boards, slots: np.ndarray, plans: np.ndarray, by_player: bool
+) -> None:
+    """Plays row i of `plans` on board `slots[i]`. Only the player's moves are counted and kept.
+
+    A plan ends at NO_MOVE. After its first move, a click on a cell that is by then open is skipped.
+    """
+    for row in range(len(slots)):
+        board = board_at(boards, slots[row])
+        game_state = board.game_state
+        for turn in range(plans.shape[1]):
+            action = plans[row, turn]
+            if action < 0 or game_state.outcome != PLAYING:
+                break
+            if turn > 0 and action < len(board.visible) and board.visible[action] >= 0:
+                continue
+            changed = _apply(tables, board, action)
+            if by_player:
+                if len(board.moves):
+                    board.moves[game_state.clicks] = action
+                game_state.acted |= changed
+                game_state.clicks += 1
+                if game_state.clicks == tables.move_cap and game_state.outcome == PLAYING:
+                    game_state.outcome = STALLED
+
+
+@jit_entry
+def open_cells(tables: Tables, boards: Boards, slot: int, cells: np.ndarray) -> None:
+    """Finishes a pending click with the cells that a user's reveal rule chose."""
+    board = board_at(boards, slot)
+    for i in range(len(cells)):
+        board.queue[i] = cells[i]
+        board.visible[cells[i]] = tables.shown[board.truth[cells[i]]]
+    _credit(tables, board, len(cells))

@@ -1,0 +1,1 @@
+"""Board files: layouts and positions."""

@@ -1,0 +1,1 @@
+"""Plays stored games again, and says why they were lost."""

@@ -1,0 +1,1 @@
+"""Pools stored games, and makes the one summary that every format prints."""

@@ -1,0 +1,153 @@
+"""Pools stored runs into samples: no game twice, and no two agents under one name."""
+
+import json
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from mineenv.bench.series import digest
+from mineenv.errors import InputError
+from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.report.statistics import stats
+from mineenv.report.statistics.sample import ABSENT, Block, Failure, Sample, Source
+from mineenv.storage.stored import StoredRun
+
+_COLUMNS = ("outcome", "opened", "clicks", "seconds", "approximations", "usage", "detail")
+
+
+def pool_runs(runs: Sequence[StoredRun]) -> tuple[list[Sample], list[str]]:
+    """The samples, and what a reader must know of how they were put together."""
+    sources = [Source(run, place) for run in runs for place in range(len(run.shards))]
+    notes = [note for run in runs for note in _notes_on(run)]
+    sources = [source for source in sources if source.run.played(source.place)]
+    if not sources:
+        raise InputError(f"{runs[0].folder} holds no game. Repeat its command to play them.")
+    boards = _names("board", [(_board_key(s), s.series.board, _deal(s)) for s in sources], notes)
+    mechanics = [(s.series.mechanic_identity, s.series.mechanic, _folder(s)) for s in sources]
+    variants = zip(_variants(sources), sources, strict=True)
+    agents = [(variant, s.series.agent, _folder(s)) for variant, s in variants]
+    names = zip(boards, _names("mechanic", mechanics, notes), _names("agent", agents, notes))  # noqa: B905
+    samples: dict[tuple[str, str, str], Sample] = {}
+    repeats: Counter[str] = Counter()
+    for labels, source in zip(names, sources, strict=True):
+        series = source.series
+        sample = samples.setdefault(labels, Sample(*labels, series.agent_spec, series.safe_cells))
+        _add(sample, source, repeats)
+    if repeats["games"]:
+        notes.append(f"{repeats['games']:,} games are stored more than once, and count once.")
+    if repeats["unlike"]:
+        notes.append(f"{repeats['unlike']:,} of them ended differently; the first run's count.")
+    if len({run.manifest.timeout for run in runs}) > 1:
+        notes.append("These runs were played with different timeouts.")
+    return list(samples.values()), notes
+
+
+def _notes_on(run: StoredRun) -> list[str]:
+    notes, played, asked = [], 0, 0
+    for place, series in enumerate(run.manifest.series):
+        name = "{2} on {0} {1}".format(*series.labels)
+        if series.unable:
+            notes.append(f"{name} has no score. {series.unable}")
+        elif series.stopped:
+            notes.append(f"{name} was stopped early. {series.stopped}")
+        else:
+            played, asked = played + min(run.played(place), series.games), asked + series.games
+    if played < asked:
+        notes.insert(0, f"Run {run.name} is partial: it holds {played:,} of {asked:,} games.")
+    return notes
+
+
+def _board_key(source: Source) -> Hashable:
+    return source.series.size, source.run.manifest.first_click, source.run.manifest.layouts
+
+
+def _deal(source: Source) -> str:
+    manifest = source.run.manifest
+    layouts = f", layouts {manifest.layouts[:6]}" if manifest.layouts else ""
+    return f"first click {manifest.first_click}{layouts}"
+
+
+def _folder(source: Source) -> str:
+    return source.run.name
+
+
+def _variants(sources: list[Source]) -> list[Hashable]:
+    """Series are one agent's if label, code and options agree, and what each prepared does too."""
+    players: dict[Hashable, list[str]] = {}
+    variants: list[Hashable] = []
+    for source in sources:
+        series = source.series
+        agent = series.agent, digest(series.agent_identity)
+        met = players.setdefault((agent, _board_key(source), series.mechanic_identity), [])
+        if series.player not in met:
+            met.append(series.player)
+        variants.append((agent, met.index(series.player)))
+    return variants
+
+
+def _names(kind: str, things: list[tuple[Any, str, str]], notes: list[str]) -> list[str]:
+    """From each thing's identity, label and origin: a name that no other identity has."""
+    first: dict[Hashable, tuple[str, str]] = {}
+    for identity, label, origin in things:
+        first.setdefault(identity, (label, origin))
+    uses = Counter(label for label, _ in first.values())
+    names: dict[Hashable, str] = {}
+    for identity, (label, origin) in first.items():
+        name = f"{label} ({origin})" if uses[label] > 1 else label
+        names[identity] = f"{name} #{len(names) + 1}" if name in names.values() else name
+    notes += [
+        f"{count} different {kind}s are called {label}. They are kept apart, and not pooled."
+        for label, count in uses.items()
+        if count > 1
+    ]
+    return [names[identity] for identity, _, _ in things]
+
+
+def _add(sample: Sample, source: Source, repeats: Counter[str]) -> None:
+    run, manifest = source.run, source.run.manifest
+    sample.sources.append(source)
+    # Fixed layouts are the same games under any seed.
+    block = _room(
+        sample, manifest.layouts or manifest.seed, run.shards[source.place][-1].games.stop
+    )
+    for games, table in run.tables(source.place, _COLUMNS):
+        outcome, opened = outcome_codes(table["outcome"]), numbers(table["opened"])
+        held = Block(*(array[games.start : games.stop] for array in block))
+        new = held.outcome == ABSENT
+        repeats["games"] += int((~new).sum())
+        repeats["unlike"] += int(
+            (~new & ((held.outcome != outcome) | (held.opened != opened))).sum()
+        )
+        held.outcome[new], held.opened[new] = outcome[new], opened[new]
+        sample.add_clicks(numbers(table["clicks"])[new])
+        sample.seconds = stats.merge(sample.seconds, stats.moments(numbers(table["seconds"])[new]))
+        sample.approximate_games += int(np.count_nonzero(numbers(table["approximations"])[new]))
+        if table["usage"].null_count < len(table):
+            for usage, is_new in zip(table["usage"].to_pylist(), new, strict=True):
+                sample.usage.update(json.loads(usage) if usage and is_new else {})
+        if sample.failure is None and (failed := np.isin(outcome, FAILURES)).any():
+            row = int(failed.argmax())
+            detail = table["detail"][row].as_py() or ""
+            sample.failure = Failure(source, games[row], OUTCOMES[outcome[row]], detail)
+
+
+def _room(sample: Sample, seed: Hashable, games: int) -> Block:
+    held = sample.blocks.get(seed, Block(np.zeros(0, np.int8), np.zeros(0, np.uint16)))
+    extra = max(games - len(held.outcome), 0)
+    sample.blocks[seed] = Block(np.pad(held.outcome, (0, extra)), np.pad(held.opened, (0, extra)))
+    return sample.blocks[seed]
+
+
+def numbers(column: Any) -> np.ndarray:
+    """An Arrow column without nulls. Its own `to_numpy` would import pandas."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
+
+
+def outcome_codes(column: Any) -> np.ndarray:
+    parts = []
+    for chunk in column.chunks:
+        codes = np.array([OUTCOMES.index(name) for name in chunk.dictionary.to_pylist()], np.int8)
+        parts.append(codes[np.from_dlpack(chunk.indices).astype(np.intp)])
+    return np.concatenate(parts)

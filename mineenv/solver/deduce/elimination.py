@@ -1,0 +1,111 @@
+"""Gauss–Jordan elimination on the frontier's equations, in exact integers.
+
+Each plain clue says that its boxes hold so many mines. A reduced row whose right side is the least
+or the most that its left side can reach decides all its boxes. Elimination is only a shortcut:
+whatever it skips, counting finds.
+"""
+
+import numpy as np
+
+from mineenv.game.tables import Grid
+from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.solver.deduce.knowledge import Knowledge, is_stuck, known_at
+from mineenv.solver.deduce.pairs import fewest, most
+from mineenv.solver.probability.frontier import Frontier, build_frontier, decide_certain_cells
+
+_MAX_CLUES, _MAX_BOXES = 64, 127
+_MAX_ENTRY = 1 << 24  # products of two entries stay far inside 64 bits
+_UNPROVED = 0.5
+
+
+def new_matrix() -> np.ndarray:
+    return np.zeros((_MAX_CLUES, _MAX_BOXES + 1), np.int64)
+
+
+@jit_inline_llvm
+def _write_equations(frontier: Frontier, component: int, matrix: np.ndarray) -> tuple[int, int]:
+    here, after = frontier.components[component], frontier.components[component + 1]
+    rows, boxes = after.first_clue - here.first_clue, after.first_box - here.first_box
+    if rows < 3 or rows > _MAX_CLUES or boxes > _MAX_BOXES:  # two clues are a pair rule's work
+        return 0, 0
+    for row in range(rows):
+        for column in range(boxes + 1):
+            matrix[row, column] = 0
+    for column in range(boxes):
+        box = here.first_box + column
+        for link in range(frontier.boxes[box].first_link, frontier.boxes[box + 1].first_link):
+            counts = frontier.clues[frontier.links[link]].counts
+            if fewest(counts) == most(counts):
+                row = frontier.links[link] - here.first_clue
+                matrix[row, column] = 1
+                matrix[row, boxes] = most(counts)
+    return rows, boxes
+
+
+@jit_internal
+def _reduce(matrix: np.ndarray, rows: int, boxes: int) -> None:
+    """Stops early, with every row still a true equation, if entries grow too large."""
+    for pivot_row in range(rows):
+        column = 0
+        while column < boxes and matrix[pivot_row, column] == 0:
+            column += 1
+        if column == boxes:
+            continue
+        pivot = matrix[pivot_row, column]
+        for row in range(rows):
+            factor = matrix[row, column]
+            if factor == 0 or row == pivot_row:
+                continue
+            largest = 0
+            for i in range(boxes + 1):
+                matrix[row, i] = matrix[row, i] * pivot - matrix[pivot_row, i] * factor
+                largest |= abs(matrix[row, i])
+            if largest >= _MAX_ENTRY:
+                return
+
+
+@jit_inline_llvm
+def _read_row(frontier: Frontier, first_box: int, row: np.ndarray, boxes: int) -> bool:
+    least = greatest = 0
+    for column in range(boxes):
+        reach = row[column] * frontier.boxes[first_box + column].size
+        least += min(reach, 0)
+        greatest += max(reach, 0)
+    if least == greatest or (row[boxes] != least and row[boxes] != greatest):
+        return False
+    for column in range(boxes):
+        if row[column] != 0:
+            is_full = (row[column] > 0) == (row[boxes] == greatest)
+            frontier.boxes[first_box + column].risk = 1.0 if is_full else 0.0
+    return True
+
+
+@jit_entry
+def elimination_stage(
+    grid: Grid,
+    knowledge: Knowledge,
+    slots: np.ndarray,
+    stuck: np.ndarray,
+    frontier: Frontier,
+    matrix: np.ndarray,
+) -> int:
+    found = 0
+    for slot in slots:
+        known = known_at(knowledge, slot)
+        components = (
+            0 if known.solver_state.contradiction else build_frontier(grid, known, frontier)
+        )
+        for box in range(frontier.components[components].first_box):
+            frontier.boxes[box].risk = _UNPROVED
+        proved = False
+        for component in range(components):
+            rows, boxes = _write_equations(frontier, component, matrix)
+            _reduce(matrix, rows, boxes)
+            first_box = frontier.components[component].first_box
+            for row in range(rows):
+                proved |= _read_row(frontier, first_box, matrix[row], boxes)
+        if proved:
+            decide_certain_cells(grid, known, frontier, np.float64(_UNPROVED))
+        stuck[found] = slot
+        found += is_stuck(known)
+    return found

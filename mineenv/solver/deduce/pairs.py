@@ -1,0 +1,145 @@
+"""The rules that read two overlapping clues together.
+
+If clue A needs as many more mines than clue B as it has cells of its own, those cells are all
+mines and B's own cells are all safe. That is *domination* when one clue has no cells of its own,
+and *gradient* otherwise.
+"""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+
+from mineenv.game.tables import Grid
+from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.solver.casts import int64, uint16
+from mineenv.solver.deduce.knowledge import (
+    ANY_COUNT,
+    DOMINATION,
+    GRADIENT,
+    UNDECIDED,
+    Knowledge,
+    because,
+    decide,
+    is_stuck,
+    known_at,
+    propagate,
+    remaining,
+)
+from mineenv.solver.scans import SPAN
+
+
+@jit_inline_llvm
+def fewest(counts: int) -> int:
+    return trailing_zeros(counts)
+
+
+@jit_inline_llvm
+def most(counts: int) -> int:
+    return 63 - leading_zeros(counts)
+
+
+@jit_internal
+def _decide_own_cells(
+    grid: Grid, known: Knowledge, clue: int, other: int, is_mine: bool, reason: int
+) -> None:
+    for i in range(grid.degree[clue]):
+        cell = grid.neighbors[clue, i]
+        own = known.status[cell] == UNDECIDED
+        for j in range(grid.degree[other] if own else 0):
+            own &= grid.neighbors[other, j] != cell
+        if own:
+            decide(grid, known, cell, is_mine, reason)
+
+
+@jit_inline_llvm
+def _try_pair(grid: Grid, known: Knowledge, a: int, b: int, shared: int, gradient: bool) -> bool:
+    own_a, own_b = known.unknown[a] - shared, known.unknown[b] - shared
+    nested = own_a == 0 or own_b == 0
+    if own_a + own_b == 0 or not (nested or gradient):
+        return False
+    counts_a, counts_b = remaining(known, a), remaining(known, b)
+    if fewest(counts_a) - most(counts_b) == own_a:
+        rich, poor = a, b
+    elif fewest(counts_b) - most(counts_a) == own_b:
+        rich, poor = b, a
+    else:
+        return False
+    reason = because(DOMINATION if nested else GRADIENT, rich, poor)
+    for is_mine in (True, False):
+        _decide_own_cells(grid, known, rich, poor, is_mine, reason)
+        rich, poor = poor, rich
+    propagate(grid, known)
+    return True
+
+
+@jit_inline_llvm
+def _try_clue(grid: Grid, known: Knowledge, scratch: np.ndarray, clue: int, gradient: bool) -> bool:
+    shared, partners = scratch[0], scratch[1]
+    count = 0
+    for i in range(grid.degree[clue]):
+        cell = grid.neighbors[clue, i]
+        if known.status[cell] == UNDECIDED:
+            for j in range(grid.reverse_degree[cell]):
+                other = grid.reverse_neighbors[cell, j]
+                is_clue = known.allowed[other] != ANY_COUNT
+                partners[count] = other
+                count += is_clue & (shared[other] == 0)
+                shared[other] += is_clue
+    decided = False
+    for i in range(count):
+        other = partners[i]
+        if not decided:
+            decided = _try_pair(grid, known, clue, other, int64(shared[other]), gradient)
+        shared[other] = 0
+    return decided
+
+
+@jit_inline_llvm
+def _due_clues(known: Knowledge, start: int, wanted: int) -> int:
+    """A bit for each clue from `start` on that has changed since it was last tried."""
+    due = 0
+    for i in range(min(SPAN, len(known.seen) - start)):
+        cell = np.uint64(start + i)
+        is_live = (known.unknown[cell] > 0) & (known.allowed[cell] != ANY_COUNT)
+        due |= int64(is_live & (known.unpaired[cell] & wanted != 0)) << i
+    return due
+
+
+@jit_internal
+def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient: bool) -> None:
+    """Runs to a fixed point. `scratch` is uint16 (2, cells + 1), with zeros in its first row."""
+    tried = 3 if gradient else 1  # the bits of `unpaired` that this pass answers for
+    wanted = 2 if gradient else 1
+    decided = True
+    while decided and not known.solver_state.contradiction:
+        decided = False
+        for start in range(0, len(known.seen), SPAN):
+            due = _due_clues(known, start, wanted)
+            while due:
+                place = trailing_zeros(due)
+                due &= due - 1
+                cell = uint16(start + place)
+                known.unpaired[cell] &= ~tried
+                if _try_clue(grid, known, scratch, cell, gradient):
+                    known.unpaired[cell] |= tried
+                    decided = True
+                    if known.solver_state.contradiction:
+                        return
+                    due = _due_clues(known, start, wanted) & (-2 << place)
+
+
+@jit_entry
+def pair_stage(
+    grid: Grid,
+    knowledge: Knowledge,
+    slots: np.ndarray,
+    stuck: np.ndarray,
+    scratch: np.ndarray,
+    gradient: bool,
+) -> int:
+    found = 0
+    for slot in slots:
+        known = known_at(knowledge, slot)
+        apply_pair_rules(grid, known, scratch, gradient)
+        stuck[found] = slot
+        found += is_stuck(known)
+    return found

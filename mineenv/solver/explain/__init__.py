@@ -1,0 +1,1 @@
+"""Puts proofs into words, and judges moves."""

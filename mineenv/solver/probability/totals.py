@@ -1,0 +1,138 @@
+"""Joins the components through the mine total.
+
+Components are independent but for the mines that they share with each other and with the
+*interior*, the undecided cells that no clue touches. A chain of convolutions gives each
+component the weight of everything else, for each number of mines that it might hold.
+"""
+
+import math
+
+import numpy as np
+
+from mineenv.jit import jit_inline_llvm, jit_inline_numba, jit_internal
+from mineenv.solver.probability.frontier import Frontier
+from mineenv.solver.probability.sweep import MIN_RELIABLE_WEIGHT, Sweep, as_risk, floored
+
+
+@jit_internal
+def _rescale(weights: np.ndarray) -> float:
+    """Makes the largest weight 1, and returns what it was."""
+    largest = 0.0
+    for weight in weights:
+        largest = max(largest, weight)
+    if largest > 0.0:
+        for i in range(len(weights)):
+            weights[i] = floored(weights[i] / largest)
+    return largest
+
+
+@jit_inline_llvm
+def lay_out_chain(frontier: Frontier, sweep: Sweep, components: int) -> tuple[int, int, int]:
+    """Gives each component room for the weights of every mine count of those before it.
+
+    Returns the fewest mines in all, the number of possible totals, and the room needed.
+    """
+    least, width, used = 0, 1, 0
+    for index in range(components):
+        component = frontier.components[index]
+        component.first_total = used
+        used = min(used + width, 1 << 30)
+        component.fewest = component.most = 0
+        if component.counted:
+            component.fewest = 1 << 30
+            for leaf in range(component.first_leaf, component.end_node):
+                component.fewest = min(component.fewest, sweep.nodes[leaf].mines)
+                component.most = max(component.most, sweep.nodes[leaf].mines)
+        least += component.fewest
+        width += component.most - component.fewest
+    frontier.components[components].first_total = used
+    frontier.components[components + 1].first_total = used + width
+    return least, width, used + 3 * width
+
+
+@jit_inline_numba
+def chain_of(frontier: Frontier, chain: np.ndarray, index: int) -> np.ndarray:
+    return chain[
+        frontier.components[index].first_total : frontier.components[index + 1].first_total
+    ]
+
+
+@jit_internal
+def convolve_forward(frontier: Frontier, sweep: Sweep, chain: np.ndarray, components: int) -> float:
+    """Returns the log of the scale taken out."""
+    chain[0] = 1.0
+    log_scale = 0.0
+    for index in range(components):
+        component = frontier.components[index]
+        before, after = chain_of(frontier, chain, index), chain_of(frontier, chain, index + 1)
+        for i in range(len(after)):
+            after[i] = 0.0 if component.counted else before[i]
+        if component.counted:
+            for leaf in range(component.first_leaf, component.end_node):
+                extra, weight = sweep.nodes[leaf].mines - component.fewest, sweep.nodes[leaf].into
+                for i in range(len(before)):
+                    after[i + extra] += before[i] * weight
+        log_scale += math.log(_rescale(after))
+    return log_scale
+
+
+@jit_internal
+def weigh_interior(
+    totals: np.ndarray,
+    rest: np.ndarray,
+    log_factorial: np.ndarray,
+    cells: int,
+    mines: int,
+    log_tilt: float,
+) -> tuple[float, float, float]:
+    """Sets `rest[i]` to the ways to put `mines - i` mines in the interior's `cells`.
+
+    Returns the interior's risk, the weight of all layouts, and the log of its scale.
+    """
+    largest = -math.inf
+    for i in range(len(totals)):
+        left = mines - i
+        rest[i] = -math.inf
+        if 0 <= left <= cells and totals[i] > 0.0:
+            rest[i] = left * log_tilt - log_factorial[left] - log_factorial[cells - left]
+            largest = max(largest, rest[i])
+    weight = mined = clear = 0.0
+    for i in range(len(totals)):
+        rest[i] = floored(math.exp(max(rest[i] - largest, -300.0))) if rest[i] > -math.inf else 0.0
+        weight += totals[i] * rest[i]
+        mined += totals[i] * rest[i] * (mines - i)
+        clear += totals[i] * rest[i] * (cells - mines + i)
+    return as_risk(mined, clear), weight, largest + log_factorial[cells]
+
+
+@jit_internal
+def convolve_backward(
+    frontier: Frontier,
+    sweep: Sweep,
+    chain: np.ndarray,
+    components: int,
+    rest: np.ndarray,
+    spare: np.ndarray,
+) -> bool:
+    """Sets the `out` weight of every leaf. Returns whether the weights can be trusted."""
+    trusted = True
+    for index in range(components - 1, -1, -1):
+        component = frontier.components[index]
+        if not component.counted:
+            continue
+        before = chain_of(frontier, chain, index)
+        for i in range(len(before)):
+            spare[i] = 0.0
+        whole = 0.0
+        for leaf in range(component.first_leaf, component.end_node):
+            node = sweep.nodes[leaf]
+            extra, out = node.mines - component.fewest, 0.0
+            for i in range(len(before)):
+                out += before[i] * rest[i + extra]
+                spare[i] += node.into * rest[i + extra]
+            node.out = out
+            whole += node.into * out
+        trusted &= whole > MIN_RELIABLE_WEIGHT
+        _rescale(spare[: len(before)])
+        rest, spare = spare, rest
+    return trusted

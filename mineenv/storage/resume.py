@@ -1,0 +1,64 @@
+"""Decides whether a command may add to a stored run, and names the difference if not."""
+
+from pathlib import Path
+from typing import Any
+
+from mineenv.errors import InputError
+from mineenv.storage.manifest import Manifest, StoredSeries
+
+
+def check_continues(folder: Path, stored: Manifest, asked: Manifest, games_given: bool) -> None:
+    """Games, agents, mechanics and boards may be added. Nothing that was played may change."""
+    if difference := _difference(stored, asked, games_given):
+        raise InputError(
+            f"Cannot add to the run in {folder}: {difference}. Undo that, or choose another --out."
+        )
+
+
+def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
+    for key in ("seed", "first_click", "timeout"):
+        if getattr(stored, key) != getattr(asked, key):
+            return _changed(f"the {key}", getattr(stored, key), getattr(asked, key))
+    if stored.layouts != asked.layouts:
+        return "the layouts have changed"
+    for kind in ("board", "mechanic"):
+        before, now = (_names(manifest, kind) for manifest in (stored, asked))
+        if not set(before) <= set(now):
+            return _changed(f"the list of {kind}s", ", ".join(before), ", ".join(now))
+    kept, known = _names(asked, "agent"), _names(stored, "agent")
+    for old in stored.series:
+        for new in asked.series:
+            if old.mechanic == new.mechanic and old.mechanic_identity != new.mechanic_identity:
+                return f"the source or options of mechanic {old.mechanic} have changed"
+            # A variant that takes an agent's place is a change. Named beside it, it is an addition.
+            replaces = old.agent not in kept and new.agent not in known and _same_class(old, new)
+            if (old.agent == new.agent or replaces) and (difference := _agent_difference(old, new)):
+                return difference + " (to add a variant, name it beside the old one)" * replaces
+            if games_given and old.labels == new.labels and new.games < old.games:
+                return f"it was started with {old.games:,} games, more than {new.games:,}"
+    return ""
+
+
+def _agent_difference(old: StoredSeries, new: StoredSeries) -> str:
+    before, now = old.agent_identity["options"], new.agent_identity["options"]
+    if not _same_class(old, new):
+        return _changed(f"agent {old.agent}", old.agent_spec, new.agent_spec)
+    for key in sorted(before.keys() | now.keys()):
+        if before.get(key) != now.get(key):
+            return _changed(f"option {key} of {old.agent}", before.get(key), now.get(key))
+    if old.agent_identity["source"] != new.agent_identity["source"]:
+        return f"the source of agent {old.agent} ({new.agent_spec}) has changed"
+    return _changed("an agent's label", old.agent, new.agent) if old.agent != new.agent else ""
+
+
+def _same_class(old: StoredSeries, new: StoredSeries) -> bool:
+    return old.agent_identity["class"] == new.agent_identity["class"]
+
+
+def _names(manifest: Manifest, kind: str) -> list[str]:
+    return list(dict.fromkeys(getattr(series, kind) for series in manifest.series))
+
+
+def _changed(what: str, before: Any, now: Any) -> str:
+    before, now = ("unset" if value is None else value for value in (before, now))
+    return f"{what} was {before} and is now {now}"

@@ -1,0 +1,134 @@
+"""Writes a run folder: one process at a time, and never over a finished game."""
+
+import json
+import re
+import shutil
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from mineenv.bench.experiment_file import experiment_text
+from mineenv.errors import InputError
+from mineenv.files import UNFINISHED, write_atomically
+from mineenv.notices import tell
+from mineenv.storage.layouts import INDEX, Layouts, write_layouts
+from mineenv.storage.manifest import FILE_NAME, Invocation, Manifest, read_manifest, versions
+from mineenv.storage.resume import check_continues
+from mineenv.storage.shard import Shard
+from mineenv.storage.stored import GAMES, LAYOUTS, StoredRun, shard_file
+
+PREPARED = "prepared"
+_LOCK = ".lock"
+
+
+def new_folder(parent: Path) -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+    for number in count(1):
+        folder = parent / (stamp if number == 1 else f"{stamp}_{number}")
+        with suppress(FileExistsError):
+            _make(folder, exist_ok=False)
+            break
+    return folder
+
+
+class Store:
+    """A context manager that holds the folder's lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = FileLock(folder / _LOCK, thread_local=False)
+
+    def __enter__(self) -> Self:
+        _make(self.folder, exist_ok=True)
+        try:
+            others = [path for path in self.folder.iterdir() if not path.name.startswith(".")]
+            if others and not (self.folder / FILE_NAME).exists():
+                raise InputError(f"{self.folder} holds other files. Choose a new or empty --out.")
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"Another process is writing to {self.folder}. Wait, or choose another --out."
+            ) from None
+        except OSError as error:
+            raise _unwritable(self.folder, error) from None
+        return self
+
+    def __exit__(self, *raised: Any) -> None:
+        is_unused = not (self.folder / FILE_NAME).exists()
+        self._lock.release()
+        if is_unused:
+            with suppress(OSError):
+                (self.folder / _LOCK).unlink(missing_ok=True)
+                self.folder.rmdir()
+
+    def adopt(self, asked: Manifest, command: str, games_given: bool) -> list[int]:
+        """Joins what is asked to what is stored, and returns each asked series' place."""
+        self.manifest = asked.model_copy(update={"series": []})
+        if (self.folder / FILE_NAME).exists():
+            self.manifest = read_manifest(self.folder)
+            check_continues(self.folder, self.manifest, asked, games_given)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self.manifest.invocations.append(
+            Invocation(command=command, started=now, versions=versions())
+        )
+        places = {series.labels: place for place, series in enumerate(self.manifest.series)}
+        for series in asked.series:
+            if series.labels in places:
+                stored = self.manifest.series[places[series.labels]]
+                stored.games, stored.agent_spec = max(stored.games, series.games), series.agent_spec
+            else:
+                places[series.labels] = len(self.manifest.series)
+                self.manifest.series.append(series)
+        return [places[series.labels] for series in asked.series]
+
+    def save(self) -> None:
+        text = self.manifest.model_dump_json(indent=1) + "\n"
+        write_atomically(self.folder / FILE_NAME, text.encode(), durable=True)
+        _make(self.folder / GAMES, exist_ok=True)
+        again = experiment_text(self.manifest, self.folder.resolve())
+        write_atomically(self.folder / "experiment.toml", again.encode())
+        for place, series in enumerate(self.manifest.series):
+            if series.prepared is not None:  # a file of its own, to hand to a later run
+                name = re.sub(r"\W+", "-", f"{place:03} {series.board} {series.mechanic}")[:100]
+                _make(self.folder / PREPARED, exist_ok=True)
+                text = json.dumps(series.prepared, indent=1) + "\n"
+                write_atomically(self.folder / PREPARED / f"{name}.json", text.encode())
+
+    def keep_layouts(self, layouts: Layouts) -> None:
+        """A copy lets the run be replayed and repeated wherever it goes."""
+        if not (self.folder / LAYOUTS / INDEX).exists():
+            _make(self.folder / LAYOUTS, exist_ok=True)
+            write_layouts(self.folder / LAYOUTS, layouts.board, layouts.games)
+
+    def add(self, series: int, shard: Shard) -> None:
+        write_atomically(shard_file(self.folder, series, shard.games, shard.data).path, shard.data)
+
+    def clean_up_and_read(self) -> StoredRun:
+        """What is stored, once half-written files are gone and damaged ones are set aside."""
+        for folder in (self.folder, self.folder / GAMES):
+            for draft in folder.glob(f".*{UNFINISHED}"):
+                draft.unlink()
+        for shards in StoredRun(self.folder, self.manifest).shards:
+            for shard in shards:
+                if shard.contents() is None:
+                    _make(self.folder / "damaged", exist_ok=True)
+                    shutil.move(shard.path, self.folder / "damaged" / shard.path.name)
+                    tell(f"{shard.path} is damaged: its {len(shard.games):,} games are due again.")
+        return StoredRun(self.folder, self.manifest)
+
+
+def _make(folder: Path, exist_ok: bool) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=exist_ok)
+    except OSError as error:
+        if exist_ok or not folder.is_dir():
+            raise _unwritable(folder, error) from None
+        raise
+
+
+def _unwritable(folder: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --out.")
