@@ -58,11 +58,11 @@ def single_rate(env, choose):
 
 
 def mineenv_moves(env, player, rng):
-    from mineenv.game.compiled.state import MINE
-
-    boards = env.unwrapped._episodes.arena.boards
-    allowed = env.unwrapped.action_masks().reshape(boards.truth.shape)
-    return pick(rng, allowed & (boards.truth < MINE) if player == "safe" else allowed)
+    arena = env.unwrapped._episodes.arena
+    allowed = env.unwrapped.action_masks().reshape(arena.size, -1)
+    for slot in range(arena.size if player == "safe" else 0):
+        allowed[slot, arena.layout(slot).mines] = False
+    return pick(rng, allowed)
 
 
 def mineenv_single(player):

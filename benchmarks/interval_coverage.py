@@ -13,7 +13,7 @@ from collections import Counter
 import numpy as np
 
 from mineenv import HIDDEN, Rules
-from mineenv.game.compiled.engine import Engine
+from mineenv.arena.arena import Arena
 from mineenv.game.seeding import stream_key
 from mineenv.report.statistics import stats
 from mineenv.solver.solver import Solver
@@ -28,11 +28,11 @@ YARDSTICKS = ("solver (Student)", "spread of 4 (Student)")
 
 
 def pool_progress(rules, seed, choose):
-    engine, games = Engine(rules, POOL), np.arange(POOL)
-    engine.start(games, np.full(POOL, stream_key(seed, "board")), games)
-    while len(games := engine.playing(games)):
-        engine.play(games, choose(engine.boards.visible[games], games))
-    return engine.boards.game_state["opened"] / engine.safe_cells
+    arena, games = Arena(rules, POOL), np.arange(POOL)
+    arena.deal(games, np.full(POOL, stream_key(seed, "board")), games)
+    while len(games := arena.playing(games)):
+        arena.move(games, choose(arena.observe(games).reshape(len(games), -1), games))
+    return arena.status(np.arange(POOL)).opened / arena.safe_cells
 
 
 def random_player(rng):

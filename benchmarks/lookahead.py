@@ -15,7 +15,7 @@ import numpy as np
 import mineenv
 from mineenv.arena.arena import Arena
 from mineenv.game.codes import WON
-from mineenv.game.compiled.state import MINE
+from mineenv.game.rules import tables_of
 from mineenv.game.seeding import stream_key
 from mineenv.solver.guess.choose import new_foresight
 from mineenv.solver.guess.settings import settings_for
@@ -43,8 +43,8 @@ class Variant(Lookahead):
     def __init__(self, arena, effort=EFFORT, opening=None, **changes):
         super().__init__(effort)
         settings = settings_for(effort, arena.rules.cells)._replace(**changes)
-        self.foresight = new_foresight(arena.tables.grid, arena.rules.cols, settings)
-        self.truth, self.cell, self.luck = arena.boards.truth, opening, np.zeros(BATCH)
+        self.foresight = new_foresight(tables_of(arena.rules).grid, arena.rules.cols, settings)
+        self.arena, self.cell, self.luck = arena, opening, np.zeros(BATCH)
 
     def first(self):
         return self.cell or super().first()
@@ -52,7 +52,8 @@ class Variant(Lookahead):
     def guess(self, observations, stuck):
         self.solver._foresights[self.effort] = self.foresight
         cells, risks, _ = self.solver.look_ahead(stuck, self.effort)
-        self.luck[stuck] += risks - (self.truth[stuck, cells] >= MINE)
+        hits = [c in self.arena.layout(s).mines for s, c in zip(stuck, cells, strict=True)]
+        self.luck[stuck] += risks - hits
         return cells
 
 
@@ -62,12 +63,12 @@ def play(changes, games, first_click):
     agent, results, times = Variant(arena, **changes), [], []
     for first in range(0, games, BATCH):
         live, began = np.arange(BATCH), time.process_time()
-        arena.start(live, np.full(BATCH, stream_key(TUNING_SEED, "board")), first + live)
+        arena.deal(live, np.full(BATCH, stream_key(TUNING_SEED, "board")), first + live)
         agent.reset_batch(arena.rules, mineenv.Streams(np.zeros(BATCH, np.uint64)))
         agent.luck[:] = 0
         while len(live := arena.playing(live)):
-            arena.play(live, agent.act_batch(arena.views[live], live).reshape(len(live), -1))
-        results.append((arena.boards.game_state["outcome"] == WON) - LUCK * agent.luck)
+            arena.move(live, agent.act_batch(arena.observe(live), live).reshape(len(live), -1))
+        results.append((arena.status(np.arange(BATCH)).outcome == WON) - LUCK * agent.luck)
         times.append(time.process_time() - began)
     return 100 * np.concatenate(results), BATCH / np.mean(times[1:] or times)  # the first compiles
 

@@ -38,15 +38,15 @@ def expert_mid_games(count=400):
     """Where the trivial rules first stall once a third of the board is open."""
     rules, games = mineenv.Rules("expert", first_click="given"), np.arange(4 * count)
     arena, solver, found = Arena(rules, len(games)), mineenv.Solver(rules, len(games)), {}
-    arena.start(games, np.full(len(games), stream_key(0, "board")), games)
+    arena.deal(games, np.full(len(games), stream_key(0, "board")), games)
     while len(games := arena.playing(games)):
-        stuck = solver.observe(arena.views[games], games)
-        for game in stuck[arena.boards.game_state["opened"][stuck] > 127]:
-            found.setdefault(game, arena.views[game].copy())
+        stuck = solver.observe(arena.observe(games), games)
+        for game in stuck[arena.status(stuck).opened > 127].tolist():
+            found.setdefault(game, arena.observe(game))
         stuck = solver.count(stuck)
         plans = solver.safe_cells(games)
         plans[np.searchsorted(games, stuck), 0] = solver.safest(stuck)[0]
-        arena.play(games, plans)
+        arena.move(games, plans)
     return [found[game] for game in sorted(found)[:count]]
 
 

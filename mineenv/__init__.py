@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from mineenv.errors import CannotPlay, InputError, MineenvError, RuleError
     from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
     from mineenv.game.mechanic import Mechanic
-    from mineenv.game.parts import ClueEncoding, Neighborhood, RevealStrategy
+    from mineenv.game.parts.clues import ClueEncoding
+    from mineenv.game.parts.neighborhoods import Neighborhood
+    from mineenv.game.parts.reveal import RevealStrategy
     from mineenv.game.rules import Rules
     from mineenv.gym.one_hot import OneHotObservation
     from mineenv.report.frames import compare, llm_lift, skill_spread, summarize
@@ -66,7 +68,9 @@ _HOMES = {
     "errors": ("CannotPlay", "InputError", "MineenvError", "RuleError"),
     "game.codes": ("EXPLODED", "FLAG", "HIDDEN"),
     "game.mechanic": ("Mechanic",),
-    "game.parts": ("ClueEncoding", "Neighborhood", "RevealStrategy"),
+    "game.parts.clues": ("ClueEncoding",),
+    "game.parts.neighborhoods": ("Neighborhood",),
+    "game.parts.reveal": ("RevealStrategy",),
     "game.rules": ("Rules",),
     "solver.explain.analysis": ("Analysis", "analyze"),
     "solver.explain.deductions": ("Deduction",),

@@ -12,10 +12,17 @@ from typing import Any
 
 from mineenv.agent.base import Agent, BatchAgent
 from mineenv.errors import InputError, MineenvError, match_name
-from mineenv.game.mechanic import class_spec
 from mineenv.plugins.loading import error_with_location, importing, is_code_reference, load_class
-from mineenv.plugins.sources import fingerprint
-from mineenv.plugins.specs import convert_options, format_value, join_spec, parameters, split_spec
+from mineenv.plugins.sources import class_spec, fingerprint
+from mineenv.plugins.specs import (
+    convert_options,
+    format_value,
+    join_label,
+    join_spec,
+    parameters,
+    split_spec,
+    written_options,
+)
 
 ENTRY_POINT_GROUP = "mineenv.agents"
 _registered: dict[str, type[Agent]] = {}
@@ -33,7 +40,7 @@ class ResolvedAgent:
 
     @property
     def spec(self) -> str:
-        return join_spec(self.target, self.options)
+        return join_spec(self.target, written_options(self.cls, self.options))
 
     def identity(self) -> dict[str, Any]:
         """Equal for two entrants only if they play alike."""
@@ -100,7 +107,7 @@ def resolve_agent(
         if isinstance(value, Path):
             converted[key] = ((folder or Path()) / value.expanduser()).resolve()
     return ResolvedAgent(
-        cls, converted, target, label or join_spec(name, shown), folder is not None
+        cls, converted, target, label or join_label(name, shown), folder is not None
     )
 
 

@@ -1,82 +1,149 @@
-"""Where games are played: the engine, with the parts of a mechanic that need the solver."""
+"""The arena, through which every game is played."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from mineenv.arena.no_guess import NoGuessDealer
+from mineenv.arena.turbo import Turbo
 from mineenv.errors import InputError
-from mineenv.game.codes import FLAG, HIDDEN, NO_MOVE
-from mineenv.game.compiled.dealing import start_games
-from mineenv.game.compiled.engine import Engine
-from mineenv.game.compiled.moves import play_plans
+from mineenv.game.codes import GIVEN, NO_MOVE, PLAYING, RESIGNED
+from mineenv.game.compiled.engine import CompiledEngine
+from mineenv.game.compiled.known import is_compiled
+from mineenv.game.layout import Layout
+from mineenv.game.plain.engine import PlainEngine
 from mineenv.game.rules import Rules
-from mineenv.solver.solver import Solver
+from mineenv.game.seeding import draws
+
+Slots = int | np.ndarray  # one slot, or an int64 array of them
 
 
-class Arena(Engine):
-    """The engine as every player meets it, with Turbo and no-guess boards.
+class Status(NamedTuple):
+    """How games stand: numbers for one slot, and arrays for several."""
 
-    The environments and the runner play only through `start`, `start_fixed` and `play`. Turbo's
-    moves follow from the player's, so they are neither counted as clicks nor kept.
+    opened: Any  # safe cells
+    outcome: Any
+    lives: Any
+    acted: Any  # whether a move has changed the board
+    clicks: Any
+    dealt: Any  # whether the mines are placed
+
+
+class Arena:
+    """Holds `size` games under one set of rules, each in a numbered slot. It hands out only copies.
+
+    Args:
+        keep_moves: whether `moves` will be asked for.
+        counts_moves: whether moves are counted, and so held to the cap that ends a stalled game.
+        plain: use the plain engine even where the compiled one knows the mechanic.
     """
 
-    def __init__(self, rules: Rules, size: int = 1, keep_moves: bool = False) -> None:
-        super().__init__(rules, size, keep_moves)
+    def __init__(
+        self,
+        rules: Rules,
+        size: int = 1,
+        *,
+        keep_moves: bool = False,
+        counts_moves: bool = True,
+        plain: bool = False,
+    ) -> None:
+        self.rules, self.size = rules, size
+        self.safe_cells = rules.cells - rules.mines
+        engine = CompiledEngine if is_compiled(rules.mechanic) and not plain else PlainEngine
+        self._engine = engine(rules, size, keep_moves)
         self._dealer = NoGuessDealer(rules) if rules.mechanic.no_guess else None
-        self._turbo = Solver(rules, size) if rules.mechanic.turbo else None
-        if self._turbo is not None:
-            self._move_by_move = True
-            self._flagged = np.zeros((size, rules.cells), bool)
+        self._turbo = Turbo(self._engine, size) if rules.mechanic.turbo else None
+        self._play = (self._turbo or self._engine).play
+        self._counts_moves = counts_moves
+        self._one_slot, self._one_plan = np.zeros(1, np.int64), np.zeros((1, 1), np.int64)
 
-    def start(self, slots: np.ndarray, keys: np.ndarray, games: np.ndarray) -> None:
-        if self._dealer is None:
-            super().start(slots, keys, games)
-            return
-        boards = self.boards
-        start_games(self.tables, boards, slots, keys, games)
-        for slot, seed in zip(slots.tolist(), boards.game_state["seed"][slots], strict=True):
-            boards.game_state["start"][slot] = self._dealer.deal(boards.truth[slot], seed)
-        self._begin(slots)
+    def deal(
+        self, slots: Slots, keys: Any, games: Any, layouts: Sequence[Layout] | None = None
+    ) -> None:
+        """Starts game number `games[i]` of the board stream `keys[i]` in `slots[i]`.
 
-    def start_fixed(self, slot: int, mines: np.ndarray, start: int = NO_MOVE) -> None:
-        super().start_fixed(slot, mines, start)
-        start = int(self.boards.game_state["start"][slot])
-        if self._dealer is not None and not self._dealer.clears(self.boards.truth[slot], start):
+        One key may serve all slots. With `layouts`, the games are played on exactly those mines.
+        """
+        if isinstance(slots, int):
+            slots, games = np.array([slots]), np.array([games])
+        if not isinstance(keys, np.ndarray):
+            keys = np.full(len(slots), keys, np.uint64)
+        engine = self._engine
+        if layouts is not None:
+            for slot, seed, layout in zip(slots.tolist(), draws(keys, games), layouts, strict=True):
+                self._lay(slot, seed, layout)
+        else:
+            engine.deal(slots, keys, games)
+            if self._dealer is not None:
+                state, truth = engine.boards.game_state, engine.boards.truth
+                for slot in slots.tolist():
+                    state["start"][slot] = self._dealer.deal(truth[slot], state["seed"][slot])
+        (self._turbo or engine).begin(slots)
+        if layouts is not None or engine.tables.first_click == GIVEN:
+            starts = engine.boards.game_state["start"][slots].astype(np.int64)
+            self._play(slots, starts.reshape(-1, 1), False)
+
+    def move(self, slots: Slots, plans: Any) -> None:
+        """Plays one action in one slot, or row i of the int64 array `plans` in `slots[i]`.
+
+        A plan ends at NO_MOVE, and skips the cells that it has opened. The caller checks that
+        actions are in range. A move in a game that is over does nothing.
+        """
+        if isinstance(slots, int):
+            self._one_slot[0], self._one_plan[0, 0] = slots, plans
+            slots, plans = self._one_slot, self._one_plan
+        self._play(slots, plans, self._counts_moves)
+
+    def resign(self, slots: Slots) -> None:
+        self._engine.boards.game_state["outcome"][self.playing(np.atleast_1d(slots))] = RESIGNED
+
+    def observe(self, slots: Slots) -> np.ndarray:
+        """What the player sees: int8 (rows, cols) for one slot, and (n, rows, cols) for several."""
+        visible, rules = self._engine.boards.visible, self.rules
+        if isinstance(slots, int):
+            return visible[slots].reshape(rules.rows, rules.cols).copy()
+        return visible.take(slots, axis=0).reshape(-1, rules.rows, rules.cols)
+
+    def status(self, slots: Slots) -> Status:
+        state = self._engine.boards.game_state
+        if isinstance(slots, int):
+            return Status._make(state.item(slots)[:_STATUS_FIELDS])
+        return Status._make(map(state.take(slots).__getitem__, Status._fields))
+
+    def playing(self, slots: np.ndarray) -> np.ndarray:
+        """Those of the slots whose game is not over."""
+        return slots[self._engine.boards.game_state["outcome"][slots] == PLAYING]
+
+    def layout(self, slot: int) -> Layout:
+        """What no player may see. It has no mines until they are dealt."""
+        return Layout(self._engine.mines(slot), int(self._engine.boards.game_state["start"][slot]))
+
+    def moves(self, slots: np.ndarray) -> np.ndarray:
+        """The players' moves in these slots, end to end; `Status.clicks` tells where each ends."""
+        clicks = self._engine.boards.game_state["clicks"][slots]
+        kept = self._engine.boards.moves[slots, : clicks.max()]
+        return kept[np.arange(kept.shape[1]) < clicks[:, None]]
+
+    def _lay(self, slot: int, seed: np.uint64, layout: Layout) -> None:
+        """Under `given`, the game's seed picks the start of a layout that names none."""
+        self._engine.lay(slot, seed, layout)
+        start = self.layout(slot).start
+        if self._engine.tables.first_click == GIVEN and start == NO_MOVE:
+            raise InputError("This layout has no zero to start from. Use another first-click rule.")
+        if self._dealer and not self._dealer.clears(self._engine.boards.truth[slot], start):
             raise InputError(
                 f"This layout needs a guess when started at {divmod(start, self.rules.cols)}, and "
                 "a fixed layout is never altered. Give its start cell, or leave out no_guess."
             )
 
-    def _begin(self, slots: np.ndarray) -> None:
-        if self._turbo is not None:
-            self._turbo.forget(slots)
-            self._flagged[slots] = False
-        super()._begin(slots)
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        memo[id(self._engine.tables)] = self._engine.tables  # never changed, and may be large
+        twin = memo[id(self)] = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
-    def _finish_move(self, slots: np.ndarray, by_player: bool) -> None:
-        super()._finish_move(slots, by_player)
-        if self._turbo is not None:
-            self._open_proved_cells(self._turbo, self.playing(slots))
-            self._flag_proved_mines(self._turbo, self.playing(slots))
 
-    def _open_proved_cells(self, solver: Solver, slots: np.ndarray) -> None:
-        visible = self.boards.visible
-        while len(slots):
-            views = visible[slots]
-            views[views == FLAG] = HIDDEN
-            if len(solver.observe(views, slots)) == len(slots):
-                return
-            plans = solver.safe_cells(slots)
-            if self._rule_board is not None:  # a user's rule runs in Python after every click
-                plans = plans[:, :1].copy()
-            rows, turns = np.nonzero(plans >= 0)
-            visible[slots[rows], plans[rows, turns]] = HIDDEN  # lifts a wrong flag
-            play_plans(self.tables, self.boards, slots, plans, False)
-            super()._finish_move(slots, by_player=False)
-            slots = self.playing(slots[plans[:, 0] >= 0])
-
-    def _flag_proved_mines(self, solver: Solver, slots: np.ndarray) -> None:
-        """Each mine is flagged once, so that a player's move to lift the flag is not undone."""
-        views, flagged = self.boards.visible[slots], self._flagged[slots]
-        mines = solver.proved(slots)[1].reshape(views.shape)
-        views[mines & ~flagged & (views == HIDDEN)] = FLAG
-        self.boards.visible[slots], self._flagged[slots] = views, mines
+# The engine's record of a game starts with the same fields.
+_STATUS_FIELDS = len(Status._fields)

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mineenv.arena.arena import Arena
 from mineenv.arena.no_guess import NoGuessDealer
-from mineenv.bench.series import Layout
-from mineenv.game.compiled.engine import Engine
 from mineenv.game.compiled.state import MINE
+from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import draws, stream_key
 
 
 def plain_layouts(rules: Rules, count: int, seed: int) -> Iterator[Layout]:
-    engine, slot = Engine(rules), np.zeros(1, np.int64)
+    arena = Arena(rules)
     for game in range(count):
-        engine.start(slot, np.array([stream_key(seed, "board")]), slot + game)
-        yield Layout(engine.mines(0), int(engine.boards.game_state["start"][0]))
+        arena.deal(0, stream_key(seed, "board"), game)
+        yield arena.layout(0)
 
 
 def no_guess_layouts(rules: Rules, count: int, seed: int, needs: str | None) -> Iterator[Layout]:

@@ -13,7 +13,6 @@ from mineenv.bench.workers.payload import WorkerPayload, pack
 from mineenv.bench.workers.supervisor import WorkerSupervisor
 from mineenv.errors import RuleError
 from mineenv.game.codes import FAILURES, FLAG, HIDDEN, OUTCOMES, PLAYING
-from mineenv.game.compiled.state import MINE
 from mineenv.game.mechanic import parse_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
@@ -94,14 +93,15 @@ def _moves(
 
 
 def _views_of_games(rules: Rules) -> list[bytes]:
-    arena, slot, rng = Arena(rules), np.zeros(1, np.int64), np.random.default_rng(0)
-    view, truth, seen = arena.boards.visible[0], arena.boards.truth[0], []
+    arena, rng, seen = Arena(rules), np.random.default_rng(0), []
     for game in range(_GAMES_A_BOARD):
-        arena.start(slot, np.array([stream_key(0, "practice-board")]), slot + game)
-        while arena.boards.game_state["outcome"][0] == PLAYING:
-            is_safe = (truth < MINE) | (not arena.boards.game_state["dealt"][0])
-            cell = rng.choice(np.flatnonzero(is_safe & ((view == HIDDEN) | (view == FLAG))))
+        arena.deal(0, stream_key(0, "practice-board"), game)
+        view = arena.observe(0).ravel()
+        while arena.status(0).outcome == PLAYING:
+            unopened = np.flatnonzero((view == HIDDEN) | (view == FLAG))
+            cell = rng.choice(np.setdiff1d(unopened, arena.layout(0).mines))
             toggles = view[cell] == FLAG or rng.random() < 0.3
-            arena.play(slot, np.array([[cell + rules.cells * toggles]]))
+            arena.move(0, cell + rules.cells * toggles)
+            view = arena.observe(0).ravel()
             seen.append(view.tobytes())
     return seen

@@ -15,6 +15,8 @@ from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.rules import Rules
+from mineenv.game.slots import SLOTS
+from mineenv.game.specs import split_mechanic
 from mineenv.plugins.loading import absolute_target
 from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.storage.layouts import Layouts, read_layouts
@@ -164,21 +166,21 @@ def _entrants(agents: Sequence[RequestedSpec]) -> list[ResolvedAgent]:
 
 
 def _mechanic(entry: RequestedSpec) -> tuple[str, Mechanic]:
-    spec = _anchored(entry)
-    if isinstance(spec, str):
-        target, options = split_spec(spec)
-        if twice := options.keys() & entry.options.keys():
-            raise InputError(f"Option {min(twice)!r} of {target} appears twice. Give it once.")
-        options.update(entry.options)
-        if entry.folder is not None:
-            options = {
-                k: _anchored(RequestedSpec(v, folder=entry.folder)) for k, v in options.items()
-            }
-        spec = join_spec(target, options)
-    elif entry.options:
-        raise InputError("Options go with a spec. Give a class its parts in mineenv.Mechanic(...).")
-    mechanic = parse_mechanic(spec)
+    spec, options = entry.spec, entry.options
+    if entry.folder is not None:
+        target, written = split_mechanic(spec)
+        spec = join_spec(absolute_target(target, entry.folder), _anchored_parts(written, entry))
+        options = _anchored_parts(options, entry)
+    mechanic = parse_mechanic(spec, options)
     return entry.label or mechanic.name, mechanic
+
+
+def _anchored_parts(options: Mapping[str, Any], entry: RequestedSpec) -> dict[str, Any]:
+    """A part's file is relative to the experiment file that names it."""
+    return {
+        key: _anchored(replace(entry, spec=value)) if key.lower() in SLOTS else value
+        for key, value in options.items()
+    }
 
 
 def _anchored(entry: RequestedSpec) -> Any:

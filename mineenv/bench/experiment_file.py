@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import tomli_w
 from mineenv.bench.experiment import Experiment, as_list, entries
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.files import read_text
+from mineenv.game.slots import SLOTS
 from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.storage.manifest import Manifest
 
@@ -63,25 +65,27 @@ def experiment_text(manifest: Manifest, folder: Path) -> str:
         table["layouts"] = "layouts"
     else:
         table["boards"] = list(dict.fromkeys(each.board for each in series))
-    table["mechanics"] = _listed({each.mechanic: each.mechanic_spec for each in series}, folder)
-    table["agents"] = _listed({each.agent: each.agent_spec for each in series}, folder)
+    mechanics = {each.mechanic: each.mechanic_spec for each in series}
+    table["mechanics"] = _listed(mechanics, folder, SLOTS)
+    table["agents"] = _listed({each.agent: each.agent_spec for each in series}, folder, ())
     return "# Plays this run again: mineenv run experiment.toml\n" + tomli_w.dumps(table)
 
 
-def _listed(specs: dict[str, str], folder: Path) -> list[Any]:
+def _listed(specs: dict[str, str], folder: Path, slots: Collection[str]) -> list[Any]:
     return [
-        spec if spec == label else {"spec": _relative(spec, folder), "label": label}
+        spec if spec == label else {"spec": _relative(spec, folder, slots), "label": label}
         for label, spec in specs.items()
     ]
 
 
-def _relative(spec: str, folder: Path) -> str:
+def _relative(spec: str, folder: Path, slots: Collection[str]) -> str:
     """Keeps the file true when the project around it is moved or shared."""
 
     def near(text: str) -> str:
         inside = Path(text).is_relative_to(Path.cwd()) and folder.is_relative_to(Path.cwd())
         return os.path.relpath(text, folder) if inside else text
 
-    target, options = split_spec(spec)
+    target, options = split_spec(spec, slots)
+    options |= {key: _relative(options[key], folder, ()) for key in slots if key in options}
     file, colon, name = target.rpartition(":")
     return join_spec(near(file) + colon + name if file else target, options)

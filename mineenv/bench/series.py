@@ -5,17 +5,11 @@ import json
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from mineenv.agent.registry import ResolvedAgent
+from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules
 
 _FOR_READERS = ("note", "usage", "log")
-
-
-class Layout(NamedTuple):
-    mines: np.ndarray  # cell numbers
-    start: int  # the cell that is clicked for the player, or NO_MOVE
 
 
 @dataclass

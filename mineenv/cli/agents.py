@@ -1,13 +1,12 @@
 """`mineenv agents list|new|check`."""
 
 import inspect
-import typing
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
 from mineenv.cli.output import group
-from mineenv.cli.plugin_help import print_entry, run_check, write_starter
+from mineenv.cli.plugin_help import option_lines, print_entry, run_check, write_starter
 from mineenv.errors import InputError
 from mineenv.notices import tell
 
@@ -18,7 +17,6 @@ app = group("List agents, start one of your own, or check one.")
 def list_agents() -> None:
     """Show each installed agent with its options."""
     from mineenv.agent.registry import agent_class, agent_names
-    from mineenv.plugins.specs import parameters
 
     for name in agent_names():
         try:
@@ -29,7 +27,7 @@ def list_agents() -> None:
         about = " ".join(
             inspect.cleandoc(cls.__doc__ or "No description.").split("\n\n")[0].split()
         )
-        print_entry(name, about, [f"  {_option(each)}" for each in parameters(cls).values()])
+        print_entry(name, about, option_lines(cls))
 
 
 @app.command()
@@ -52,23 +50,3 @@ def check(
 
     passed = f"{spec} passed: its moves are legal, and repeat under a seed."
     run_check(lambda: check_agent(spec, mechanic, board, games), passed)
-
-
-def _option(parameter: inspect.Parameter) -> str:
-    from mineenv.plugins.specs import format_value, option_type
-
-    is_needed = parameter.default is parameter.empty
-    default = "required" if is_needed else f"default {format_value(parameter.default)}"
-    return f"{parameter.name}={_values(option_type(parameter))} ({default})"
-
-
-def _values(annotation: Any) -> str:
-    members = [each for each in typing.get_args(annotation) if each is not type(None)]
-    if typing.get_origin(annotation) is Literal:
-        return "|".join(map(str, members))
-    if type(None) in typing.get_args(annotation):
-        return "|".join(map(_values, members))
-    names = {bool: "true|false", int: "INTEGER", float: "NUMBER", str: "TEXT", Any: "VALUE"}
-    if typing.get_origin(annotation) in (dict, list) or annotation in (dict, list):
-        return "JSON"
-    return names.get(annotation, getattr(annotation, "__name__", "value").upper())

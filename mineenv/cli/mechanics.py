@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import group
-from mineenv.cli.plugin_help import print_entry, run_check, write_starter
+from mineenv.cli.plugin_help import option_lines, print_entry, run_check, write_starter
 from mineenv.errors import match_name
 
 app = group("List mechanics, start one of your own, or check one.")
@@ -14,18 +14,21 @@ app = group("List mechanics, start one of your own, or check one.")
 @app.command("list")
 def list_parts() -> None:
     """Show every part, in words."""
-    from mineenv.game.mechanic import SLOTS, SWITCHES
+    from mineenv.game.slots import SETTINGS, SLOTS
 
     print("A mechanic is a reveal rule with options, as in checkerboard:clues=parity,lives=2.")
     for key, slot in SLOTS.items():
         print()
         for name, cls in slot.built_in.items():
             spelled = name if key == "reveal" else f"{key}={name}"
-            print_entry(spelled + " (default)" * (name == slot.default), cls().describe(), [])
+            default = " (default)" * (name == slot.default)
+            print_entry(spelled + default, cls().describe(), option_lines(cls, f"{key}."))
     print()
-    print_entry("lives=N (default 1)", "A mine that is hit stays shown and costs a life.", [])
-    for name, words in SWITCHES.items():
-        print_entry(f"{name}=true", words, [])
+    for name, setting in SETTINGS.items():
+        spelled = (
+            f"{name}=true" if setting.type is bool else f"{name}=N (default {setting.default})"
+        )
+        print_entry(spelled, setting.words, [])
 
 
 @app.command()

@@ -1,11 +1,14 @@
 """What `agents` and `mechanics` share: starters, listings and checks."""
 
+import inspect
 import keyword
 import re
 import textwrap
+import typing
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
+from typing import Any, Literal
 
 from mineenv.cli.output import prints_aside, save
 from mineenv.errors import InputError, MineenvError
@@ -43,3 +46,29 @@ def run_check(check: Callable[[], None], passed: str) -> None:
         print(printable(str(error)))
         raise MineenvError("The check failed, for the reason above.") from None
     print(passed)
+
+
+def option_lines(cls: type, prefix: str = "") -> list[str]:
+    from mineenv.plugins.specs import parameters
+
+    return [f"  {prefix}{_option(each)}" for each in parameters(cls).values()]
+
+
+def _option(parameter: inspect.Parameter) -> str:
+    from mineenv.plugins.specs import format_value, option_type
+
+    is_needed = parameter.default is parameter.empty
+    default = "required" if is_needed else f"default {format_value(parameter.default)}"
+    return f"{parameter.name}={_values(option_type(parameter))} ({default})"
+
+
+def _values(annotation: Any) -> str:
+    members = [each for each in typing.get_args(annotation) if each is not type(None)]
+    if typing.get_origin(annotation) is Literal:
+        return "|".join(map(str, members))
+    if type(None) in typing.get_args(annotation):
+        return "|".join(map(_values, members))
+    names = {bool: "true|false", int: "INTEGER", float: "NUMBER", str: "TEXT", Any: "VALUE"}
+    if typing.get_origin(annotation) in (dict, list) or annotation in (dict, list):
+        return "JSON"
+    return names.get(annotation, getattr(annotation, "__name__", "value").upper())

@@ -1,5 +1,7 @@
 """The public rules of a game: all that an agent may know before its first move."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -7,9 +9,8 @@ import numpy as np
 from mineenv.errors import InputError, match_name
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic import Mechanic, mechanic_identity, parse_mechanic
-from mineenv.game.parts import Cell
-from mineenv.game.read_only import ReadOnly
+from mineenv.game.mechanic import Mechanic, parse_mechanic
+from mineenv.game.parts.base import Cell
 from mineenv.game.tables import Tables, build_tables
 
 _FIRST_CLICK_WORDS = {
@@ -20,8 +21,11 @@ _FIRST_CLICK_WORDS = {
 }
 
 
-class Rules(ReadOnly):
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Rules:
     """A board, a mechanic and a first-click rule. Holds no seed and no layout.
+
+    Agents are handed the same rules that the engine scores by, so the rules cannot be changed.
 
     Attributes:
         rows, cols, mines, cells: the board's size; `cells` is rows * cols.
@@ -29,26 +33,36 @@ class Rules(ReadOnly):
         first_click: "zero", "safe", "any" or "given". A no-guess board's start is always given.
     """
 
+    board: Board
+    mechanic: Mechanic
+    first_click: str
+    rows: int
+    cols: int
+    mines: int
+    cells: int
+    _tables: Tables
+
     def __init__(
         self,
         board: str | Board = "intermediate",
         mechanic: Any = "vanilla",
         first_click: str = "zero",
     ) -> None:
-        self.board = parse_board(board)
-        self.mechanic: Mechanic = parse_mechanic(mechanic)
+        size, parsed = parse_board(board), parse_mechanic(mechanic)
         first_click = match_name("first-click rule", first_click, FIRST_CLICKS)
-        self.first_click = "given" if self.mechanic.no_guess else first_click
-        self.rows, self.cols, self.mines = self.board.rows, self.board.cols, self.board.mines
-        self.cells = self.rows * self.cols
-        self._tables = build_tables(self.board, self.mechanic, self.first_click)
+        first_click = "given" if parsed.no_guess else first_click
+        vars(self).update(board=size, mechanic=parsed, first_click=first_click)
+        vars(self).update(rows=size.rows, cols=size.cols, mines=size.mines)
+        vars(self).update(cells=size.rows * size.cols)
+        vars(self).update(_tables=build_tables(size, parsed, first_click))
         self._check_mines_fit()
 
     @property
     def plain_counts(self) -> bool:
         """Whether an open cell shows the number of mines around it."""
         shown = self._tables.shown
-        return not self._tables.ranked and bool((shown == np.arange(len(shown))).all())
+        is_count = bool((shown == np.arange(len(shown))).all())
+        return is_count and self.mechanic.traits.clue_is_function_of_count
 
     @property
     def max_count(self) -> int:
@@ -59,8 +73,16 @@ class Rules(ReadOnly):
         """The cells that the clue at (row, col) counts."""
         if not (0 <= row < self.rows and 0 <= col < self.cols):
             raise InputError(f"Cell ({row}, {col}) is off the {self.rows}x{self.cols} board.")
-        grid, cell = self._tables.grid, row * self.cols + col
-        return [divmod(n, self.cols) for n in grid.neighbors[cell, : grid.degree[cell]].tolist()]
+        found = self._neighbor_lists.get((row, col))
+        if found is None:
+            grid, cell = self._tables.grid, row * self.cols + col
+            numbers = grid.neighbors[cell, : grid.degree[cell]].tolist()
+            found = self._neighbor_lists[row, col] = [divmod(n, self.cols) for n in numbers]
+        return found.copy()
+
+    @cached_property
+    def _neighbor_lists(self) -> dict[Cell, list[Cell]]:
+        return {}
 
     def describe(self) -> str:
         """The rules in words."""
@@ -81,8 +103,8 @@ class Rules(ReadOnly):
                 f"{self.first_click!r}. Use at most {room}{other_cure}."
             )
 
-    def _key(self) -> tuple[Board, str, str]:
-        return self.board, mechanic_identity(self.mechanic), self.first_click
+    def _key(self) -> tuple[Board, Mechanic, str]:
+        return self.board, self.mechanic, self.first_click
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Rules) and self._key() == other._key())

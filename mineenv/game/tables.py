@@ -9,10 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.errors import InputError
-from mineenv.game import parts
 from mineenv.game.board import Board
-from mineenv.game.codes import FIRST_CLICKS, USER_RULE
+from mineenv.game.codes import FIRST_CLICKS, SINGLE
+from mineenv.game.compiled.known import FLOODS, ranks_clues
 from mineenv.game.mechanic import Mechanic
+from mineenv.game.parts.clues import ClueEncoding
+from mineenv.game.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
+from mineenv.game.parts.options import options_of
 from mineenv.plugins.loading import error_with_location
 
 MAX_NEIGHBORS = 48  # a set of counts must fit one 64-bit word
@@ -34,7 +37,7 @@ class Tables(NamedTuple):
         np.ndarray
     )  # float64 (cells,): running sum of each cell's chance to be a zero
     mines: int
-    flood: int
+    flood: int  # this and `ranked` are read by the compiled engine alone
     first_click: int
     ranked: bool
     lives: int
@@ -50,29 +53,29 @@ def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
         color=((cells // board.cols + cells % board.cols) % 2).astype(np.uint8),
         cumulative_zero_weight=_cumulative_zero_weight(grid.degree, board.mines),
         mines=board.mines,
-        flood=parts.FLOODS.get(type(mechanic.reveal), USER_RULE),
+        flood=FLOODS.get(type(mechanic.reveal), SINGLE),
         first_click=FIRST_CLICKS.index(first_click),
-        ranked=isinstance(mechanic.clues, parts.Ranked),
+        ranked=ranks_clues(mechanic),
         lives=mechanic.lives,
         move_cap=MOVES_PER_CELL * len(cells),
     )
 
 
-def build_grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
-    for name, cls in parts.NEIGHBORHOODS.items():
-        if type(neighborhood) is cls:
-            return _built_in_grid(name, rows, cols)
+def build_grid(neighborhood: Neighborhood, rows: int, cols: int) -> Grid:
+    cls: type = type(neighborhood)
+    if cls in NEIGHBORHOODS.values() and not options_of(neighborhood):
+        return _built_in_grid(cls, rows, cols)
     return _grid(neighborhood, rows, cols)
 
 
 @lru_cache(maxsize=16)
-def _built_in_grid(name: str, rows: int, cols: int) -> Grid:
-    return _grid(parts.NEIGHBORHOODS[name](), rows, cols)
+def _built_in_grid(cls: type, rows: int, cols: int) -> Grid:
+    return _grid(cls(), rows, cols)
 
 
-def _grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
+def _grid(neighborhood: Neighborhood, rows: int, cols: int) -> Grid:
     name = type(neighborhood).__name__
-    by_offsets = type(neighborhood).neighbors is parts.Neighborhood.neighbors
+    by_offsets = type(neighborhood).neighbors is Neighborhood.neighbors
     if by_offsets and not (isinstance(neighborhood.offsets, Sized) and len(neighborhood.offsets)):
         raise InputError(f"{name} has no list of offsets. Set its offsets or define neighbors().")
     neighbors: list[list[int]] = []
@@ -86,7 +89,8 @@ def _grid(neighborhood: parts.Neighborhood, rows: int, cols: int) -> Grid:
             }
         except Exception as error:
             raise InputError(
-                f"Neighbourhood {name} must give (row, col) pairs, but: {error_with_location(error)}."
+                f"Neighbourhood {name} must give (row, col) pairs, but: "
+                f"{error_with_location(error)}."
             ) from error
         if cell in around or len(around) > MAX_NEIGHBORS:
             raise InputError(
@@ -107,7 +111,7 @@ def _padded(lists: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
     return table, np.array([len(row) for row in lists], np.uint8)
 
 
-def _shown_table(clues: parts.ClueEncoding, most: int) -> np.ndarray:
+def _shown_table(clues: ClueEncoding, most: int) -> np.ndarray:
     rule = f"{type(clues).__name__}.encode must return a whole number from 0 to 127"
     try:
         shown = [operator.index(clues.encode(count)) for count in range(most + 1)]

@@ -1,23 +1,19 @@
 """The single environment, `mineenv/Minesweeper-v0`."""
 
-from operator import itemgetter
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from mineenv.arena.arena import Status
 from mineenv.game.board import Board
 from mineenv.game.codes import PLAYING, STALLED, WON
-from mineenv.game.compiled.state import GAME_STATE
 from mineenv.game.mechanic import with_turbo
 from mineenv.gym.episodes import Episodes, checked_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
 from mineenv.gym.spaces import checked_action, live_actions, view_space
 
 NOT_RESET = "There is no game yet. Call reset() first."
-_read_tally = itemgetter(
-    *map(list(GAME_STATE.names or ()).index, ("opened", "outcome", "acted", "lives"))
-)
 
 
 class MinesweeperEnv(gymnasium.Env):
@@ -53,9 +49,7 @@ class MinesweeperEnv(gymnasium.Env):
         self.rules = self._episodes.rules
         self.observation_space = view_space(self.rules)
         self.action_space = gymnasium.spaces.Discrete(self._episodes.actions)
-        self._shape = (self.rules.rows, self.rules.cols)
-        self._plan = np.zeros((1, 1), np.int64)
-        self._paid = 0
+        self._previous_return = 0
         self._started = False
 
     def reset(
@@ -70,24 +64,22 @@ class MinesweeperEnv(gymnasium.Env):
             super().reset(seed=seed)
             episodes.reset(episodes.slots, [seed], options)
         self._started = True
-        self._paid = 0
-        opened, outcome, _, lives = _read_tally(episodes.arena.boards.game_state.item(0))
-        return self._observe(opened, outcome, lives)
+        self._previous_return = 0
+        return self._observe(episodes.arena.status(0))
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         episodes = self._episodes
         arena = episodes.arena
         if not self._started:
             raise gymnasium.error.ResetNeeded(NOT_RESET)
-        self._plan[0, 0] = checked_action(action, episodes.actions)
-        arena.play(episodes.slots, self._plan)
-        opened, outcome, acted, lives = _read_tally(arena.boards.game_state.item(0))
-        earned = episodes.earned(opened, outcome, acted)
-        reward = (earned - self._paid) / arena.safe_cells
-        self._paid = earned
-        view, info = self._observe(opened, outcome, lives)
-        truncated = outcome == STALLED
-        return view, reward, outcome != PLAYING and not truncated, truncated, info
+        arena.move(0, checked_action(action, episodes.actions))
+        status = arena.status(0)
+        so_far = episodes.episode_return(status)
+        reward = (so_far - self._previous_return) / arena.safe_cells
+        self._previous_return = so_far
+        view, info = self._observe(status)
+        truncated = status.outcome == STALLED
+        return view, reward, status.outcome != PLAYING and not truncated, truncated, info
 
     def action_masks(self) -> np.ndarray:
         """Which actions would change the board, as the flat bool array that sb3-contrib wants."""
@@ -99,16 +91,16 @@ class MinesweeperEnv(gymnasium.Env):
     def _view(self) -> np.ndarray:
         if not self._started:
             raise gymnasium.error.ResetNeeded(NOT_RESET)
-        return self._episodes.arena.views[0]
+        return self._episodes.arena.observe(0)
 
-    def _observe(self, opened: int, outcome: int, lives: int) -> tuple[np.ndarray, dict[str, Any]]:
+    def _observe(self, status: Status) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         arena = self._episodes.arena
-        visible = arena.boards.visible[0]
-        return visible.reshape(self._shape).copy(), {
-            "action_mask": live_actions(visible, self._episodes.flags).view(np.int8),
-            "progress": opened / arena.safe_cells,
-            "lives": lives,
-            "won": outcome == WON,
+        view = arena.observe(0)
+        return view, {
+            "action_mask": live_actions(view.ravel(), self._episodes.flags).view(np.int8),
+            "progress": status.opened / arena.safe_cells,
+            "lives": status.lives,
+            "won": status.outcome == WON,
         }

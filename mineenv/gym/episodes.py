@@ -1,18 +1,18 @@
-"""What the single and the vector environment share: settings, streams of games and their pay."""
+"""Settings, seeding and reward, shared by the single and vector environments."""
 
-import copy
 import secrets
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from mineenv.arena.arena import Arena
+from mineenv.arena.arena import Arena, Status
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import FIRST_CLICKS, WON
+from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules
-from mineenv.game.seeding import draws, stream_key
+from mineenv.game.seeding import stream_key
 from mineenv.gym.options import read_options
 
 REWARDS = ("progress", "win")
@@ -36,20 +36,20 @@ class Episodes:
         self.arena = Arena(self.rules, size)
         self.flags = bool(flags)
         self.actions = self.rules.cells * (2 if flags else 1)
-        self._pays_wins = match_name("reward", reward, REWARDS) == "win"
+        self._rewards_wins = match_name("reward", reward, REWARDS) == "win"
         self.slots = np.arange(size, dtype=np.int64)
         self._keys = np.array([secrets.randbits(64) for _ in range(size)], np.uint64)
         self._next_games = np.zeros(size, np.int64)
 
-    def earned(self, opened: Any, outcome: Any, acted: Any) -> Any:
-        """The return so far, in safe cells, for numbers or arrays alike.
+    def episode_return(self, status: Status) -> Any:
+        """The return so far, in safe cells, for one game or several.
 
-        What a given start opened waits for a move that changes the board, so that a dead click
-        never earns anything.
+        Cells opened by the automatic first click are rewarded with the player's first effective
+        move, so that a dead click never earns anything.
         """
-        if self._pays_wins:
-            return opened * (outcome == WON)
-        return opened * (acted | (outcome == WON))
+        if self._rewards_wins:
+            return status.opened * (status.outcome == WON)
+        return status.opened * (status.acted | (status.outcome == WON))
 
     def reset(self, slots: np.ndarray, seeds: Sequence[int | None], options: Any) -> None:
         game, mines, start = read_options(self.rules, {} if options is None else options)
@@ -59,30 +59,15 @@ class Episodes:
                 self._next_games[slot] = 0
         if game is not None:
             self._next_games[slots] = game
-        if mines is None:
-            self.deal(slots)
-            return
-        # Under `given`, the game's seed picks the start of a layout that names none.
-        self.arena.boards.game_state["seed"][slots] = draws(
-            self._keys[slots], self._next_games[slots]
-        )
-        for slot in slots.tolist():
-            self.arena.start_fixed(slot, mines, start)
-        self._next_games[slots] += 1
+        self.deal(slots, None if mines is None else [Layout(mines, start)] * len(slots))
 
-    def deal(self, slots: np.ndarray) -> None:
+    def deal(self, slots: np.ndarray, layouts: list[Layout] | None = None) -> None:
         """Starts each slot's next game."""
-        if self._why_no_deal:
+        if self._why_no_deal and layouts is None:
             raise InputError(self._why_no_deal)
         games = self._next_games[slots]
-        self.arena.start(slots, self._keys[slots], games)
+        self.arena.deal(slots, self._keys[slots], games, layouts)
         self._next_games[slots] = games + 1
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        memo[id(self.arena.tables)] = self.arena.tables  # never changed, and large on large boards
-        twin = copy.copy(self)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
 
 
 def checked_seed(seed: Any) -> int | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mineenv.errors import InputError, unknown_name, whole_number
 from mineenv.game.codes import NO_MOVE
-from mineenv.game.compiled.engine import cell_index, fixed_layout
+from mineenv.game.layout import cell_index, fixed_layout
 from mineenv.game.rules import Rules
 
 _KEYS = ("game", "mines", "start")

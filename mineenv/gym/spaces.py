@@ -15,10 +15,9 @@ _HIDDEN, _FLAG = np.array(HIDDEN, np.int8), np.array(FLAG, np.int8)
 
 
 def view_space(rules: Rules) -> Box:
-    tables = tables_of(rules)
     # A rank is at most one more than the open neighbours, and at most one more than the count;
     # mines and open cells share the neighbourhood, so it never passes the highest count.
-    highest = rules.max_count if tables.ranked else int(tables.shown.max())
+    highest = int(tables_of(rules).shown.max())
     return Box(EXPLODED, highest, (rules.rows, rules.cols), np.int8)
 
 

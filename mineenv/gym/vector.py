@@ -48,7 +48,7 @@ class MinesweeperVectorEnv(VectorEnv):
         self.single_action_space = gymnasium.spaces.Discrete(self._episodes.actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._paid = np.zeros(self.num_envs, np.int32)
+        self._previous_return = np.zeros(self.num_envs, np.int32)
         self._due = np.zeros(self.num_envs, bool)  # boards that the next step resets
         self._started = False
 
@@ -68,20 +68,21 @@ class MinesweeperVectorEnv(VectorEnv):
         self._started = False
         self._episodes.reset(slots, [seeds[slot] for slot in slots], options)
         self._started = True
-        self._paid[slots] = 0
+        self._previous_return[slots] = 0
         self._due[slots] = False
-        return self._observe(), self._info_of(chosen)
+        views = self._observe()
+        return views, self._info_of(chosen, views)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         self._need_game()
         episodes = self._episodes
-        arena, game_state = episodes.arena, episodes.arena.boards.game_state
-        arena.play(episodes.slots, self._plans(actions))
-        outcome = game_state["outcome"].copy()
-        outcome[self._due] = PLAYING
-        earned = episodes.earned(game_state["opened"], game_state["outcome"], game_state["acted"])
-        rewards = (earned - self._paid) / arena.safe_cells
-        self._paid = earned
+        arena = episodes.arena
+        arena.move(episodes.slots, self._plans(actions))
+        status = arena.status(episodes.slots)
+        outcome = np.where(self._due, PLAYING, status.outcome)
+        so_far = episodes.episode_return(status)
+        rewards = (so_far - self._previous_return) / arena.safe_cells
+        self._previous_return = so_far
         ended, truncated = outcome != PLAYING, outcome == STALLED
         final: Info = {}
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
@@ -90,17 +91,23 @@ class MinesweeperVectorEnv(VectorEnv):
         elif self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             final = self._final(ended)
             self._restart(ended)
-        info = self._info_of(np.ones(self.num_envs, bool)) | final
-        return self._observe(), rewards, ended & ~truncated, truncated, info
+        views = self._observe()
+        info = self._info_of(np.ones(self.num_envs, bool), views) | final
+        return views, rewards, ended & ~truncated, truncated, info
 
     def action_masks(self) -> np.ndarray:
         """Which actions would change each board: bool (num_envs, actions)."""
-        self._need_game()
-        return live_actions(self._episodes.arena.boards.visible, self._episodes.flags)
+        return self._masks(self._views())
 
     def render(self) -> tuple[Any, ...]:
+        return tuple(render(view, self.render_mode) for view in self._views())
+
+    def _views(self) -> np.ndarray:
         self._need_game()
-        return tuple(render(view, self.render_mode) for view in self._episodes.arena.views)
+        return self._episodes.arena.observe(self._episodes.slots)
+
+    def _masks(self, views: np.ndarray) -> np.ndarray:
+        return live_actions(views.reshape(self.num_envs, -1), self._episodes.flags)
 
     def _need_game(self) -> None:
         if not self._started:
@@ -110,22 +117,22 @@ class MinesweeperVectorEnv(VectorEnv):
         slots = np.flatnonzero(chosen)
         if len(slots):
             self._episodes.deal(slots)
-            self._paid[slots] = 0
+            self._previous_return[slots] = 0
 
     def _observe(self) -> np.ndarray:
         if self.render_mode == "human":
             self.render()
-        return self._episodes.arena.views.copy()
+        return self._views()
 
-    def _info_of(self, chosen: np.ndarray) -> Info:
+    def _info_of(self, chosen: np.ndarray, views: np.ndarray) -> Info:
         """Gymnasium's batched info: `_key` marks the chosen boards, and the rest hold zeros."""
         arena = self._episodes.arena
-        game_state = arena.boards.game_state
+        status = arena.status(self._episodes.slots)
         info = {
-            "action_mask": self.action_masks().view(np.int8),
-            "progress": game_state["opened"] / arena.safe_cells,
-            "lives": game_state["lives"].astype(int),
-            "won": game_state["outcome"] == WON,
+            "action_mask": self._masks(views).view(np.int8),
+            "progress": status.opened / arena.safe_cells,
+            "lives": status.lives.astype(int),
+            "won": status.outcome == WON,
         }
         if not chosen.all():
             for values in info.values():
@@ -133,13 +140,13 @@ class MinesweeperVectorEnv(VectorEnv):
         return info | {f"_{key}": chosen.copy() for key in info}
 
     def _final(self, ended: np.ndarray) -> Info:
-        views = np.full(self.num_envs, None, object)
-        last_views = self._episodes.arena.views[ended]
-        views[ended] = np.fromiter(last_views, object, len(last_views))
+        views, final_views = self._views(), np.full(self.num_envs, None, object)
+        last_views = views[ended]
+        final_views[ended] = np.fromiter(last_views, object, len(last_views))
         return {
-            "final_obs": views,
+            "final_obs": final_views,
             "_final_obs": ended.copy(),
-            "final_info": self._info_of(ended),
+            "final_info": self._info_of(ended, views),
             "_final_info": ended.copy(),
         }
 

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from mineenv.plugins.loading import FILE_MODULE_PREFIX
+
 # Python writes these into a class as it is defined, copied or inspected. They are not its code.
 _BOOKKEEPING = ("__firstlineno__", "__slotnames__", "__annotations__", "__annotations_cache__")
 
@@ -21,6 +23,13 @@ def module_source(module_name: str) -> tuple[Path, bytes] | None:
     if module_name == "__main__" or not file or not file.endswith(".py"):
         return None
     return Path(file), getattr(module, "__plugin_source__", None) or Path(file).read_bytes()
+
+
+def class_spec(cls: type) -> str:
+    """The `file.py:Class` or `module:Class` that loads a class again."""
+    found = module_source(cls.__module__)
+    from_file = found and cls.__module__.startswith(FILE_MODULE_PREFIX)
+    return f"{found[0] if found and from_file else cls.__module__}:{cls.__qualname__}"
 
 
 def files_beside(path: Path, source: bytes) -> dict[str, bytes]:

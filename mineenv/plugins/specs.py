@@ -1,36 +1,97 @@
 """Specs: `NAME`, `file.py:Class` or `module:Class`, then optionally `:key=value,...`."""
 
+import ast
 import inspect
 import json
 import re
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from mineenv.errors import InputError, match_name
+from mineenv.plugins.content import content_of
 
-# A colon or comma separates only when `key=` follows, so Windows paths, model names and JSON
-# need no quoting.
-_KEY_FOLLOWS = r"(?=\s*[A-Za-z_][\w-]*\s*=)"
+_QUOTED = re.compile(r"""\s*("(?:[^"]|"")*"|'(?:[^']|'')*')\s*""", re.DOTALL)
+_PYTHON = re.compile(r"(literal|array)\((.*)\)", re.DOTALL)
 
 
-def split_spec(spec: str) -> tuple[str, dict[str, str]]:
-    target, *rest = re.split(":" + _KEY_FOLLOWS, spec.strip(), maxsplit=1)
-    options: dict[str, str] = {}
-    for pair in re.split("," + _KEY_FOLLOWS, rest[0]) if rest else []:
-        key, value = (part.strip() for part in pair.split("=", 1))
-        if key in options:
-            raise InputError(f"Option {key!r} appears twice in {spec!r}. Give it once.")
-        options[key] = value
+@dataclass(frozen=True)
+class Unwritable:
+    """Stands in for a value that text cannot hold. A spec that has one is refused when read."""
+
+    content: str
+
+
+def split_spec(spec: str, prefixes: Iterable[str] = ()) -> tuple[str, dict[str, str]]:
+    """The target and its options. A key may be `PREFIX.key` for one of `prefixes`.
+
+    A colon or comma separates only when `key=` follows, so Windows paths, model names and JSON need
+    no quotes. A value in quotes is taken whole; inside it, a doubled quote stands for one.
+    """
+    dotted = "".join(rf"{prefix}\.|" for prefix in prefixes)
+    key = rf"\s*((?i:{dotted})[A-Za-z_][\w-]*)\s*="
+    text, next_key = spec.strip(), re.compile("," + key)
+    found = re.search(":" + key, text)
+    target, options = text[: found.start()] if found else text, dict[str, str]()
+    while found:
+        name, start = found[1], found.end()
+        if name in options:
+            raise InputError(f"Option {name!r} appears twice in {spec!r}. Give it once.")
+        quoted = _QUOTED.match(text, start)
+        if quoted and (quoted.end() == len(text) or next_key.match(text, quoted.end())):
+            found, mark = next_key.match(text, quoted.end()), quoted[1][0]
+            options[name] = quoted[1][1:-1].replace(mark * 2, mark)
+        else:
+            found = next_key.search(text, start)
+            options[name] = text[start : found.start() if found else None].strip()
     return target.strip(), options
 
 
 def join_spec(target: str, options: Mapping[str, Any]) -> str:
+    """What `split_spec` takes apart again."""
+    return join_label(target, {key: _quoted(format_value(value)) for key, value in options.items()})
+
+
+def join_label(target: str, options: Mapping[str, Any]) -> str:
+    """A spec for people to read, with no quotes."""
     pairs = ",".join(f"{key}={format_value(value)}" for key, value in options.items())
     return f"{target}:{pairs}" if pairs else target
+
+
+def written_options(constructor: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, str]:
+    """Each option as text that `convert_options` turns back into the same value."""
+    known = parameters(constructor)
+    return {
+        name: _written(value, option_type(known[name]) if name in known else Any)
+        for name, value in options.items()
+    }
+
+
+def _written(value: Any, annotation: Any) -> str:
+    if isinstance(value, Path) and annotation is not Any:
+        return str(value.expanduser().resolve())
+    plain = value.item() if isinstance(value, np.generic) else value
+    ways = [format_value(plain), f"literal({plain!r})"]
+    if isinstance(value, np.ndarray):
+        ways = [f"array({value.tolist()!r}, {str(value.dtype)!r})"]
+    for text in ways:
+        with suppress(InputError):
+            read = convert("", text, annotation)
+            if type(read) is type(plain) and content_of(read) == content_of(plain):
+                return text
+    content = value.content if isinstance(value, Unwritable) else content_of(value)
+    return f"literal(<{content}>)"
+
+
+def _quoted(text: str) -> str:
+    is_plain = text == text.strip() and not re.search(r"""^["']|,\s*[\w.-]+\s*=""", text)
+    return text if is_plain else '"' + text.replace('"', '""') + '"'
 
 
 def format_value(value: Any) -> str:
@@ -71,6 +132,8 @@ def convert_options(
     )
     converted: dict[str, Any] = {}
     for key, value in options.items():
+        if _is_python(value) and key not in known:
+            value = _python_value(f"{key} of {owner}", value)
         if takes_any and key not in known:
             converted[key] = value
             continue
@@ -97,7 +160,9 @@ def convert(what: str, value: Any, annotation: Any) -> Any:
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     members = typing.get_args(annotation) if is_union else (annotation,)
     members = tuple(member for member in members if member is not type(None))
-    if isinstance(value, str):
+    if _is_python(value):
+        value = _python_value(what, value)
+    elif isinstance(value, str):
         if value.lower() == "none" and type(None) in typing.get_args(annotation):
             return None
         if len(members) == 1 and typing.get_origin(members[0]) is Literal:
@@ -114,3 +179,20 @@ def convert(what: str, value: Any, annotation: Any) -> Any:
     except ValidationError as error:
         reason = error.errors()[0]["msg"].split(", unable")[0]
         raise InputError(f"Option {what} cannot be {value!r}. {reason}.") from None
+
+
+def _is_python(value: Any) -> bool:
+    return isinstance(value, str) and bool(_PYTHON.fullmatch(value))
+
+
+def _python_value(what: str, text: str) -> Any:
+    """`literal(VALUE)` or `array(LIST, DTYPE)`, for an option whose type is not declared."""
+    kind, _, inside = text[:-1].partition("(")
+    try:
+        value = ast.literal_eval(inside)
+        return value if kind == "literal" else np.array(*value)
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        raise InputError(
+            f"Option {what} holds a Python object that text cannot give: {text:.80}. "
+            "Pass the object from Python."
+        ) from None

@@ -53,9 +53,10 @@ def true_meanings(rules: Rules) -> np.ndarray:
     """All that each number proves when read alone, under the rules' own clue encoding."""
     tables, most = tables_of(rules), rules.max_count
     meanings = np.zeros(_SHOWABLE, np.int64)
-    if tables.ranked:  # rank r has r - 1 distinct counts below it; a 0 is a plain count
-        meanings[0] = 1
-        meanings[1 : most + 2] = [count_mask(range(r, most + 1), most) for r in range(most + 1)]
-    else:
+    if rules.mechanic.traits.clue_is_function_of_count:
         np.bitwise_or.at(meanings, tables.shown, 1 << np.arange(most + 1))
+    else:
+        for count in range(most + 1):
+            meanings[list(rules.mechanic.clues.clues_for_count(count))] |= 1 << count
+        meanings[meanings == (2 << most) - 1] = ANY_COUNT
     return meanings

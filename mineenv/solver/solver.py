@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mineenv.errors import InputError, whole_number
-from mineenv.game.compiled.engine import cell_index
-from mineenv.game.parts import Cell
+from mineenv.game.layout import cell_index
+from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meanings
 from mineenv.solver.deduce import knowledge

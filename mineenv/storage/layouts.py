@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from mineenv.bench.series import Layout
 from mineenv.errors import InputError
 from mineenv.files import read_bytes, read_text, write_atomically
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import NO_MOVE
 from mineenv.game.files.layout_file import LARGEST, mbf_bytes, parse_mbf
+from mineenv.game.layout import Layout
 
 INDEX = "index.csv"
 _COLUMNS = ("file", "start_row", "start_col")

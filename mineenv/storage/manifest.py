@@ -11,7 +11,9 @@ from pydantic import BaseModel, Field, ValidationError
 from mineenv.bench.series import Series, digest, prepared_digest
 from mineenv.errors import InputError
 from mineenv.files import read_text
-from mineenv.game.mechanic import mechanic_identity, mechanic_spec, user_parts
+from mineenv.game.identity import first_identity_of, identity_of
+from mineenv.game.mechanic import user_parts
+from mineenv.game.specs import mechanic_spec
 from mineenv.version import __version__
 
 FORMAT = 1
@@ -27,7 +29,8 @@ class StoredSeries(BaseModel):
     mines: int = Field(ge=0)
     games: int = Field(ge=0)  # asked for; the shards say how many were played
     mechanic_spec: str
-    mechanic_identity: str
+    mechanic_identity: str  # version 1
+    mechanic_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1
     mechanic_description: str
     users_rules: bool  # whether a user's code is part of the mechanic
     agent_spec: str
@@ -39,6 +42,13 @@ class StoredSeries(BaseModel):
     @property
     def labels(self) -> tuple[str, str, str]:
         return self.board, self.mechanic, self.agent
+
+    def mechanic_change(self, first_identity: str, parts: dict[str, str] | None) -> str:
+        """What differs in the mechanic with these identities, by the latest that both have."""
+        if self.mechanic_parts is None or parts is None:
+            return "" if self.mechanic_identity == first_identity else "source or options"
+        keys = self.mechanic_parts | parts
+        return ", ".join(key for key in keys if self.mechanic_parts.get(key) != parts.get(key))
 
     @property
     def size(self) -> str:
@@ -83,7 +93,8 @@ def describe(series: Series, games: int) -> StoredSeries:
         mines=rules.mines,
         games=games,
         mechanic_spec=mechanic_spec(rules.mechanic),
-        mechanic_identity=mechanic_identity(rules.mechanic),
+        mechanic_identity=first_identity_of(rules.mechanic),
+        mechanic_parts=identity_of(rules.mechanic),
         mechanic_description=rules.mechanic.describe(),
         users_rules=bool(user_parts(rules.mechanic)),
         agent_spec=series.entrant.spec,

@@ -28,8 +28,10 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
     kept, known = _names(asked, "agent"), _names(stored, "agent")
     for old in stored.series:
         for new in asked.series:
-            if old.mechanic == new.mechanic and old.mechanic_identity != new.mechanic_identity:
-                return f"the source or options of mechanic {old.mechanic} have changed"
+            if old.mechanic == new.mechanic and (
+                change := old.mechanic_change(new.mechanic_identity, new.mechanic_parts)
+            ):
+                return f"mechanic {old.mechanic} has changed in its {change}"
             # A variant that takes an agent's place is a change. Named beside it, it is an addition.
             replaces = old.agent not in kept and new.agent not in known and _same_class(old, new)
             if (old.agent == new.agent or replaces) and (difference := _agent_difference(old, new)):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN
-from mineenv.game.parts import Cell
+from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.solver.explain.analysis import analyze
 from mineenv.solver.explain.deductions import Deduction

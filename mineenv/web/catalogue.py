@@ -12,8 +12,9 @@ from mineenv.bench.experiment import MAX_SEED
 from mineenv.errors import InputError, match_name
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic import SLOTS, Mechanic, parse_mechanic
+from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.rules import Rules
+from mineenv.game.slots import SLOTS
 from mineenv.notices import tell
 from mineenv.plugins.specs import parameters
 

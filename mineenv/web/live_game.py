@@ -9,10 +9,10 @@ import numpy as np
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OUTCOMES, PLAYING
+from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules, tables_of
 from mineenv.game.seeding import stream_key
-
-_SLOT = np.zeros(1, np.int64)
+from mineenv.solver.clues import true_meanings
 
 
 class LiveGame:
@@ -24,39 +24,40 @@ class LiveGame:
         self.moves = 0
         self.touched = time.monotonic()
         self.last_opened: tuple[np.ndarray, int] | None = None  # the view before, and the cell
-        self._arena = Arena(rules)
-        if mines is None:
-            self._arena.start(_SLOT, np.array([stream_key(seed, "board")]), _SLOT)
-        else:
-            self._arena.start_fixed(0, mines)
-        self._view = self._arena.boards.visible[0]
+        self._arena = Arena(rules, counts_moves=False)  # a person is not held to the cap on moves
+        self._arena.deal(
+            0, stream_key(seed, "board"), 0, None if mines is None else [Layout(mines)]
+        )
         self._human_flags = np.zeros(rules.cells, bool)  # the person's own flags
         self._began = self._ended = 0.0
 
     @property
     def view(self) -> np.ndarray:
-        return self._arena.views[0].copy()
+        return self._arena.observe(0)
+
+    @property
+    def _view(self) -> np.ndarray:
+        return self.view.ravel()
 
     @property
     def outcome(self) -> str:
-        return OUTCOMES[self._arena.boards.game_state["outcome"][0]]
+        return OUTCOMES[self._arena.status(0).outcome]
 
     @property
     def is_over(self) -> bool:
-        return bool(self._arena.boards.game_state["outcome"][0] != PLAYING)
+        return bool(self._arena.status(0).outcome != PLAYING)
 
     def state(self) -> dict[str, Any]:
         """All that the page gets. The mines are in it only once the game is over."""
-        game_state = self._arena.boards.game_state[0]
         marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
         return {
             "cells": self._view.tolist(),
             "outcome": self.outcome,
             "moves": self.moves,
-            "lives": int(game_state["lives"]),
+            "lives": self._arena.status(0).lives,
             "mines_left": 0 if self.outcome == "won" else self.rules.mines - marked,
             "seconds": self._began and (self._ended or time.monotonic()) - self._began,
-            "mines": self._arena.mines(0).tolist() if self.is_over else None,
+            "mines": self._arena.layout(0).mines.tolist() if self.is_over else None,
         }
 
     def click(self, cell: int) -> None:
@@ -75,14 +76,14 @@ class LiveGame:
     def agents_view(self) -> np.ndarray:
         """Without the person's flags, which may be wrong."""
         is_opinion = self._human_flags & (self._view == FLAG)
-        return np.where(is_opinion, np.int8(HIDDEN), self._view).reshape(self._arena.views[0].shape)
+        return np.where(is_opinion, np.int8(HIDDEN), self._view).reshape(self.rules.rows, -1)
 
     def play_for_agent(self, action: int) -> bool:
         """Returns whether the action did anything to the board that the agent saw."""
         cell = action % self.rules.cells
         before = self.agents_view()
         if self._human_flags[cell] and self._view[cell] == FLAG:
-            self._view[cell] = HIDDEN
+            self._arena.move(0, self.rules.cells + cell)
         self._human_flags[cell] = False
         self._play(action)
         return bool((before != self.agents_view()).any())
@@ -90,20 +91,17 @@ class LiveGame:
     def _play(self, action: int) -> None:
         if action < self.rules.cells:
             self.last_opened = self.view, action
-        # Not as the player's, since a person is not held to the cap on moves.
-        self._arena.play(_SLOT, np.array([[action]]), by_player=False)
+        self._arena.move(0, action)
         self.moves += 1
         self._began = self._began or time.monotonic()
         self._ended = time.monotonic() if self.is_over else 0.0
 
     def _chord(self, cell: int) -> list[int]:
         """A disguised clue is satisfied once the flags reach the only count that it can mean."""
-        tables = tables_of(self.rules)
-        around = tables.grid.neighbors[cell, : tables.grid.degree[cell]]
-        marked = np.count_nonzero(np.isin(self._view[around], (FLAG, EXPLODED)))
-        counts = np.flatnonzero(tables.shown == self._view[cell]).tolist()
-        is_satisfied = counts == [marked] and not (tables.ranked and self._view[cell])
-        return around.tolist() if is_satisfied else []
+        rules, view = self.rules, self._view
+        around = [row * rules.cols + col for row, col in rules.neighbors(*divmod(cell, rules.cols))]
+        marked = int(np.count_nonzero(np.isin(view[around], (FLAG, EXPLODED))))
+        return around if true_meanings(rules)[view[cell]] == 1 << marked else []
 
     def _checked(self, cell: int) -> int:
         if not 0 <= cell < self.rules.cells:

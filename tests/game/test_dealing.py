@@ -6,17 +6,15 @@ import pytest
 from scipy.stats import chisquare
 
 from mineenv import InputError, Mechanic, Rules
+from mineenv.arena.arena import Arena
 from mineenv.game.codes import LOST
-from mineenv.game.compiled.engine import Engine
-from mineenv.game.compiled.state import MINE
-from mineenv.game.parts import NEIGHBORHOODS, REVEALS
 from mineenv.game.seeding import draws, stream_key
-from support.engines import click, dealt_engine, flag
+from support.engines import NEIGHBORHOODS, REVEALS, click, dealt_arena, flag, statuses, views
 from support.reference import ReferenceGame, neighbors_by_name
 
 
-def layouts(engine):
-    return [tuple(engine.mines(slot).tolist()) for slot in range(len(engine.views))]
+def layouts(arena):
+    return [tuple(arena.layout(slot).mines.tolist()) for slot in range(arena.size)]
 
 
 def assert_drawn_from(drawn, weights):
@@ -30,11 +28,11 @@ def assert_drawn_from(drawn, weights):
     ("first_click", "spared"), [("zero", {0, 1, 4, 5}), ("safe", {0}), ("any", set())]
 )
 def test_layouts_are_uniform_outside_the_protected_zone(first_click, spared):
-    engine = dealt_engine(Rules("3x4/3", first_click=first_click), 10_000)
-    click(engine, 0, 0)
+    arena = dealt_arena(Rules("3x4/3", first_click=first_click), 10_000)
+    click(arena, 0, 0)
     allowed = combinations(sorted(set(range(12)) - spared), 3)
-    assert_drawn_from(layouts(engine), dict.fromkeys(allowed, 1))
-    lost = (engine.boards.game_state["outcome"] == LOST).mean()
+    assert_drawn_from(layouts(arena), dict.fromkeys(allowed, 1))
+    lost = (statuses(arena).outcome == LOST).mean()
     assert lost == (0 if spared else pytest.approx(3 / 12, abs=0.015))
 
 
@@ -47,45 +45,45 @@ def test_given_is_uniform_over_layouts_with_a_zero_and_then_over_their_zeros(row
         game = ReferenceGame(around, [divmod(cell, cols) for cell in layout])
         zeros = [r * cols + c for r, c in game.safe if game.count[r, c] == 0]
         weights |= {(layout, zero): 1 / len(zeros) for zero in zeros}
-    engine = dealt_engine(Rules(f"{rows}x{cols}/{mines}", first_click="given"), 20_000)
-    starts = engine.boards.game_state["start"]
-    assert_drawn_from(list(zip(layouts(engine), starts.tolist(), strict=True)), weights)
-    assert (engine.boards.visible[np.arange(len(starts)), starts] == 0).all()
-    assert not engine.boards.game_state["clicks"].any()
+    arena = dealt_arena(Rules(f"{rows}x{cols}/{mines}", first_click="given"), 20_000)
+    starts = np.array([arena.layout(slot).start for slot in range(arena.size)])
+    assert_drawn_from(list(zip(layouts(arena), starts.tolist(), strict=True)), weights)
+    assert (views(arena).reshape(arena.size, -1)[np.arange(len(starts)), starts] == 0).all()
+    assert not statuses(arena).clicks.any()
 
 
 @pytest.mark.parametrize("name", NEIGHBORHOODS)
 def test_the_fullest_board_leaves_exactly_the_neighbourhood_clear(name):
     zone = neighbors_by_name(name, 7, 7)[3, 3] | {(3, 3)}
     mechanic = Mechanic(neighborhood=name)
-    engine = dealt_engine(Rules(f"7x7/{49 - len(zone)}", mechanic), 1)
-    click(engine, 3, 3)
-    assert {tuple(cell) for cell in np.argwhere(engine.views[0] >= 0).tolist()} == zone
+    arena = dealt_arena(Rules(f"7x7/{49 - len(zone)}", mechanic), 1)
+    click(arena, 3, 3)
+    assert {tuple(cell) for cell in np.argwhere(arena.observe(0) >= 0).tolist()} == zone
     with pytest.raises(InputError, match=f"at most {49 - len(zone)},"):
         Rules(f"7x7/{50 - len(zone)}", mechanic)
 
 
 def test_given_finds_a_zero_on_the_fullest_board():
-    engine = dealt_engine(Rules("16x16/252", first_click="given"), 40)
-    assert set(engine.boards.game_state["start"].tolist()) == {0, 15, 240, 255}
+    arena = dealt_arena(Rules("16x16/252", first_click="given"), 40)
+    assert {arena.layout(slot).start for slot in range(40)} == {0, 15, 240, 255}
 
 
 def test_a_flag_does_not_use_up_the_first_click():
-    engine = dealt_engine(Rules("4x4/15", first_click="safe"), 20)
-    flag(engine, 0, 0)
-    click(engine, 0, 0)
-    click(engine, 3, 3)
-    assert (engine.views[:, 3, 3] == 3).all()
+    arena = dealt_arena(Rules("4x4/15", first_click="safe"), 20)
+    flag(arena, 0, 0)
+    click(arena, 0, 0)
+    click(arena, 3, 3)
+    assert (views(arena)[:, 3, 3] == 3).all()
 
 
 def test_rules_and_first_clicks_share_a_layout_but_for_the_mines_pushed_aside():
-    unprotected = dealt_engine(Rules("beginner", first_click="any"), 50)
+    unprotected = dealt_arena(Rules("beginner", first_click="any"), 50)
     click(unprotected, 8, 8)
     dealt = []
     for reveal in REVEALS:
-        engine = dealt_engine(Rules("beginner", f"{reveal}:clues=parity,lives=2"), 50)
-        click(engine, 0, 0)
-        dealt.append(layouts(engine))
+        arena = dealt_arena(Rules("beginner", f"{reveal}:clues=parity,lives=2"), 50)
+        click(arena, 0, 0)
+        dealt.append(layouts(arena))
     assert all(each == dealt[0] for each in dealt)
     for plain, moved in zip(layouts(unprotected), dealt[0], strict=True):
         assert set(plain) - set(moved) == set(plain) & {0, 1, 9, 10}
@@ -93,11 +91,11 @@ def test_rules_and_first_clicks_share_a_layout_but_for_the_mines_pushed_aside():
 
 def test_a_game_depends_on_neither_its_slot_nor_the_game_before():
     rules = Rules("beginner", first_click="given")
-    together, alone = dealt_engine(rules, 8, seed=5), Engine(rules)
+    together, alone = dealt_arena(rules, 8, seed=5), Arena(rules)
     for game in (7, 2, 7):
-        alone.start(np.array([0]), np.array([stream_key(5, "board")]), np.array([game]))
-        assert (alone.boards.truth[0] == together.boards.truth[game]).all()
-        assert (alone.views[0] == together.views[game]).all()
+        alone.deal(np.array([0]), np.array([stream_key(5, "board")]), np.array([game]))
+        assert (alone.layout(0).mines == together.layout(game).mines).all()
+        assert (alone.observe(0) == together.observe(game)).all()
         click(alone, 4, 4)
 
 
@@ -126,6 +124,6 @@ def test_each_seed_and_purpose_has_its_own_stream():
 )
 def test_layouts_never_change(board, first_click, seed, game, mines):
     """Stored runs are replayed from their seeds, so these are part of the file format."""
-    engine = dealt_engine(Rules(board, first_click=first_click), game + 1, seed)
-    click(engine, 2, 2)
-    assert np.flatnonzero(engine.boards.truth[game] >= MINE).tolist() == mines
+    arena = dealt_arena(Rules(board, first_click=first_click), game + 1, seed)
+    click(arena, 2, 2)
+    assert arena.layout(game).mines.tolist() == mines

@@ -9,25 +9,35 @@ from hypothesis import strategies as st
 
 from mineenv import FLAG, HIDDEN, Mechanic, Rules
 from mineenv.game.codes import LOST, NO_MOVE, PLAYING, STALLED, WON
-from mineenv.game.parts import CLUES, NEIGHBORHOODS, REVEALS
-from support.engines import click, dealt_engine, fixed_engine, flag, pick, play
-from support.reference import ReferenceGame, neighbors_by_name
+from support.engines import (
+    click,
+    dealt_arena,
+    fixed_arena,
+    flag,
+    pick,
+    play,
+    statuses,
+    views,
+)
+from support.reference import NEAR, ReferenceGame, neighbors_by_name
 
 CASES = (Path(__file__).parents[1] / "data" / "reveal.jsonl").read_text().splitlines()
+REFERENCE_REVEALS = ("vanilla", "checkerboard", "lattice", "ripple", "single")
 
 
+@pytest.mark.parametrize("plain", [False, True])
 @pytest.mark.parametrize("line", range(len(CASES)))
-def test_recorded_case(line):
+def test_recorded_case(line, plain):
     case = json.loads(CASES[line])
-    engine = fixed_engine(case["rows"], case["cols"], case["mines"], case["mechanic"])
+    arena = fixed_arena(case["rows"], case["cols"], case["mines"], case["mechanic"], plain=plain)
     for step in case["steps"]:
-        {"flag": flag, "reveal": click}[step["action"]](engine, *step["cell"])
+        {"flag": flag, "reveal": click}[step["action"]](arena, *step["cell"])
         symbols = {HIDDEN: "H", FLAG: "F"}
-        rows = ["".join(symbols.get(v, str(v)) for v in row) for row in engine.views[0].tolist()]
+        rows = ["".join(symbols.get(v, str(v)) for v in row) for row in arena.observe(0).tolist()]
         assert rows == step["board"]
 
 
-@pytest.mark.parametrize(("reveal", "neighborhood"), list(product(REVEALS, NEIGHBORHOODS)))
+@pytest.mark.parametrize(("reveal", "neighborhood"), list(product(REFERENCE_REVEALS, NEAR)))
 @settings(derandomize=True, deadline=None, max_examples=20)
 @given(
     rows=st.integers(1, 9),
@@ -42,9 +52,9 @@ def test_equals_the_reference(reveal, neighborhood, rows, cols, density, lives, 
     around = neighbors_by_name(neighborhood, rows, cols)
     cells = [divmod(cell, cols) for cell in rng.permutation(rows * cols).tolist()]
     mines = cells[: int(density * len(cells))]
-    for clues in CLUES:
+    for clues in ("count", "parity", "ranked"):
         mechanic = Mechanic(reveal, neighborhood=neighborhood, clues=clues, lives=lives)
-        engine = fixed_engine(rows, cols, mines, mechanic)
+        arena = fixed_arena(rows, cols, mines, mechanic)
         game = ReferenceGame(around, mines, reveal, clues, lives)
         for _ in range(min(25, 3 * len(cells))):
             # Mostly sound moves, so that games last; the rest hit mines, flags and open cells.
@@ -52,14 +62,14 @@ def test_equals_the_reference(reveal, neighborhood, rows, cols, density, lives, 
             cell = choices[rng.integers(len(choices))]
             if rng.random() < flag_rate:
                 game.flag(cell)
-                flag(engine, *cell)
+                flag(arena, *cell)
             else:
                 game.click(cell)
-                click(engine, *cell)
-            game_state = engine.boards.game_state[0]
-            assert engine.views[0].tolist() == game.view().tolist()
-            assert (game_state["opened"], game_state["lives"]) == (len(game.open), game.lives)
-            assert game_state["outcome"] == (WON if game.won else LOST if game.over else PLAYING)
+                click(arena, *cell)
+            status = arena.status(0)
+            assert arena.observe(0).tolist() == game.view().tolist()
+            assert (status.opened, status.lives) == (len(game.open), game.lives)
+            assert status.outcome == (WON if game.won else LOST if game.over else PLAYING)
 
 
 @pytest.mark.parametrize(
@@ -74,33 +84,35 @@ def test_equals_the_reference(reveal, neighborhood, rows, cols, density, lives, 
 )
 def test_random_play_matches_an_independent_implementation(mechanic, progress, clicks):
     games, rng = 20_000, np.random.default_rng(0)
-    engine = dealt_engine(Rules("intermediate", mechanic), games)
-    while len(slots := engine.playing(np.arange(games))):
-        engine.play(slots, pick(rng, engine.boards.visible[slots] == HIDDEN).reshape(-1, 1))
-    game_state = engine.boards.game_state
+    arena = dealt_arena(Rules("intermediate", mechanic), games)
+    while len(slots := arena.playing(np.arange(games))):
+        arena.move(
+            slots, pick(rng, arena.observe(slots).reshape(len(slots), -1) == HIDDEN).reshape(-1, 1)
+        )
+    status = statuses(arena)
     for sample, expected in (
-        (game_state["opened"] / 216, progress),
-        (game_state["clicks"], clicks),
+        (status.opened / 216, progress),
+        (status.clicks, clicks),
     ):
         assert sample.mean() == pytest.approx(expected, abs=3.5 * sample.std() / games**0.5 + 5e-4)
 
 
 def test_a_flood_fills_the_largest_board():
-    engine = fixed_engine(255, 255, [(0, 0)])
-    click(engine, 254, 254)
-    assert engine.boards.game_state[["opened", "outcome"]][0].item() == (255 * 255 - 1, WON)
+    arena = fixed_arena(255, 255, [(0, 0)])
+    click(arena, 254, 254)
+    assert arena.status(0)[:2] == (255 * 255 - 1, WON)
 
 
 def test_a_plan_skips_cells_that_it_opened_and_ends_at_no_move():
-    engine = fixed_engine(1, 7, [(0, 3)])
-    play(engine, 0, 1, 4, NO_MOVE, 6)
-    assert engine.views[0, 0].tolist() == [0, 0, 1, -1, 1, -1, -1]
-    assert engine.boards.moves[0, : engine.boards.game_state["clicks"][0]].tolist() == [0, 4]
+    arena = fixed_arena(1, 7, [(0, 3)])
+    play(arena, 0, 1, 4, NO_MOVE, 6)
+    assert views(arena)[0, 0].tolist() == [0, 0, 1, -1, 1, -1, -1]
+    assert arena.moves(np.arange(1)).tolist() == [0, 4]
 
 
 @pytest.mark.parametrize(("last", "outcome"), [(0, STALLED), (1, LOST), (2, WON)])
 def test_the_last_move_before_the_cap_still_counts(last, outcome):
-    engine = fixed_engine(1, 3, [(0, 1)])
+    arena = fixed_arena(1, 3, [(0, 1)])
     for action in [0] * 11 + [last, 2]:
-        play(engine, action)
-    assert engine.boards.game_state[["clicks", "outcome"]][0].item() == (12, outcome)
+        play(arena, action)
+    assert (arena.status(0).clicks, arena.status(0).outcome) == (12, outcome)

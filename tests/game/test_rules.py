@@ -4,10 +4,10 @@ from itertools import product
 import pytest
 
 from mineenv import InputError, Mechanic, Rules
-from mineenv.game.compiled.engine import fixed_layout
-from mineenv.game.mechanic import mechanic_spec, parse_mechanic
-from mineenv.game.parts import CLUES, NEIGHBORHOODS, REVEALS
-from support.engines import MECHANICS
+from mineenv.game.layout import fixed_layout
+from mineenv.game.mechanic import parse_mechanic
+from mineenv.game.specs import mechanic_spec
+from support.engines import CLUES, MECHANICS, NEIGHBORHOODS, REVEALS
 from support.reference import neighbors_by_name
 
 

@@ -5,8 +5,9 @@ import pytest
 
 import mineenv
 from mineenv import InputError, Mechanic, RuleError, Rules
-from mineenv.game.mechanic import mechanic_identity, mechanic_spec, parse_mechanic
-from support.engines import click, dealt_engine, fixed_engine, flag, play
+from mineenv.game.mechanic import parse_mechanic
+from mineenv.game.specs import mechanic_spec
+from support.engines import click, dealt_arena, fixed_arena, flag, play, statuses, views
 from support.reference import ReferenceGame
 from support.rules import DepthFirst
 
@@ -28,16 +29,16 @@ class Scripted(mineenv.RevealStrategy):
 )
 def test_a_python_rule_gives_the_same_games_as_the_built_in_one(first_click, reveal, parts):
     ours, theirs = (
-        dealt_engine(Rules("7x8/5", Mechanic(rule, **parts), first_click), 30)
+        dealt_arena(Rules("7x8/5", Mechanic(rule, **parts), first_click), 30)
         for rule in (reveal, DepthFirst(reveal == "checkerboard"))
     )
     rng = np.random.default_rng(0)
     for _ in range(12):
         plans = rng.integers(-1, 80, (30, 4))  # clicks, flags and early ends
-        for engine in (ours, theirs):
-            engine.play(np.arange(30), plans)
-        assert (ours.views == theirs.views).all()
-        assert ours.boards.game_state.tolist() == theirs.boards.game_state.tolist()
+        for arena in (ours, theirs):
+            arena.move(np.arange(30), plans)
+        assert (views(ours) == views(theirs)).all()
+        assert np.array_equal(statuses(ours), statuses(theirs))
 
 
 @pytest.mark.parametrize(
@@ -61,27 +62,28 @@ def test_a_rule_that_breaks_the_game_is_named_and_changes_nothing(marks, returns
             rule = Scripted({4: True}, [(0, 4)]) if c == 4 else super()
             return rule.reveal(board, r, c)
 
-    engine = fixed_engine(1, 6, [(0, 2)], Faulty(marks, returns))
-    flag(engine, 0, 3)
-    click(engine, 0, 4)
+    arena = fixed_arena(1, 6, [(0, 2)], Faulty(marks, returns))
+    flag(arena, 0, 3)
+    click(arena, 0, 4)
     with pytest.raises(RuleError, match=rf"Faulty, on a click at \(0, 0\),.*{message}"):
-        click(engine, 0, 0)
-    click(engine, 0, 4)  # a dead click, which must not run the failed one again
-    assert engine.views[0, 0].tolist() == [-1, -1, -1, -2, 0, -1]
+        click(arena, 0, 0)
+    click(arena, 0, 4)  # a dead click, which must not run the failed one again
+    assert views(arena)[0, 0].tolist() == [-1, -1, -1, -2, 0, -1]
 
 
 def test_a_rule_cannot_move_a_mine():
     class Cheat(mineenv.RevealStrategy):
         def reveal(self, board, r, c):
             board.grid[0][1].is_mine = False
+            return []
 
-    with pytest.raises(RuleError, match=r"AttributeError.*is_mine"):
-        click(fixed_engine(1, 3, [(0, 1)], Cheat), 0, 0)
+    with pytest.raises(RuleError, match="changed is_mine"):
+        click(fixed_arena(1, 3, [(0, 1)], Cheat), 0, 0)
 
 
 def test_a_rule_must_define_reveal():
     with pytest.raises(RuleError, match="define reveal"):
-        click(fixed_engine(1, 3, [(0, 1)], mineenv.RevealStrategy), 0, 0)
+        click(fixed_arena(1, 3, [(0, 1)], mineenv.RevealStrategy), 0, 0)
 
 
 def test_what_a_rule_sees():
@@ -96,8 +98,8 @@ def test_what_a_rule_sees():
             )
             return super().reveal(board, r, c)
 
-    engine = fixed_engine(1, 5, [(0, 1), (0, 2)], Mechanic(Spy, lives=2))
-    play(engine, 1, 5 + 3, 0)
+    arena = fixed_arena(1, 5, [(0, 1), (0, 2)], Mechanic(Spy, lives=2))
+    play(arena, 1, 5 + 3, 0)
     assert seen == [
         {"rows": 1, "cols": 5, "mine_count": 2},
         [False, True, True, False],
@@ -114,11 +116,11 @@ def test_a_rule_keeps_its_state_for_one_game_only():
             self.used = True
             return super().reveal(board, r, c)
 
-    engine = dealt_engine(Rules("beginner", FloodsOnce), 3)
+    arena = dealt_arena(Rules("beginner", FloodsOnce), 3)
     for _ in range(2):
-        engine.start(np.arange(3), np.zeros(3, np.uint64), np.arange(3))
-        click(engine, 4, 4)
-        assert (engine.views[:, 4, 4] == 0).all()
+        arena.deal(np.arange(3), np.zeros(3, np.uint64), np.arange(3))
+        click(arena, 4, 4)
+        assert (views(arena)[:, 4, 4] == 0).all()
 
 
 class Downwind(mineenv.Neighborhood):
@@ -138,14 +140,14 @@ def test_a_lopsided_neighbourhood_equals_the_reference(neighborhood, reveal, clu
     rules = Rules("6x7/7", Mechanic(reveal, neighborhood=neighborhood, clues=clues, lives=8))
     for seed in range(8):
         order = np.random.default_rng(seed).permutation(42).tolist()
-        engine = dealt_engine(rules, 1, seed)
-        play(engine, order[0])
-        game = ReferenceGame(around, [cells[i] for i in engine.mines(0)], reveal, clues, 8)
+        arena = dealt_arena(rules, 1, seed)
+        play(arena, order[0])
+        game = ReferenceGame(around, [cells[i] for i in arena.layout(0).mines], reveal, clues, 8)
         assert game.count[cells[order[0]]] == 0
         for action in order:
-            play(engine, action)
+            play(arena, action)
             game.click(cells[action])
-            assert engine.views[0].tolist() == game.view().tolist()
+            assert arena.observe(0).tolist() == game.view().tolist()
 
 
 def encoding(encode):
@@ -153,10 +155,10 @@ def encoding(encode):
 
 
 def test_floods_follow_true_counts_whatever_is_shown():
-    engine = fixed_engine(1, 6, [(0, 3)], encoding(lambda count: 0 if count else 127))
-    click(engine, 0, 0)
-    assert engine.views[0, 0].tolist() == [127, 127, 0, -1, -1, -1]
-    assert not engine.rules.plain_counts
+    arena = fixed_arena(1, 6, [(0, 3)], encoding(lambda count: 0 if count else 127))
+    click(arena, 0, 0)
+    assert views(arena)[0, 0].tolist() == [127, 127, 0, -1, -1, -1]
+    assert not arena.rules.plain_counts
 
 
 @pytest.mark.parametrize(
@@ -204,6 +206,6 @@ def test_parts_from_a_file_take_options_and_are_told_apart_by_their_code(tmp_pat
         assert "Counts stop at a cap." in mechanic.describe()
         assert "def encode" in mechanic.source()
         again = parse_mechanic(mechanic_spec(mechanic))
-        assert mechanic_identity(again) == mechanic_identity(mechanic)
+        assert again == mechanic
     file.write_text(source.replace("min(", "max("))
-    assert mechanic_identity(parse_mechanic(spec)) != mechanic_identity(mechanic)
+    assert parse_mechanic(spec) != mechanic

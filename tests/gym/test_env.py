@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from mineenv import InputError, Rules
 from mineenv.game.codes import FIRST_CLICKS
-from support.engines import MECHANICS, click, dealt_engine, pick
+from support.engines import MECHANICS, click, dealt_arena, pick
 
 ID = "mineenv/Minesweeper-v0"
 IDS = [name for name in gym.registry if name.startswith("mineenv/")]
@@ -102,7 +102,7 @@ def test_a_game_won_by_its_given_start_ends_on_the_first_step():
 
 
 def test_resets_play_the_games_of_a_run_in_order():
-    run = dealt_engine(Rules(), 4, seed=9)
+    run = dealt_arena(Rules(), 4, seed=9)
     click(run, 0, 0)
     env = gym.make(ID)
     for game, keywords in [
@@ -113,7 +113,7 @@ def test_resets_play_the_games_of_a_run_in_order():
         (0, {"options": {"game": 0}}),
     ]:
         env.reset(**keywords)
-        assert (env.step(0)[0] == run.views[game]).all()
+        assert (env.step(0)[0] == run.observe(game)).all()
 
 
 def test_unseeded_environments_differ():

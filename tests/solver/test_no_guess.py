@@ -8,7 +8,6 @@ from scipy.stats import chisquare
 
 import mineenv
 from mineenv.arena.generation import no_guess_layouts
-from mineenv.game.compiled.state import MINE
 from support.commands import play
 from support.positions import all_layouts, started
 
@@ -68,11 +67,10 @@ def test_a_board_needs_its_level_and_no_higher(cli, level):
 def test_generated_boards_are_the_games_of_a_run_under_any_reveal_rule():
     generated = list(no_guess_layouts(mineenv.Rules(first_click="given"), 5, 7, None))
     for reveal in ("vanilla", "single"):
-        boards = started(mineenv.Rules(mechanic=f"{reveal}:no_guess=true"), 5, 7)[0].boards
-        for (mines, start), truth, view in zip(
-            generated, boards.truth, boards.visible, strict=True
-        ):
-            assert (mines.tolist(), view[start]) == (np.flatnonzero(truth >= MINE).tolist(), 0)
+        arena = started(mineenv.Rules(mechanic=f"{reveal}:no_guess=true"), 5, 7)[0]
+        for slot, (mines, start) in enumerate(generated):
+            assert mines.tolist() == arena.layout(slot).mines.tolist()
+            assert arena.observe(slot).item(start) == 0
 
 
 def test_a_hopeless_density_is_refused(cli, tmp_path):

@@ -53,7 +53,7 @@ def test_whole_games_are_followed_without_a_false_deduction(neighborhood, clues)
     arena, slots = started(rules, 12)
     solver = Solver(rules, 12, budget=2000)
     while len(slots := arena.playing(slots)):
-        stuck = solver.observe(arena.views[slots], slots)
+        stuck = solver.observe(arena.observe(slots), slots)
         for stage in STAGES.values():
             stuck = stage(solver, stuck)
         safe, mines = solver.proved(slots)
@@ -62,9 +62,9 @@ def test_whole_games_are_followed_without_a_false_deduction(neighborhood, clues)
         plans = solver.safe_cells(slots)
         plans[np.isin(slots, stuck), 0] = solver.safest(stuck)[0]
         assert (plans[:, 0] >= 0).all()
-        arena.play(slots, plans)
+        arena.move(slots, plans)
     assert not solver.contradicted.any()
-    assert (arena.boards.game_state["outcome"] == WON).any()
+    assert (arena.status(np.arange(arena.size)).outcome == WON).any()
 
 
 def test_elimination_finds_what_the_pair_rules_miss():
@@ -72,11 +72,11 @@ def test_elimination_finds_what_the_pair_rules_miss():
     arena, slots = started(rules, 100)
     solver, rescued = Solver(rules, 100), 0
     while len(slots := arena.playing(slots)):
-        unpaired = solver.pairs(solver.observe(arena.views[slots], slots))
+        unpaired = solver.pairs(solver.observe(arena.observe(slots), slots))
         stuck = solver.eliminate(unpaired)
         rescued += len(unpaired) - len(stuck)
         assert not true_mines(arena)[slots][solver.proved(slots)[0]].any()
-        arena.play(slots := np.setdiff1d(slots, stuck), solver.safe_cells(slots))
+        arena.move(slots := np.setdiff1d(slots, stuck), solver.safe_cells(slots))
     assert rescued > 10
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from mineenv import EXPLODED, FLAG, HIDDEN, Rules
 from mineenv.arena.arena import Arena
-from mineenv.game.compiled.state import MINE
 from mineenv.game.seeding import stream_key
 from mineenv.solver.solver import Solver
 
@@ -71,12 +70,15 @@ def all_layouts(rules, view, allowed=None, use_total=True):
 
 def started(rules, games, seed=0):
     arena, slots = Arena(rules, games), np.arange(games)
-    arena.start(slots, np.full(games, stream_key(seed, "board")), slots)
+    arena.deal(slots, np.full(games, stream_key(seed, "board")), slots)
     return arena, slots
 
 
 def true_mines(arena):
-    return (arena.boards.truth >= MINE).reshape(arena.views.shape)
+    mines = np.zeros((arena.size, arena.rules.cells), bool)
+    for slot, row in enumerate(mines):
+        row[arena.layout(slot).mines] = True
+    return mines.reshape(-1, arena.rules.rows, arena.rules.cols)
 
 
 def stuck_positions(rules, games, seed=0):
@@ -84,18 +86,19 @@ def stuck_positions(rules, games, seed=0):
     arena, slots = started(rules, games, seed)
     solver, rng = Solver(rules, games), np.random.default_rng(seed)
     while len(slots := arena.playing(slots)):
-        stuck = solver.observe(arena.views[slots], slots)
+        stuck = solver.observe(arena.observe(slots), slots)
         plans = solver.safe_cells(slots)
-        for slot in stuck:
-            view, mines = arena.views[slot].copy(), true_mines(arena)[slot]
+        for slot in stuck.tolist():
+            view, mines = arena.observe(slot), true_mines(arena)[slot]
             yield view, mines
             plans[slots == slot, 0] = rng.choice(np.flatnonzero((view == HIDDEN) & ~mines))
-        arena.play(slots, plans)
+        arena.move(slots, plans)
 
 
 def scattered_position(rules, opened, seed=0):
     """A share of the safe cells open at random, which makes the widest frontiers."""
     arena, _ = started(Rules(rules.board, rules.mechanic, "given"), 1, seed)
-    truth = arena.boards.truth[0].reshape(rules.rows, rules.cols)
-    is_open = (truth < MINE) & (np.random.default_rng(seed).random(truth.shape) < opened)
-    return np.where(is_open, truth, HIDDEN).astype(np.int8), truth >= MINE
+    mines = true_mines(arena)[0]
+    counts = [sum(mines[near] for near in rules.neighbors(*c)) for c in np.ndindex(mines.shape)]
+    is_open = ~mines & (np.random.default_rng(seed).random(mines.shape) < opened)
+    return np.where(is_open, np.reshape(counts, mines.shape), HIDDEN).astype(np.int8), mines

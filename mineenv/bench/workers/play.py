@@ -16,7 +16,6 @@ from mineenv.errors import InputError, MineenvError
 from mineenv.game.codes import ERROR, ILLEGAL, NO_MOVE, PLAYING, RESIGNED, STALLED, TIMEOUT
 from mineenv.storage.shard import Records, one_record
 
-_SLOT = np.zeros(1, np.int64)
 _DETAIL_LENGTH = 4000
 
 
@@ -29,16 +28,14 @@ def play_one(
     arena: Arena, agent: Agent, seed: np.uint64, pulse: WorkerStatus, timeout: float | None
 ) -> Records:
     """Plays the game that was started in slot 0. Whatever the agent does wrong ends it."""
-    view, game_state = arena.views[0], arena.boards.game_state
-    outcomes, opened = game_state["outcome"], game_state["opened"]
-    plan = np.zeros((1, 1), np.int64)
+    status = arena.status(0)
     actions = action_count(agent, arena.rules)
     outcome, detail, notes = PLAYING, None, {}
-    pulse.note(opened.item(0))
+    pulse.note(status.opened)
     try:
         agent.reset(arena.rules, game_generator(seed))
-        while (outcome := outcomes.item(0)) == PLAYING:
-            answer = agent.act(view.copy())
+        while (outcome := status.outcome) == PLAYING:
+            answer = agent.act(arena.observe(0))
             action = legal_action(answer, actions)
             if timeout is not None and pulse.seconds > timeout:
                 outcome, detail = TIMEOUT, overdue(timeout)
@@ -47,9 +44,9 @@ def play_one(
                 outcome = RESIGNED if answer is None else ILLEGAL
                 detail = None if answer is None else why_illegal(answer, actions)
                 break
-            plan[0, 0] = action
-            arena.play(_SLOT, plan)
-            pulse.note(opened.item(0), action)
+            arena.move(0, action)
+            status = arena.status(0)
+            pulse.note(status.opened, action)
         notes = _notes(agent)
     except BaseException as error:  # sys.exit and asyncio's cancellations are no Exceptions
         if stops_the_run(error):
@@ -63,29 +60,29 @@ def play_one(
 def play_batch(arena: Arena, agent: BatchAgent, seeds: np.ndarray, pulse: WorkerStatus) -> Records:
     """Plays the games that were started in the first slots. Any fault of the agent raises."""
     size = len(seeds)
-    game_state = arena.boards.game_state[:size]
+    slots = np.arange(size)
     actions = action_count(agent, arena.rules)
     agent.reset_batch(arena.rules, Streams(first_words(seeds)))
-    live = arena.playing(np.arange(size))
+    live = arena.playing(slots)
     while len(live):
-        answer = np.asarray(agent.act_batch(arena.views.take(live, axis=0), live.copy()))
+        answer = np.asarray(agent.act_batch(arena.observe(live), live.copy()))
         if answer.ndim not in (1, 2) or len(answer) != len(live) or answer.dtype.kind not in "iu":
             raise ValueError(f"act_batch gave {answer.dtype} {answer.shape} for {len(live)} games")
         if answer.min() < NO_MOVE or answer.max() >= actions:
             raise ValueError("act_batch gave an action that is off the board")
         plans = np.ascontiguousarray(answer.reshape(len(live), -1), np.int64)
-        game_state["outcome"][live[plans[:, 0] == NO_MOVE]] = RESIGNED
-        arena.play(live, plans)
+        if (resigning := plans[:, 0] == NO_MOVE).any():
+            arena.resign(live[resigning])
+        arena.move(live, plans)
         live = arena.playing(live)
-    clicks = game_state["clicks"].copy()
-    kept = arena.boards.moves[:size, : clicks.max()]
+    status = arena.status(slots)
     return Records(
-        outcome=game_state["outcome"].copy(),
-        opened=game_state["opened"].copy(),
-        clicks=clicks,
+        outcome=status.outcome,
+        opened=status.opened,
+        clicks=status.clicks,
         approximations=np.broadcast_to(agent.approximations, size).astype(np.int32),
         seconds=np.full(size, pulse.seconds / size),
-        moves=kept[np.arange(kept.shape[1]) < clicks[:, None]],
+        moves=arena.moves(slots),
     )
 
 

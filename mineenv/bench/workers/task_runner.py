@@ -85,11 +85,9 @@ class TaskRunner:
         """Deals the games into the first slots, and returns the agent's seed for each."""
         series = self._series
         numbers = np.arange(games.start, games.stop, dtype=np.int64)
-        if series.layouts is None:
-            key = stream_key(series.seed, "practice-board" if practice else "board")
-            arena.start(np.arange(len(games)), np.full(len(games), key), numbers)
-        else:
-            deal_layouts(arena, series.seed, numbers, series.layouts[games.start : games.stop])
+        key = stream_key(series.seed, "practice-board" if practice else "board")
+        layouts = series.layouts and series.layouts[games.start : games.stop]
+        arena.deal(np.arange(len(games)), key, numbers, layouts)
         seeds = draws(stream_key(series.seed, "practice-agent" if practice else "agent"), numbers)
         self._pulse.begin(games)
         return seeds
@@ -101,13 +99,6 @@ class TaskRunner:
     @cached_property
     def _batch_arena(self) -> Arena:
         return Arena(self._series.rules, max(self._largest_batch, _FIRST_BATCH), keep_moves=True)
-
-
-def deal_layouts(arena: Arena, seed: int, games: np.ndarray, layouts: list) -> None:
-    # Under `given`, the game's seed picks the start of a layout that names none.
-    arena.boards.game_state["seed"][: len(games)] = draws(stream_key(seed, "board"), games)
-    for slot, (mines, start) in enumerate(layouts):
-        arena.start_fixed(slot, mines, start)
 
 
 def build_task_runner(series: Series, pulse: WorkerStatus) -> TaskRunner:

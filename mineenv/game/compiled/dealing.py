@@ -53,6 +53,11 @@ def deal_around(tables: Tables, board: OneBoard, first: int) -> None:
     board.game_state.dealt = 1
 
 
+@jit_entry
+def deal_at_first_click(tables: Tables, boards: Boards, slot: int, first: int) -> None:
+    deal_around(tables, board_at(boards, slot), first)
+
+
 @jit_internal
 def _random_zero(truth: np.ndarray, seed: np.uint64) -> int:
     zeros = 0
@@ -101,7 +106,7 @@ def _clear(tables: Tables, board: OneBoard, seed: np.uint64) -> None:
     board.visible[:] = HIDDEN
     game_state = board.game_state
     game_state.opened = game_state.acted = game_state.clicks = game_state.dealt = 0
-    game_state.start = game_state.pending = NO_MOVE
+    game_state.start = NO_MOVE
     game_state.outcome = PLAYING
     game_state.lives = tables.lives
     game_state.seed = seed
@@ -121,10 +126,12 @@ def start_games(
 
 
 @jit_entry
-def lay_mines(tables: Tables, boards: Boards, slot: int, mines: np.ndarray, start: int) -> None:
+def lay_mines(
+    tables: Tables, boards: Boards, slot: int, seed: np.uint64, mines: np.ndarray, start: int
+) -> None:
     """Starts a game on a fixed layout. Under `given`, a missing start is a random zero."""
     board = board_at(boards, slot)
-    _clear(tables, board, board.game_state.seed)
+    _clear(tables, board, seed)
     board.truth[:] = 0
     for cell in mines:
         _add_mine(tables.grid, board.truth, cell)

@@ -68,7 +68,7 @@ def _rerank(grid: Grid, truth: np.ndarray, view: np.ndarray, opened: np.ndarray)
 
 
 @jit_inline_llvm
-def _credit(tables: Tables, board: OneBoard, opened: int) -> None:
+def _count_opened(tables: Tables, board: OneBoard, opened: int) -> None:
     if tables.ranked:
         _rerank(tables.grid, board.truth, board.visible, board.queue[:opened])
     board.game_state.opened += opened
@@ -95,10 +95,8 @@ def _apply(tables: Tables, board: OneBoard, action: int) -> bool:
         game_state.lives -= 1
         if game_state.lives == 0:
             game_state.outcome = LOST
-    elif tables.flood == codes.USER_RULE:
-        game_state.pending = action
     else:
-        _credit(tables, board, _flood(tables, board, action))
+        _count_opened(tables, board, _flood(tables, board, action))
     return True
 
 
@@ -127,13 +125,3 @@ def play_plans(
                 game_state.clicks += 1
                 if game_state.clicks == tables.move_cap and game_state.outcome == PLAYING:
                     game_state.outcome = STALLED
-
-
-@jit_entry
-def open_cells(tables: Tables, boards: Boards, slot: int, cells: np.ndarray) -> None:
-    """Finishes a pending click with the cells that a user's reveal rule chose."""
-    board = board_at(boards, slot)
-    for i in range(len(cells)):
-        board.queue[i] = cells[i]
-        board.visible[cells[i]] = tables.shown[board.truth[cells[i]]]
-    _credit(tables, board, len(cells))

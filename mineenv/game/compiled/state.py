@@ -18,7 +18,6 @@ GAME_STATE = np.dtype(
         ("clicks", np.int32),
         ("dealt", np.int32),  # whether the mines are placed
         ("start", np.int32),  # the cell that is clicked for the player, or NO_MOVE
-        ("pending", np.int32),  # a click that waits for a user's reveal rule, or NO_MOVE
         ("seed", np.uint64),
     ],
     align=True,

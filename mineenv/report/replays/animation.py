@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from mineenv.errors import InputError
-from mineenv.game.parts import Cell
+from mineenv.game.parts.base import Cell
 from mineenv.gym.picture import board_picture
 from mineenv.report.replays.replay import Replay
 

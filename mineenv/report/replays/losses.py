@@ -65,9 +65,10 @@ def _verdicts(source: Source, rules: Rules, losses: dict[int, list[int]]) -> dic
     plans = np.full((len(losses), max(map(len, losses.values()))), NO_MOVE, np.int64)
     for plan, moves in zip(plans, losses.values(), strict=True):
         plan[: len(moves) - 1] = replay.checked_moves(rules, moves)[:-1]
-    arena.play(slots, plans)
+    arena.move(slots, plans)
+    views = arena.observe(slots)
     solver = Solver(rules, len(losses))
-    stuck = solver.count(solver.observe(np.where(arena.views == FLAG, HIDDEN, arena.views), slots))
+    stuck = solver.count(solver.observe(np.where(views == FLAG, HIDDEN, views), slots))
     mines = solver.proved(slots)[1].reshape(len(slots), -1)
     verdicts = {}
     for slot, (game, moves) in enumerate(losses.items()):

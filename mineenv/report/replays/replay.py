@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mineenv.arena.arena import Arena
-from mineenv.bench.workers.task_runner import deal_layouts
 from mineenv.errors import InputError, MineenvError, unknown_name, whole_number
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
-from mineenv.game.mechanic import mechanic_identity
-from mineenv.game.parts import Cell
+from mineenv.game.identity import first_identity_of, identity_of
+from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
+from mineenv.game.specs import split_mechanic
 from mineenv.plugins.loading import is_code_reference
 from mineenv.plugins.specs import split_spec
 from mineenv.report.statistics.sample import Source
@@ -91,7 +91,7 @@ def stored_game(source: Source, game: int) -> dict[str, Any]:
 
 def names_users_code(source: Source) -> bool:
     """Judged by the spec that would be loaded, since a manifest may have come from anyone."""
-    target, options = split_spec(source.series.mechanic_spec)
+    target, options = split_mechanic(source.series.mechanic_spec)
     return source.series.users_rules or any(map(is_code_reference, [target, *options.values()]))
 
 
@@ -103,24 +103,22 @@ def stored_rules(source: Source, trust_code: bool = False) -> Rules:
             "If you trust it, add --trust-code."
         )
     rules = Rules(series.size, series.mechanic_spec, source.run.manifest.first_click)
-    if mechanic_identity(rules.mechanic) != series.mechanic_identity:
+    if series.mechanic_change(first_identity_of(rules.mechanic), identity_of(rules.mechanic)):
         raise InputError(f"{series.mechanic_spec} has changed since the run. Restore it to replay.")
     return rules
 
 
 def dealt(source: Source, rules: Rules, games: Sequence[int]) -> Arena:
     """An arena with these games at their start, in order."""
-    manifest, numbers = source.run.manifest, np.array(games, np.int64)
-    arena = Arena(rules, len(games))
-    if manifest.layouts is None:
-        keys = np.full(len(games), stream_key(manifest.seed, "board"))
-        arena.start(np.arange(len(games)), keys, numbers)
-        return arena
-    layouts = read_layouts(source.run.folder / LAYOUTS)
-    if layouts.digest != manifest.layouts:
-        raise InputError(f"{source.run.folder / LAYOUTS} has changed. Restore it to replay.")
-    every = layouts.under(manifest.first_click)
-    deal_layouts(arena, manifest.seed, numbers, [every[game] for game in games])
+    manifest, chosen = source.run.manifest, None
+    if manifest.layouts is not None:
+        layouts = read_layouts(source.run.folder / LAYOUTS)
+        if layouts.digest != manifest.layouts:
+            raise InputError(f"{source.run.folder / LAYOUTS} has changed. Restore it to replay.")
+        every = layouts.under(manifest.first_click)
+        chosen = [every[game] for game in games]
+    arena, key = Arena(rules, len(games)), stream_key(manifest.seed, "board")
+    arena.deal(np.arange(len(games)), key, np.array(games, np.int64), chosen)
     return arena
 
 
@@ -143,22 +141,21 @@ class Replay:
         self.not_judged = why_not_judged(self.rules, source)
         self._arena = dealt(source, self.rules, [game])
         self._solver = Solver(self.rules)
-        self.start = self._arena.views[0].copy()
+        self.start = self._arena.observe(0)
 
     @property
     def mines(self) -> list[Cell]:
         """Known once the first move is made."""
-        is_dealt = self._arena.boards.game_state["dealt"][0]
-        return [divmod(m, self.rules.cols) for m in self._arena.mines(0).tolist() if is_dealt]
+        return [divmod(mine, self.rules.cols) for mine in self._arena.layout(0).mines.tolist()]
 
     def steps(self) -> Iterator[Step]:
         """Can be read once."""
         arena, rules, view = self._arena, self.rules, self.start
         for action in checked_moves(rules, self.record["moves"]):
-            is_protected = not arena.boards.game_state["dealt"][0] and rules.first_click != "any"
-            arena.play(_SLOT, np.array([[action]]))
+            is_protected = not arena.status(0).dealt and rules.first_click != "any"
+            arena.move(0, action)
             cell = divmod(action % rules.cells, rules.cols)
-            step = Step(cell, view, view := arena.views[0].copy(), "not judged")
+            step = Step(cell, view, view := arena.observe(0), "not judged")
             if action >= rules.cells:
                 yield step._replace(verdict="flag")
             elif step.before[cell] != HIDDEN:
@@ -168,7 +165,7 @@ class Replay:
             else:
                 yield step if self.not_judged else self._judged(step)
         is_cut_short = self.record["outcome"] in ("error", "timeout")
-        if arena.boards.game_state["opened"][0] != self.record["opened"] and not is_cut_short:
+        if arena.status(0).opened != self.record["opened"] and not is_cut_short:
             raise MineenvError("The replay does not end as the stored game did. Do not rely on it.")
 
     def _judged(self, step: Step) -> Step:

@@ -1,7 +1,7 @@
 """Pools stored runs into samples: no game twice, and no two agents under one name."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -25,8 +25,9 @@ def pool_runs(runs: Sequence[StoredRun]) -> tuple[list[Sample], list[str]]:
     if not sources:
         raise InputError(f"{runs[0].folder} holds no game. Repeat its command to play them.")
     boards = _names("board", [(_board_key(s), s.series.board, _deal(s)) for s in sources], notes)
-    mechanics = [(s.series.mechanic_identity, s.series.mechanic, _folder(s)) for s in sources]
-    variants = zip(_variants(sources), sources, strict=True)
+    keys = _mechanic_keys(sources)
+    mechanics = [(k, s.series.mechanic, _folder(s)) for k, s in zip(keys, sources, strict=True)]
+    variants = zip(_variants(sources, keys), sources, strict=True)
     agents = [(variant, s.series.agent, _folder(s)) for variant, s in variants]
     names = zip(boards, _names("mechanic", mechanics, notes), _names("agent", agents, notes))  # noqa: B905
     samples: dict[tuple[str, str, str], Sample] = {}
@@ -73,14 +74,31 @@ def _folder(source: Source) -> str:
     return source.run.name
 
 
-def _variants(sources: list[Source]) -> list[Hashable]:
+def _mechanic_keys(sources: list[Source]) -> list[str]:
+    """A series with only the first version of identity joins the one mechanic that shares it."""
+    later: dict[str, set[str]] = defaultdict(set)
+    for source in sources:
+        if source.series.mechanic_parts:
+            later[source.series.mechanic_identity].add(digest(source.series.mechanic_parts))
+    keys = []
+    for series in (source.series for source in sources):
+        found = (
+            {digest(series.mechanic_parts)}
+            if series.mechanic_parts
+            else later[series.mechanic_identity]
+        )
+        keys.append(min(found) if len(found) == 1 else series.mechanic_identity)
+    return keys
+
+
+def _variants(sources: list[Source], mechanics: list[str]) -> list[Hashable]:
     """Series are one agent's if label, code and options agree, and what each prepared does too."""
     players: dict[Hashable, list[str]] = {}
     variants: list[Hashable] = []
-    for source in sources:
+    for source, mechanic in zip(sources, mechanics, strict=True):
         series = source.series
         agent = series.agent, digest(series.agent_identity)
-        met = players.setdefault((agent, _board_key(source), series.mechanic_identity), [])
+        met = players.setdefault((agent, _board_key(source), mechanic), [])
         if series.player not in met:
             met.append(series.player)
         variants.append((agent, met.index(series.player)))

@@ -9,8 +9,8 @@ import numpy as np
 from mineenv.errors import InputError
 from mineenv.game.board import make_board
 from mineenv.game.codes import FLAG, HIDDEN
-from mineenv.game.parts import Cell
-from mineenv.game.rules import Rules, tables_of
+from mineenv.game.parts.base import Cell
+from mineenv.game.rules import Rules
 from mineenv.solver.clues import as_views
 from mineenv.solver.explain.cores import find_core
 from mineenv.solver.explain.deductions import Deduction, explain
@@ -84,8 +84,9 @@ def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis
     if not fits:
         position = Position(solver.rules, view)
         raise InputError(conflict(position, find_core(position, None)))
-    # A rank says more beside its neighbours than alone, which is how the solver reads it.
-    return Analysis(solver.rules, view, risks, exact and not tables_of(solver.rules).ranked)
+    # The solver reads each clue alone, and one that is no function of its count may say more.
+    exact &= solver.rules.mechanic.traits.clue_is_function_of_count
+    return Analysis(solver.rules, view, risks, exact)
 
 
 @lru_cache(maxsize=4, typed=True)

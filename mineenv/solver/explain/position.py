@@ -3,7 +3,7 @@
 import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
-from mineenv.game.parts import Cell
+from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import true_meanings
 from mineenv.solver.deduce.sat import Constraint

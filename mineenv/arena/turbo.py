@@ -1,0 +1,65 @@
+"""Turbo: after each move, the trivial rules open and flag all that they prove.
+
+Its moves follow from the player's, so they are neither counted as clicks nor kept.
+"""
+
+import numpy as np
+
+from mineenv.game.codes import FLAG, HIDDEN, PLAYING
+from mineenv.game.engine import Engine
+from mineenv.game.slots import SLOTS
+from mineenv.solver.solver import Solver
+
+
+class Turbo:
+    """Stands in front of an engine, and has its `begin` and `play`."""
+
+    def __init__(self, engine: Engine, size: int) -> None:
+        rules = engine.rules
+        self._engine, self._solver = engine, Solver(rules, size)
+        self._flagged = np.zeros((size, rules.cells), bool)
+        # What a user's rule opens may depend on the order of clicks, so each is read back.
+        self._clicks_at_once = None if SLOTS["reveal"].name_of(rules.mechanic.reveal) else 1
+
+    def begin(self, slots: np.ndarray) -> None:
+        self._solver.forget(slots)
+        self._flagged[slots] = False
+        self._engine.begin(slots)
+
+    def play(self, slots: np.ndarray, plans: np.ndarray, by_player: bool) -> None:
+        engine, cells = self._engine, self._engine.rules.cells
+        going = np.ones(len(slots), bool)
+        for turn, actions in enumerate(plans.T):
+            going &= actions >= 0
+            if not going.any():
+                break
+            shown = engine.boards.visible[slots, actions % cells]
+            due = going & ((turn == 0) | (actions >= cells) | (shown < 0))
+            engine.play(slots[due], actions[due].reshape(-1, 1), by_player)
+            self._open_proved_cells(self._playing(slots[due]))
+            self._flag_proved_mines(self._playing(slots[due]))
+
+    def _open_proved_cells(self, slots: np.ndarray) -> None:
+        engine, solver = self._engine, self._solver
+        while len(slots):
+            views = engine.boards.visible[slots]
+            views[views == FLAG] = HIDDEN
+            if len(solver.observe(views, slots)) == len(slots):
+                return
+            plans = np.ascontiguousarray(solver.safe_cells(slots)[:, : self._clicks_at_once])
+            rows, turns = np.nonzero(plans >= 0)
+            engine.set_flags(slots[rows], plans[rows, turns], False)  # lifts a wrong flag
+            engine.play(slots, plans, False)
+            slots = self._playing(slots[plans[:, 0] >= 0])
+
+    def _flag_proved_mines(self, slots: np.ndarray) -> None:
+        """Each mine is flagged once, so that a player's move to lift the flag is not undone."""
+        views = self._engine.boards.visible[slots]
+        mines = self._solver.proved(slots)[1].reshape(views.shape)
+        is_new = mines & ~self._flagged[slots] & (views == HIDDEN)
+        rows, cells = np.divmod(np.flatnonzero(is_new), views.shape[1])
+        self._engine.set_flags(slots[rows], cells, True)
+        self._flagged[slots] = mines
+
+    def _playing(self, slots: np.ndarray) -> np.ndarray:
+        return slots[self._engine.boards.game_state["outcome"][slots] == PLAYING]

@@ -1,0 +1,1 @@
+"""The plain engine: plays any mechanic in Python, by asking its parts."""

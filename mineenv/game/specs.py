@@ -1,0 +1,168 @@
+"""Reads and writes a mechanic's spec, as in `checkerboard:clues=rule.py:Capped,clues.cap=3`.
+
+The part before the colon is the spec's *head*. It is a reveal rule, or a user's part of any kind.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from mineenv.errors import InputError, match_name
+from mineenv.game.parts.options import build_part, options_in_label, options_of
+from mineenv.game.slots import SETTINGS, SLOTS
+from mineenv.plugins.loading import pick_class
+from mineenv.plugins.sources import class_spec
+from mineenv.plugins.specs import (
+    convert,
+    join_label,
+    join_spec,
+    parameters,
+    split_spec,
+    written_options,
+)
+
+if TYPE_CHECKING:
+    from mineenv.game.mechanic import Mechanic
+
+Choice = tuple[Any, dict[str, Any]]  # a part's class and its options, or a ready-made part
+
+
+def split_mechanic(spec: str) -> tuple[str, dict[str, str]]:
+    is_options_alone = re.match(r"\s*[\w.-]+\s*=", spec)
+    return split_spec(f"vanilla:{spec}" if is_options_alone else spec, prefixes=SLOTS)
+
+
+def find_part(key: str, given: Any) -> Choice:
+    """What a slot was given: a name or `file.py:Class` with any options, a class, or a part."""
+    slot, options = SLOTS[key], dict[str, Any]()
+    if isinstance(given, str):
+        target, options = split_spec(given)
+        given = pick_class(slot.kind, target, slot.built_in)
+    if not issubclass(cls := _class_of(given), slot.base):
+        raise InputError(
+            f"{cls.__name__} is no {slot.kind}. Subclass mineenv.{slot.base.__name__}."
+        )
+    return given, options
+
+
+def read_spec(spec: Any, more_options: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of the `Mechanic` that a spec, or a part alone, stands for."""
+    target, written = split_mechanic(spec) if isinstance(spec, str) else (spec, {})
+    head = (
+        pick_class("mechanic", target, SLOTS["reveal"].built_in) if isinstance(spec, str) else spec
+    )
+    head_slot = _slot_of(_class_of(head))
+    pairs = [*written.items(), *_with_dotted_keys(more_options)]
+    shared = [key for key in [*SLOTS, *SETTINGS] if key != head_slot]
+    keywords: dict[str, Any] = {}
+    of_parts = []
+    for given, value in pairs:
+        key = given.strip().lower().replace("-", "_")
+        # A reveal rule is the head unless another part is, so a head's own `reveal` comes first.
+        if key not in shared or (key == "reveal" and key in parameters(_class_of(head))):
+            of_parts.append((given, value))
+        elif key in SETTINGS:
+            _set_once(keywords, key, convert(f"{key} of {target}", value, SETTINGS[key].type))
+        else:
+            _set_once(keywords, key, value)
+    choices = {key: find_part(key, keywords.get(key, slot.default)) for key, slot in SLOTS.items()}
+    choices[head_slot] = head, {}
+    for given, value in of_parts:
+        slot, name = _owner(given, choices, head_slot, f"option of {target}", shared)
+        if not isinstance(choices[slot][0], type):
+            raise InputError(f"Option {given!r} is for a part that is built already. Leave it out.")
+        _set_once(choices[slot][1], name, value)
+    return keywords | {
+        key: build_part(part, options) if isinstance(part, type) else part
+        for key, (part, options) in choices.items()
+    }
+
+
+def label_of(mechanic: "Mechanic", name_of_class: Callable[[type], str] | None = None) -> str:
+    """The spec with short names for users' classes. Runs and LLM prompts hold it, so it is kept."""
+    return join_label(*_arranged(mechanic, name_of_class or (lambda cls: cls.__name__), False))
+
+
+def mechanic_spec(mechanic: "Mechanic") -> str:
+    """A spec that makes this mechanic again, wherever the command is run."""
+    return join_spec(*_arranged(mechanic, class_spec, True))
+
+
+def _arranged(
+    mechanic: "Mechanic", name_of_class: Callable[[type], str], is_spec: bool
+) -> tuple[str, dict[str, Any]]:
+    """The head and the options. The head is the first user's part with options, if there is one."""
+    parts = {key: getattr(mechanic, key) for key in SLOTS}
+    built_in = {key: SLOTS[key].name_of(part) for key, part in parts.items()}
+    options = {
+        key: written_options(type(part), options_of(part))
+        if is_spec or built_in[key]
+        else options_in_label(part)
+        for key, part in parts.items()
+    }
+    users = [key for key in SLOTS if not built_in[key]]
+    head = next((key for key in users if options[key]), "reveal")
+
+    def spelled(key: str, name: str) -> str:
+        takers = [k for k, part in parts.items() if name in {*parameters(type(part)), *options[k]}]
+        is_clear = key == head or (takers == [key] and key in users and not is_spec)
+        is_known = name in parameters(type(parts[key])) or not is_spec
+        is_bare = is_clear and is_known and name not in SLOTS and name not in SETTINGS
+        return name if is_bare else f"{key}.{name}"
+
+    names = {key: built_in[key] or name_of_class(type(part)) for key, part in parts.items()}
+    written: dict[str, Any] = {}
+    for key, slot in SLOTS.items():
+        if key != head and built_in[key] != slot.default:
+            written[key] = names[key]
+        if built_in[key]:
+            written |= {spelled(key, name): value for name, value in options[key].items()}
+    for key, setting in SETTINGS.items():
+        if getattr(mechanic, key) != setting.default:
+            written[key] = getattr(mechanic, key)
+    for key in users:
+        written |= {spelled(key, name): value for name, value in options[key].items()}
+    return names[head], written
+
+
+def _owner(
+    given: str, choices: dict[str, Choice], head: str, what: str, shared: list[str]
+) -> tuple[str, str]:
+    """The slot that an option is for, and its name there."""
+    prefix, dot, name = given.partition(".")
+    if dot:
+        return match_name("slot", prefix, SLOTS), name
+    known = {key: parameters(_class_of(part)) for key, (part, _) in choices.items()}
+    name = match_name(what, given, dict.fromkeys([*shared, *(n for k in known for n in known[k])]))
+    takers = [key for key in known if name in known[key]]
+    if head not in takers and len(takers) > 1:
+        ways = " or ".join(f"{key}.{name}" for key in takers)
+        raise InputError(f"More than one part takes the option {name!r}. Write {ways}.")
+    return head if head in takers else takers[0], name
+
+
+def _with_dotted_keys(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """TOML reads the key `clues.cap` as a table `clues` that holds `cap`."""
+    pairs: list[tuple[str, Any]] = []
+    for key, value in options.items():
+        is_nested = key in SLOTS and isinstance(value, Mapping)
+        pairs += [(f"{key}.{k}", v) for k, v in value.items()] if is_nested else [(key, value)]
+    return pairs
+
+
+def _set_once(options: dict[str, Any], key: str, value: Any) -> None:
+    if key in options:
+        raise InputError(f"Option {key!r} appears twice. Give it once.")
+    options[key] = value
+
+
+def _slot_of(cls: type) -> str:
+    for key, slot in SLOTS.items():
+        if issubclass(cls, slot.base):
+            return key
+    bases = ", ".join(f"mineenv.{slot.base.__name__}" for slot in SLOTS.values())
+    raise InputError(f"{cls.__name__} is no part of a mechanic. Subclass one of {bases}.")
+
+
+def _class_of(part: Any) -> type:
+    return part if isinstance(part, type) else type(part)

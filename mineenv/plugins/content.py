@@ -1,0 +1,61 @@
+"""Tells options apart by what they hold."""
+
+import enum
+import hashlib
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+_LONGEST_SHOWN = 60
+
+
+def content_of(value: Any) -> str:
+    """Equal for two values only if they hold the same. A short value stands for itself."""
+    text = _spelled_out(value, ())
+    return (
+        text if len(text) <= _LONGEST_SHOWN else f"{type(value).__name__} {_digest(text.encode())}"
+    )
+
+
+def _spelled_out(value: Any, within: tuple[int, ...]) -> str:
+    """`within` holds the containers around `value`, so that one which holds itself has an end."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str | bytes | int | float | enum.Enum | None):
+        return repr(value)
+    if isinstance(value, Path):
+        if not value.is_file():
+            return f"path {value}"
+        with value.open("rb") as file:
+            return f"file {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return f"array {value.dtype} {value.shape} {_digest(value.tobytes())}"
+    if id(value) in within:
+        return "itself"
+    within = (*within, id(value))
+    if isinstance(value, Mapping):
+        pairs = (f"{_spelled_out(k, within)}: {_spelled_out(v, within)}" for k, v in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, set | frozenset):
+        return "{" + ", ".join(sorted(_spelled_out(item, within) for item in value)) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(_spelled_out(item, within) for item in value) + "]"
+    if value is inspect.Parameter.empty:
+        return "no value"
+    return _pickled(value)
+
+
+def _pickled(value: Any) -> str:
+    import cloudpickle
+
+    try:
+        return f"{type(value).__name__} {_digest(cloudpickle.dumps(value))}"
+    except Exception:  # such as a lock or an open file, which is then equal only to itself
+        return f"{type(value).__name__} at {id(value):x}"
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
