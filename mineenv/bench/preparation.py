@@ -31,23 +31,23 @@ def check_no_guess(series: list[Series]) -> None:
 
 def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> list[Series]:
     """For default agents, which nobody asked for: one that refuses some rules is left out."""
-    able = []
+    supported = []
     for each in series:
         try:
             prepared_by(agents[each.entrant.label], each)
-            able.append(each)
+            supported.append(each)
         except InputError as error:
             tell(f"Leaving out {each}. {error}")
-    return able
+    return supported
 
 
 def prepare(series: Series, agent: Agent, stored: StoredSeries) -> None:
-    """Fills in `prepared` or `unable`. What a stored run holds already is not made again."""
-    if stored.prepared is None or stored.unable:
+    """Fills in `prepared` or `unsupported_reason`. What a stored run holds already is not made again."""
+    if stored.prepared is None or stored.unsupported_reason:
         try:
-            stored.prepared, stored.unable = prepared_by(agent, series), ""
+            stored.prepared, stored.unsupported_reason = prepared_by(agent, series), ""
         except CannotPlay as error:
-            stored.prepared, stored.unable = error.prepared, str(error)
+            stored.prepared, stored.unsupported_reason = error.prepared, str(error)
     series.prepared = stored.prepared
 
 

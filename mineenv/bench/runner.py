@@ -7,7 +7,9 @@ from pathlib import Path
 
 from mineenv.bench import precision
 from mineenv.bench.experiment import Experiment, plan
+from mineenv.bench.experiment_file import experiment_text
 from mineenv.bench.preparation import build_agents, check_no_guess, drop_unsupported_series, prepare
+from mineenv.bench.series import stored_series
 from mineenv.bench.workers.backlog import PROBATION, Backlog
 from mineenv.bench.workers.dispatch import Job, dispatch
 from mineenv.bench.workers.executors import (
@@ -20,7 +22,7 @@ from mineenv.bench.workers.executors import (
 from mineenv.errors import InputError, whole_number
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.notices import tell
-from mineenv.storage.manifest import Manifest, describe
+from mineenv.storage.manifest import Manifest
 from mineenv.storage.shard import Shard
 from mineenv.storage.store import Store
 from mineenv.storage.stored import StoredRun
@@ -41,12 +43,12 @@ class ExecutionOptions:
 class Runner:
     """Making one checks all the input. Only `run` touches the disk."""
 
-    def __init__(self, experiment: Experiment, means: ExecutionOptions) -> None:
-        if means.jobs is not None:
-            whole_number("The number of jobs", means.jobs, 1, MAX_JOBS)
-            if means.scheduler is not None:
+    def __init__(self, experiment: Experiment, options: ExecutionOptions) -> None:
+        if options.jobs is not None:
+            whole_number("The number of jobs", options.jobs, 1, MAX_JOBS)
+            if options.scheduler is not None:
                 raise InputError("A cluster's workers set the number of jobs. Leave --jobs out.")
-        self._experiment, self._means = experiment, means
+        self._experiment, self._options = experiment, options
         self._plan = plan(experiment)
         self._series, self._games = self._plan.series, self._plan.games
         self._agents = build_agents(self._series)
@@ -58,38 +60,42 @@ class Runner:
         """Returns a line for each series that could not be finished."""
         with Store(folder) as self._store, ExitStack() as self._open:
             self._client = None
-            if self._means.scheduler is not None:
+            if self._options.scheduler is not None:
                 from mineenv.bench.workers.cluster import connect
 
-                self._client = self._open.enter_context(closing(connect(self._means.scheduler)))
-            self._adopt(command)
+                self._client = self._open.enter_context(closing(connect(self._options.scheduler)))
+            self._merge_with_stored_run(command)
             crews = self._crews()
             if self._games is None:
                 self._choose_games(crews)
-            self._store.save()
+            self._save()
             if self._plan.layouts:
                 self._store.keep_layouts(self._plan.layouts)
             return self._play(crews)
 
-    def _adopt(self, command: str) -> None:
-        """Prepares each series, and gives it its place in the stored run."""
+    def _merge_with_stored_run(self, command: str) -> None:
+        """Prepares each series, and gives it its index in the stored run."""
         first = self._series[0]
         asked = Manifest(
             seed=first.seed,
             first_click=self._plan.first_click,
             timeout=first.timeout,
             layouts=self._plan.layouts.digest if self._plan.layouts else None,
-            series=[describe(series, self._games or 0) for series in self._series],
+            series=[stored_series(series, self._games or 0) for series in self._series],
         )
-        self._places = self._store.adopt(asked, command, games_given=self._games is not None)
-        self._stored = [self._store.manifest.series[place] for place in self._places]
+        self._indexes = self._store.merge_manifest(
+            asked, command, games_given=self._games is not None
+        )
+        self._stored = [self._store.manifest.series[series_index] for series_index in self._indexes]
         for series, stored in zip(self._series, self._stored, strict=True):
             prepare(series, self._agents[stored.agent], stored)
-        self._able = [i for i, stored in enumerate(self._stored) if not stored.unable]
+        self._supported = [
+            i for i, stored in enumerate(self._stored) if not stored.unsupported_reason
+        ]
 
     def _crews(self) -> list[Executor]:
         """The crew of each series."""
-        series, means = self._series, self._means
+        series, options = self._series, self._options
         crews: dict[str, Executor] = {}
         for label, agent in self._agents.items():
             if agent.concurrency:
@@ -99,10 +105,10 @@ class Runner:
             from mineenv.bench.workers.cluster import ClusterExecutor
 
             shared = ClusterExecutor(series, self._client)
-        elif means.inline and means.jobs == 1 and series[0].timeout is None:
+        elif options.inline and options.jobs == 1 and series[0].timeout is None:
             shared = InlineExecutor(series, lambda i: series[i].entrant.build())
         else:
-            shared = ProcessExecutor(series, means.jobs or usable_cores())
+            shared = ProcessExecutor(series, options.jobs or usable_cores())
         self._open.callback(shared.close)
         return [crews.get(each.entrant.label, shared) for each in series]
 
@@ -110,10 +116,10 @@ class Runner:
         wanted = self._experiment.precision
         assert wanted is not None
         size = precision.pilot_size(wanted)
-        jobs = [Job(i, Backlog(size), crews[i]) for i in self._able]
+        jobs = [Job(i, Backlog(size), crews[i]) for i in self._supported]
         self._announce(jobs)
         shards: dict[int, list[Shard]] = defaultdict(list)
-        dispatch(jobs, lambda i, shard: shards[i].append(shard), self._means.progress, True)
+        dispatch(jobs, lambda i, shard: shards[i].append(shard), self._options.progress, True)
         pilots = defaultdict(list)
         for job in jobs:
             if not job.backlog.failed_probation:
@@ -125,8 +131,8 @@ class Runner:
 
     def _play(self, crews: list[Executor]) -> list[str]:
         run = self._store.clean_up_and_read()
-        jobs = [Job(i, _backlog(run, self._places[i]), crews[i]) for i in self._able]
-        if held := sum(run.played(place) for place in self._places):
+        jobs = [Job(i, _backlog(run, self._indexes[i]), crews[i]) for i in self._supported]
+        if held := sum(run.played(series_index) for series_index in self._indexes):
             due = sum(len(job.backlog) for job in jobs)
             tell(f"{run.folder} holds {held:,} of these games already; {due:,} are left to play.")
         layouts = self._plan.layouts
@@ -134,19 +140,23 @@ class Runner:
             tell("These layouts name no start, so a first click can lose. See --first-click given.")
         self._announce(jobs)
         dispatch(
-            jobs, lambda i, shard: self._store.add(self._places[i], shard), self._means.progress
+            jobs, lambda i, shard: self._store.add(self._indexes[i], shard), self._options.progress
         )
         for job in jobs:
             if job.backlog.failed_probation:
                 self._stored[job.series].stopped = f"It failed all of its first {PROBATION} games."
-                self._store.save()
+                self._save()
         return [
-            f"{series} has no score. {stored.unable}"
-            if stored.unable
+            f"{series} has no score. {stored.unsupported_reason}"
+            if stored.unsupported_reason
             else f"{series} was stopped early. {stored.stopped}"
             for series, stored in zip(self._series, self._stored, strict=True)
-            if stored.unable or stored.stopped
+            if stored.unsupported_reason or stored.stopped
         ]
+
+    def _save(self) -> None:
+        store = self._store
+        store.save(experiment_text(store.manifest, store.folder.resolve()))
 
     def _announce(self, jobs: list[Job]) -> None:
         for job in jobs:
@@ -156,15 +166,15 @@ class Runner:
                 tell(f"{series}: {message}")
 
 
-def _backlog(run: StoredRun, place: int) -> Backlog:
-    shards = run.shards[place]
+def _backlog(run: StoredRun, series_index: int) -> Backlog:
+    shards = run.shards[series_index]
     early = [
         OUTCOMES.index(outcome) in FAILURES
         for shard in shards
         if shard.games.start < PROBATION
         for outcome in run.read(shard, ["outcome"])["outcome"].to_pylist()
     ]
-    games = run.manifest.series[place].games
+    games = run.manifest.series[series_index].games
     return Backlog(
         games, [s.games for s in shards], min(len(early), PROBATION) if all(early) else None
     )

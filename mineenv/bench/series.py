@@ -1,15 +1,15 @@
 """A series: one agent's numbered games under one set of rules."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mineenv.agent.registry import ResolvedAgent
+from mineenv.game.identity import first_identity_of, identity_of
 from mineenv.game.layout import Layout
+from mineenv.game.mechanic import user_parts
 from mineenv.game.rules import Rules
-
-_FOR_READERS = ("note", "usage", "log")
+from mineenv.game.specs import mechanic_spec
+from mineenv.storage.manifest import StoredSeries
 
 
 @dataclass
@@ -31,15 +31,28 @@ class Series:
 
 
 class Task(NamedTuple):
-    series: int  # its place in the run's list
+    series: int  # its index in the run's list
     games: range
     practice: bool = False  # on the seeds that no run is scored on
     singly: bool = False  # even if the agent can play batches
 
 
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def prepared_digest(prepared: dict[str, Any] | None) -> str:
-    return digest({key: v for key, v in (prepared or {}).items() if key not in _FOR_READERS})
+def stored_series(series: Series, games: int) -> StoredSeries:
+    rules = series.rules
+    board, mechanic, agent = series.labels
+    return StoredSeries(
+        board=board,
+        mechanic=mechanic,
+        agent=agent,
+        rows=rules.rows,
+        cols=rules.cols,
+        mines=rules.mines,
+        games=games,
+        mechanic_spec=mechanic_spec(rules.mechanic),
+        mechanic_identity=first_identity_of(rules.mechanic),
+        mechanic_parts=identity_of(rules.mechanic),
+        mechanic_description=rules.mechanic.describe(),
+        users_rules=bool(user_parts(rules.mechanic)),
+        agent_spec=series.entrant.spec,
+        agent_identity=series.entrant.identity(),
+    )

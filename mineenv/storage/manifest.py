@@ -1,5 +1,6 @@
 """A run's manifest: what was played, by what, and with which versions. See docs/runs.md."""
 
+import hashlib
 import json
 import platform
 from importlib.metadata import version
@@ -8,16 +9,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from mineenv.bench.series import Series, digest, prepared_digest
 from mineenv.errors import InputError
 from mineenv.files import read_text
-from mineenv.game.identity import first_identity_of, identity_of
-from mineenv.game.mechanic import user_parts
-from mineenv.game.specs import mechanic_spec
 from mineenv.version import __version__
 
 FORMAT = 1
 FILE_NAME = "manifest.json"
+_FOR_READERS = ("note", "usage", "log")  # keys of `prepared` that cannot change a game
 
 
 class StoredSeries(BaseModel):
@@ -36,7 +34,7 @@ class StoredSeries(BaseModel):
     agent_spec: str
     agent_identity: dict[str, Any]
     prepared: dict[str, Any] | None = None
-    unable: str = ""  # why the agent could not play under these rules
+    unsupported_reason: str = Field(default="", alias="unable")  # why it cannot play these rules
     stopped: str = ""  # why it was stopped early
 
     @property
@@ -59,7 +57,7 @@ class StoredSeries(BaseModel):
         return self.rows * self.cols - self.mines
 
     @property
-    def player(self) -> str:
+    def agent_digest(self) -> str:
         """Equal for two series under the same rules only if the same agent played them."""
         return digest([self.agent_identity, prepared_digest(self.prepared)])
 
@@ -81,25 +79,12 @@ class Manifest(BaseModel):
     series: list[StoredSeries] = []
 
 
-def describe(series: Series, games: int) -> StoredSeries:
-    rules = series.rules
-    board, mechanic, agent = series.labels
-    return StoredSeries(
-        board=board,
-        mechanic=mechanic,
-        agent=agent,
-        rows=rules.rows,
-        cols=rules.cols,
-        mines=rules.mines,
-        games=games,
-        mechanic_spec=mechanic_spec(rules.mechanic),
-        mechanic_identity=first_identity_of(rules.mechanic),
-        mechanic_parts=identity_of(rules.mechanic),
-        mechanic_description=rules.mechanic.describe(),
-        users_rules=bool(user_parts(rules.mechanic)),
-        agent_spec=series.entrant.spec,
-        agent_identity=series.entrant.identity(),
-    )
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def prepared_digest(prepared: dict[str, Any] | None) -> str:
+    return digest({key: v for key, v in (prepared or {}).items() if key not in _FOR_READERS})
 
 
 def versions() -> dict[str, str]:

@@ -11,7 +11,6 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from mineenv.bench.experiment_file import experiment_text
 from mineenv.errors import InputError
 from mineenv.files import UNFINISHED, write_atomically
 from mineenv.notices import tell
@@ -65,8 +64,8 @@ class Store:
                 (self.folder / _LOCK).unlink(missing_ok=True)
                 self.folder.rmdir()
 
-    def adopt(self, asked: Manifest, command: str, games_given: bool) -> list[int]:
-        """Joins what is asked to what is stored, and returns each asked series' place."""
+    def merge_manifest(self, asked: Manifest, command: str, games_given: bool) -> list[int]:
+        """Joins what is asked to what is stored, and returns each asked series' index."""
         self.manifest = asked.model_copy(update={"series": []})
         if (self.folder / FILE_NAME).exists():
             self.manifest = read_manifest(self.folder)
@@ -75,25 +74,29 @@ class Store:
         self.manifest.invocations.append(
             Invocation(command=command, started=now, versions=versions())
         )
-        places = {series.labels: place for place, series in enumerate(self.manifest.series)}
+        indexes = {
+            series.labels: series_index for series_index, series in enumerate(self.manifest.series)
+        }
         for series in asked.series:
-            if series.labels in places:
-                stored = self.manifest.series[places[series.labels]]
+            if series.labels in indexes:
+                stored = self.manifest.series[indexes[series.labels]]
                 stored.games, stored.agent_spec = max(stored.games, series.games), series.agent_spec
             else:
-                places[series.labels] = len(self.manifest.series)
+                indexes[series.labels] = len(self.manifest.series)
                 self.manifest.series.append(series)
-        return [places[series.labels] for series in asked.series]
+        return [indexes[series.labels] for series in asked.series]
 
-    def save(self) -> None:
-        text = self.manifest.model_dump_json(indent=1) + "\n"
+    def save(self, experiment_text: str) -> None:
+        """Writes the manifest, and the text of the experiment file that repeats the run."""
+        text = self.manifest.model_dump_json(indent=1, by_alias=True) + "\n"
         write_atomically(self.folder / FILE_NAME, text.encode(), durable=True)
         _make(self.folder / GAMES, exist_ok=True)
-        again = experiment_text(self.manifest, self.folder.resolve())
-        write_atomically(self.folder / "experiment.toml", again.encode())
-        for place, series in enumerate(self.manifest.series):
+        write_atomically(self.folder / "experiment.toml", experiment_text.encode())
+        for series_index, series in enumerate(self.manifest.series):
             if series.prepared is not None:  # a file of its own, to hand to a later run
-                name = re.sub(r"\W+", "-", f"{place:03} {series.board} {series.mechanic}")[:100]
+                name = re.sub(r"\W+", "-", f"{series_index:03} {series.board} {series.mechanic}")[
+                    :100
+                ]
                 _make(self.folder / PREPARED, exist_ok=True)
                 text = json.dumps(series.prepared, indent=1) + "\n"
                 write_atomically(self.folder / PREPARED / f"{name}.json", text.encode())

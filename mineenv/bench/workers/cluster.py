@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mineenv.bench.series import Series, Task, digest
+from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import WorkerPayload, pack
 from mineenv.bench.workers.supervisor import WorkerSupervisor
 from mineenv.errors import InputError, MineenvError, one_line
 from mineenv.notices import tell
-from mineenv.storage.manifest import versions
+from mineenv.storage.manifest import digest, versions
 from mineenv.storage.shard import Shard
 
 _CONNECT_SECONDS = 10

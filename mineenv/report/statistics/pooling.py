@@ -49,8 +49,8 @@ def _notes_on(run: StoredRun) -> list[str]:
     notes, played, asked = [], 0, 0
     for place, series in enumerate(run.manifest.series):
         name = "{2} on {0} {1}".format(*series.labels)
-        if series.unable:
-            notes.append(f"{name} has no score. {series.unable}")
+        if series.unsupported_reason:
+            notes.append(f"{name} has no score. {series.unsupported_reason}")
         elif series.stopped:
             notes.append(f"{name} was stopped early. {series.stopped}")
         else:
@@ -99,9 +99,9 @@ def _variants(sources: list[Source], mechanics: list[str]) -> list[Hashable]:
         series = source.series
         agent = series.agent, digest(series.agent_identity)
         met = players.setdefault((agent, _board_key(source), mechanic), [])
-        if series.player not in met:
-            met.append(series.player)
-        variants.append((agent, met.index(series.player)))
+        if series.agent_digest not in met:
+            met.append(series.agent_digest)
+        variants.append((agent, met.index(series.agent_digest)))
     return variants
 
 
