@@ -42,7 +42,7 @@ def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> l
 
 
 def prepare(series: Series, agent: Agent, stored: StoredSeries) -> None:
-    """Fills in `prepared` or `unsupported_reason`. What a stored run holds already is not made again."""
+    """Fills in `prepared` or `unsupported_reason`. What a run holds is not made again."""
     if stored.prepared is None or stored.unsupported_reason:
         try:
             stored.prepared, stored.unsupported_reason = prepared_by(agent, series), ""

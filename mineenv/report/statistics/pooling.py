@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.bench.series import digest
 from mineenv.errors import InputError
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import ABSENT, Block, Failure, Sample, Source
+from mineenv.storage.manifest import digest
 from mineenv.storage.stored import StoredRun
 
 _COLUMNS = ("outcome", "opened", "clicks", "seconds", "approximations", "usage", "detail")
