@@ -4,11 +4,8 @@ import copy
 import threading
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
-
 from mineenv.agent.base import Agent
 from mineenv.agent.registry import ResolvedAgent, agent_class, agent_names, resolve_agent
-from mineenv.bench.experiment import MAX_SEED
 from mineenv.errors import InputError, match_name
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
@@ -17,24 +14,9 @@ from mineenv.game.rules import Rules
 from mineenv.game.slots import SLOTS
 from mineenv.notices import tell
 from mineenv.plugins.specs import parameters
+from mineenv.web.form import Choice, chosen_mechanic, mechanic_fields
 
 LONGEST_SIDE = 64
-
-
-class Choice(BaseModel):
-    """The settings of a game, as the page's address records them."""
-
-    model_config = ConfigDict(extra="forbid", str_max_length=300)
-
-    board: str = "intermediate"
-    mechanic: str = "vanilla"
-    neighborhood: str = "moore"
-    clues: str = "count"
-    lives: int = 1
-    turbo: bool = False
-    no_guess: bool = False
-    first_click: str = "zero"
-    seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
 
 
 class Catalogue:
@@ -48,34 +30,24 @@ class Catalogue:
         self._mechanics = {each.name: each for each in whole}
 
     def options(self) -> dict[str, Any]:
-        reveals = dict.fromkeys([*SLOTS["reveal"].built_in, *self._mechanics])
+        reveals = list(dict.fromkeys([*SLOTS["reveal"].built_in, *self._mechanics]))
+        fields = mechanic_fields(reveals)
         return {
             "boards": {name: "{}×{}, {} mines".format(*size) for name, size in PRESETS.items()},
-            "mechanics": list(reveals),
+            "fields": fields,
+            "mechanics": reveals,
             "neighborhoods": list(SLOTS["neighborhood"].built_in),
             "clues": list(SLOTS["clues"].built_in),
             "first_clicks": FIRST_CLICKS,
             "agents": list(self._entrants),
-            "defaults": Choice().model_dump(),
+            "defaults": Choice().model_dump() | {each["name"]: each["default"] for each in fields},
         }
 
     def rules(self, choice: Choice, fixed: Board | None = None) -> Rules:
-        """A part left at its default is the one that the chosen mechanic has."""
         board = fixed or parse_board(choice.board)
         check_size(board.rows, board.cols)
         name = match_name("mechanic", choice.mechanic, self.options()["mechanics"])
-        base = self._mechanics.get(name) or Mechanic(name)
-        parts = {key: getattr(base, key) for key in ("neighborhood", "clues")}
-        for key in parts:
-            picked = match_name(SLOTS[key].kind, getattr(choice, key), SLOTS[key].built_in)
-            parts[key] = parts[key] if picked == SLOTS[key].default else picked
-        mechanic = Mechanic(
-            base.reveal,
-            **parts,
-            lives=base.lives if choice.lives == 1 else choice.lives,
-            turbo=base.turbo or choice.turbo,
-            no_guess=base.no_guess or choice.no_guess,
-        )
+        mechanic = chosen_mechanic(self._mechanics.get(name) or Mechanic(name), choice)
         if fixed and mechanic.no_guess:
             raise InputError("A loaded layout is played as it is. Turn no-guess off.")
         return Rules(board, mechanic, "any" if fixed else choice.first_click)

@@ -20,7 +20,8 @@ from mineenv.game.files.layout_file import parse_mbf
 from mineenv.game.files.position_file import mine_text
 from mineenv.web import answers
 from mineenv.web.archive import Archive
-from mineenv.web.catalogue import Catalogue, Choice
+from mineenv.web.catalogue import Catalogue
+from mineenv.web.form import Choice
 from mineenv.web.gate import Gate
 from mineenv.web.live_game import LiveGame, board_facts
 from mineenv.web.lobby import Lobby

@@ -2,6 +2,19 @@
 
 import { $, fillSelect } from "./page.js";
 
+function addField({ name, label, choices, least, default: fallback }) {
+  const holder = document.createElement("label");
+  const input = Object.assign(document.createElement(choices ? "select" : "input"), { name });
+  if (choices) fillSelect(input, choices);
+  if (typeof fallback === "boolean") {
+    holder.append(Object.assign(input, { type: "checkbox" }), ` ${label}`);
+    return $("switches").append(holder);
+  }
+  if (least !== undefined) Object.assign(input, { type: "number", min: least });
+  holder.append(`${label} `, input);
+  $("first-click").before(holder);
+}
+
 export class Settings {
   #fields = $("settings").elements;
   #options;
@@ -11,9 +24,7 @@ export class Settings {
     this.#options = options;
     fillSelect(fields.preset, [...Object.keys(options.boards), "custom"]);
     for (const option of fields.preset.options) option.title = options.boards[option.value] ?? "";
-    fillSelect(fields.mechanic, options.mechanics);
-    fillSelect(fields.neighborhood, options.neighborhoods);
-    fillSelect(fields.clues, options.clues);
+    options.fields.forEach(addField);
     fillSelect(fields.first_click, options.first_clicks);
     $("settings").addEventListener("change", ({ target }) => {
       if (target.type === "file") return;
@@ -21,6 +32,7 @@ export class Settings {
         $("custom").hidden = target.value !== "custom";
         fields.board.value = target.value === "custom" ? "12x20/40" : target.value;
       }
+      this.#showOptionsOfParts();
       onChange();
     });
   }
@@ -46,6 +58,17 @@ export class Settings {
     const board = this.#fields.board.value.toLowerCase();
     $("custom").hidden = board in this.#options.boards;
     this.#fields.preset.value = $("custom").hidden ? board : "custom";
+    this.#showOptionsOfParts();
+  }
+
+  /** An option is on show, and is sent, only while a part that takes it is chosen. */
+  #showOptionsOfParts() {
+    for (const { name, when } of this.#options.fields.filter((field) => field.when)) {
+      const input = this.#fields[name], fallback = when[1][this.#fields[when[0]].value];
+      input.parentElement.hidden = fallback === undefined;
+      input.placeholder = fallback ?? "";
+      if (fallback === undefined) input.value = "";
+    }
   }
 
   record(choice) {

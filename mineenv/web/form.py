@@ -1,0 +1,78 @@
+"""The page's settings form and its answers, derived from the description of a mechanic."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from mineenv.bench.experiment import MAX_SEED
+from mineenv.errors import InputError, match_name, unknown_name
+from mineenv.game.mechanic import Mechanic, changed
+from mineenv.game.parts.options import build_part, options_of
+from mineenv.game.slots import SETTINGS, SLOTS
+from mineenv.plugins.specs import convert, format_value, parameters
+
+# The reveal rule is chosen together with the whole mechanics on offer, in the field `mechanic`.
+_FIELD_OF_SLOT = {key: "mechanic" if key == "reveal" else key for key in SLOTS}
+_LABELS = {"neighborhood": "Neighbourhood", "no_guess": "No-guess"}
+
+
+class Choice(BaseModel):
+    """The settings of a game, as the page's address records them. Others are `mechanic_fields`."""
+
+    model_config = ConfigDict(extra="allow", str_max_length=300)
+    __pydantic_extra__: dict[str, str | bool | int | float]
+
+    board: str = "intermediate"
+    mechanic: str = "vanilla"
+    first_click: str = "zero"
+    seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
+
+
+def mechanic_fields(mechanics: list[str]) -> list[dict[str, Any]]:
+    """A field for each slot, each option of a built-in part and each setting.
+
+    An option's field has `when`: another field's name, and its values that take the option.
+    """
+    fields: dict[str, dict[str, Any]] = {}
+    for key, slot in SLOTS.items():
+        field = _FIELD_OF_SLOT[key]
+        choices = mechanics if key == "reveal" else list(slot.built_in)
+        fields[field] = {"label": _label(key), "default": slot.default, "choices": choices}
+        for part, cls in slot.built_in.items():
+            for name, parameter in parameters(cls).items():
+                blank = {"label": _label(name), "default": None, "when": [field, {}]}
+                defaults = fields.setdefault(f"{key}.{name}", blank)["when"][1]
+                defaults[part] = format_value(parameter.default)
+    for key, setting in SETTINGS.items():
+        fields[key] = {"label": _label(key), "default": setting.default, "least": setting.least}
+    return [{"name": name} | field for name, field in fields.items()]
+
+
+def chosen_mechanic(base: Mechanic, choice: Choice) -> Mechanic:
+    """A field left at its default keeps what `base` has. Only built-in parts can be chosen."""
+    asked = dict(choice.model_extra or {})
+    keywords: dict[str, Any] = {}
+    for key, slot in SLOTS.items():
+        part = getattr(base, key)
+        picked = slot.default if key == "reveal" else asked.pop(key, slot.default)
+        if (picked := match_name(slot.kind, picked, slot.built_in)) != slot.default:
+            part = slot.built_in[picked]()
+        prefix = f"{key}."
+        options = {n.removeprefix(prefix): asked.pop(n) for n in [*asked] if n.startswith(prefix)}
+        if options and slot.name_of(part) is None:
+            raise InputError("The options of a user's part are set when the server starts.")
+        keywords[key] = build_part(type(part), options_of(part) | options) if options else part
+    for key, setting in SETTINGS.items():
+        if (
+            key in asked
+            and (value := convert(key, asked.pop(key), setting.type)) != setting.default
+        ):
+            keywords[key] = value
+    if asked:
+        known = [*Choice.model_fields, *(field["name"] for field in mechanic_fields([]))]
+        raise unknown_name("setting", min(asked), dict.fromkeys(known))
+    return changed(base, **keywords)
+
+
+def _label(name: str) -> str:
+    return _LABELS.get(name, name.replace("_", " ").capitalize())

@@ -1,0 +1,148 @@
+"""A mechanic as data: its spec, its label and its identity."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mineenv
+from mineenv import InputError, Mechanic
+from mineenv.game.identity import identity_of
+from mineenv.game.mechanic import parse_mechanic
+from mineenv.game.parts.reveal import REVEALS, Vanilla
+from mineenv.game.specs import mechanic_spec
+from mineenv.plugins.specs import join_spec, split_spec
+from mineenv.web.catalogue import Catalogue
+from mineenv.web.form import Choice
+from support.commands import games_of, play
+
+PARTS = """
+import mineenv
+
+class Row(mineenv.RevealStrategy):
+    def __init__(self, size: int = 1, note: str = ""):
+        self.size, self.note = size, note
+    def reveal(self, board, r, c):
+        opened = []
+        for col in range(c, min(c + self.size, board.config.cols)):
+            if not board.grid[r][col].is_mine:
+                board.grid[r][col].is_revealed = True
+                opened.append((r, col))
+        return opened
+
+class Cross(mineenv.Neighborhood):
+    def __init__(self, size: int = 1):
+        self.size = size
+        self.offsets = [(0, size), (0, -size), (size, 0), (-size, 0)]
+
+class Table(mineenv.ClueEncoding):
+    def __init__(self, table=None, cap: int = 9, size: int = 0):
+        self.table, self.cap, self.size = table, cap, size
+    def encode(self, count):
+        return min(count if self.table is None else int(self.table[count]), self.cap)
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "parts.py").write_text(PARTS)
+    return tmp_path / "parts.py"
+
+
+def test_an_option_goes_to_the_slot_it_names_or_the_head_or_its_only_taker(file):
+    both = f"{file}:Row:neighborhood={file}:Cross,clues={file}:Table"
+    mechanic = parse_mechanic(f"{both},size=2,neighborhood.size=3,cap=1")
+    assert (mechanic.reveal.size, mechanic.neighborhood.size, mechanic.clues.cap) == (2, 3, 1)
+    assert mechanic.name == "Row:neighborhood=Cross,clues=Table,size=2,neighborhood.size=3,cap=1"
+    assert mechanic != parse_mechanic(f"{both},size=5,neighborhood.size=3,cap=1")
+    with pytest.raises(InputError, match=r"Write neighborhood\.size or clues\.size"):
+        parse_mechanic(f"neighborhood={file}:Cross,clues={file}:Table,size=2")
+    with pytest.raises(InputError, match="twice"):
+        parse_mechanic(f"{both},cap=1,clues.cap=2")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {n: n // 2 for n in range(9)},
+        tuple(range(9)),
+        "001122334",
+        np.arange(9, dtype=np.int8)[::-1],
+    ],
+)
+def test_parts_with_options_of_any_type_round_trip(file, table, cli):
+    loaded = parse_mechanic(f"{file}:Row:neighborhood={file}:Cross,clues={file}:Table")
+    row, cross, clues = (type(part) for part in (loaded.reveal, loaded.neighborhood, loaded.clues))
+    mechanic = Mechanic(row(3, ' a,b="c"'), neighborhood=cross(2), clues=clues(table, 3), lives=2)
+    assert parse_mechanic(mechanic_spec(mechanic)) == mechanic != loaded
+    games = play("ladder", [mechanic], "6x6/4", games=4, out="first")
+    assert cli("run", "first/experiment.toml", "--out", "again", "--no-report").code == 0
+    assert games_of(mineenv.load("again", details=True)) == games_of(games)
+    assert cli("replay", "first", "--agent", "ladder", "--game", 1, "--trust-code").code == 0
+
+
+def test_instances_that_differ_only_inside_an_attribute_are_told_apart(file):
+    clues = type(parse_mechanic(f"{file}:Table").clues)
+    tables = [np.zeros(1200, int), np.zeros(1200, int)]
+    tables[1][600] = 1
+    assert Mechanic(clues=clues(tables[0])) != Mechanic(clues=clues(tables[1]))
+    patched = clues()
+    patched.extra = {"a": 1}
+    assert Mechanic(clues=patched) != Mechanic(clues=clues())
+    with pytest.raises(InputError, match="Python object that text cannot give"):
+        parse_mechanic(mechanic_spec(Mechanic(clues=patched)))
+
+
+def test_identity_is_not_the_label(file):
+    spelt_out, short = (parse_mechanic(f"{file}:Row{more}") for more in (":size=1", ""))
+    assert spelt_out.name != short.name
+    assert identity_of(spelt_out) == identity_of(short)
+    assert identity_of(Mechanic("ripple", lives=2)) == {
+        "version": "2",
+        "reveal": "ripple",
+        "lives": "2",
+    }
+
+
+def test_a_new_revision_of_a_built_in_part_is_not_pooled_with_the_old(tmp_path, monkeypatch):
+    play("random", "vanilla", games=2, out=tmp_path / "run")
+    monkeypatch.setattr(Vanilla, "revision", 2)
+    with pytest.raises(InputError, match="changed in its reveal revision"):
+        play("random", "vanilla", games=4, out=tmp_path / "run")
+
+
+@given(st.dictionaries(st.sampled_from(["a", "b_2", "clues.c"]), st.text("a=,: \"'.\\\n")))
+def test_any_text_survives_a_spec(options):
+    assert split_spec(join_spec("x.py:Y", options), ["clues"]) == ("x.py:Y", options)
+
+
+def test_quotes_keep_a_value_whole_and_a_dot_splits_only_after_a_slot():
+    assert split_spec('p:command="./s --opts a=1,b=2",label=F')[1] == {
+        "command": "./s --opts a=1,b=2",
+        "label": "F",
+    }
+    assert split_spec("bot:set=net.depth=3,optim.lr=1")[1] == {"set": "net.depth=3,optim.lr=1"}
+
+
+def test_a_new_part_and_its_option_appear_everywhere(monkeypatch, cli):
+    class Shallow(Vanilla):
+        """A flood stops after a few rings."""
+
+        def __init__(self, rings: int = 2):
+            self.rings = rings
+
+        def goes_on(self, board, ring):
+            self.rings -= 1
+            return self.rings >= 0
+
+    monkeypatch.setitem(REVEALS, "shallow", Shallow)
+    assert "reveal.rings=INTEGER (default 2)" in cli("mechanics", "list").out
+    catalogue = Catalogue([], [])
+    fields = {field["name"]: field for field in catalogue.options()["fields"]}
+    assert "shallow" in fields["mechanic"]["choices"]
+    assert fields["reveal.rings"]["when"] == ["mechanic", {"shallow": "2"}]
+    chosen = catalogue.rules(Choice(mechanic="shallow", **{"reveal.rings": "1"})).mechanic
+    assert chosen == parse_mechanic(chosen.name) == parse_mechanic("shallow:reveal.rings=1")
+    assert (chosen.name, parse_mechanic("shallow:rings=2").name) == ("shallow:rings=1", "shallow")
+    clicks = play("pafg", ["shallow", chosen], games=3).groupby("mechanic")["clicks"].sum()
+    assert clicks["shallow:rings=1"] > clicks["shallow"]
