@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mineenv.game.parts.reveal import RevealStrategy
     from mineenv.game.rules import Rules
     from mineenv.gym.one_hot import OneHotObservation
+    from mineenv.llm.client import ChatClient
     from mineenv.report.frames import compare, llm_lift, skill_spread, summarize
     from mineenv.solver.explain.analysis import Analysis, analyze
     from mineenv.solver.explain.deductions import Deduction
@@ -39,6 +40,7 @@ __all__ = [
     "Analysis",
     "BatchAgent",
     "CannotPlay",
+    "ChatClient",
     "ClueEncoding",
     "Deduction",
     "InputError",
@@ -77,6 +79,7 @@ _HOMES = {
     "solver.solver": ("Solver",),
     "gym.one_hot": ("OneHotObservation",),
     "agent.base": ("Agent", "BatchAgent"),
+    "llm.client": ("ChatClient",),
     "bench.checks": ("check_agent", "check_mechanic"),
     "bench.evaluate": ("evaluate",),
     "bench.practice": ("practice",),

@@ -1,6 +1,6 @@
 """Reading files as people save them, and writing files that are never half there."""
 
-import codecs
+import json
 import os
 import re
 from pathlib import Path
@@ -31,10 +31,9 @@ def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
 
 
 def decode_text(data: bytes, name: str) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark, with any kind of line ending made a newline."""
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """UTF-8, UTF-16 or UTF-32, with any kind of line ending made a newline."""
     try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
+        text = data.decode(json.detect_encoding(data))  # it serves any text, not only JSON
     except UnicodeDecodeError as error:
         raise InputError(f"{name} is not UTF-8 at byte {error.start}. Save it as UTF-8.") from None
     return re.sub(r"\r*\n|\r", "\n", text)

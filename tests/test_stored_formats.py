@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 import mineenv
+from mineenv.llm.server import Server
 from mineenv.report.replays.replay import Replay
 from mineenv.report.statistics.sample import Source
 from mineenv.storage.stored import StoredRun
-from mineenv_agents.llm.server import Server
 from support.commands import ROOT, games_of, play
 
 FORMATS = ROOT / "tests/data/formats"

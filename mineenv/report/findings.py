@@ -27,30 +27,32 @@ def _leader(summary: Summary, board: str, mechanic: str) -> str:
         return f"{where}, no game was won; {best['agent']} got furthest, with progress {progress}."
     rate = tables.percent(best, "win_rate").value
     opening = f"{where}, {best['agent']} won {rate} of {best['games']:,} games"
-    duels = tables.rows_of(summary.head_to_head, board, mechanic)
-    if not duels:
+    comparisons = tables.rows_of(summary.head_to_head, board, mechanic)
+    if not comparisons:
         return f"{opening}."
-    duel = duels[0]  # the first two of the ranking
-    points = abs(duel["win_difference"]) * 100
+    comparison = comparisons[0]  # the first two of the ranking
+    points = abs(comparison["win_difference"]) * 100
     gap = f"{points:.{1 if points >= 1 else 2}f} points"
-    side = "ahead of" if duel["win_difference"] > 0 else "behind, on the games they share,"
-    if duel["decided"]:
-        return f"{opening}, {gap} {side} {duel['rival']}: too much to be chance."
-    if duel["games_needed"] is None:
-        return f"{opening}, level with {duel['rival']}."
+    side = "ahead of" if comparison["win_difference"] > 0 else "behind, on the games they share,"
+    if comparison["decided"]:
+        return f"{opening}, {gap} {side} {comparison['rival']}: too much to be chance."
+    if comparison["games_needed"] is None:
+        return f"{opening}, level with {comparison['rival']}."
     return (
-        f"{opening}, {gap} {side} {duel['rival']}. That could be chance; about "
-        f"{duel['games_needed']:,} games would decide it."
+        f"{opening}, {gap} {side} {comparison['rival']}. That could be chance; about "
+        f"{comparison['games_needed']:,} games would decide it."
     )
 
 
 def _spread(board: str, rows: list[Row]) -> str:
-    def told(row: Row) -> str:
+    def described(row: Row) -> str:
         return f"{tables.share(row, 'value').value} on {row['mechanic']}"
 
     lowest, *_, highest = sorted(rows * 2, key=lambda row: row["value"])
     extent = (
-        f"is {told(lowest)}" if len(rows) == 1 else f"runs from {told(lowest)} to {told(highest)}"
+        f"is {described(lowest)}"
+        if len(rows) == 1
+        else f"runs from {described(lowest)} to {described(highest)}"
     )
     return f"Skill spread, how much further the best agent gets than luck, {extent} ({board})."
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from mineenv.report.findings import findings
 from mineenv.report.statistics.summary import Row, Summary
-from mineenv.report.tables import Figure, Table, counted, every_table
+from mineenv.report.tables import FormattedEstimate, Table, counted, every_table
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]|(?<=:)/(?=/)|(?<=www)\.|@")
@@ -35,7 +35,7 @@ def as_csv(rows: list[Row]) -> str:
     flat = [flattened(row) for row in rows]
     writer = csv.DictWriter(text, list(flat[0]) if flat else [], lineterminator="\n")
     writer.writeheader()
-    writer.writerows({key: _inert(value) for key, value in row.items()} for row in flat)
+    writer.writerows({key: _spreadsheet_safe(value) for key, value in row.items()} for row in flat)
     return text.getvalue()
 
 
@@ -57,13 +57,13 @@ def as_markdown(summary: Summary, losses: list[Row]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _inert(value: Any) -> Any:
+def _spreadsheet_safe(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from reading text as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _escaped(text: str | Figure) -> str:
-    if isinstance(text, Figure):
+def _escaped(text: str | FormattedEstimate) -> str:
+    if isinstance(text, FormattedEstimate):
         return str(text)
     return _MARKUP.sub(lambda found: "\\" + found[0], " ".join(text.split()))
 

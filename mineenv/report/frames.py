@@ -54,7 +54,7 @@ def _summary(runs: tuple[Any, ...]) -> Summary:
 
 
 def _samples(games: pd.DataFrame) -> list[Sample]:
-    """A DataFrame says nothing of identities, so its labels are taken at their word."""
+    """A DataFrame holds no identities, so rows with equal labels count as one series."""
     if missing := {*_LABELS, "game", "outcome", "progress", "clicks"} - set(games):
         raise InputError(f"The games have no column {min(missing)!r}. Use mineenv.load's columns.")
     games = games if "seed" in games else games.assign(seed=0)

@@ -5,7 +5,7 @@ from typing import Any
 
 from mineenv.report.findings import findings
 from mineenv.report.statistics.summary import Row, Summary
-from mineenv.report.tables import Figure, Table, every_table
+from mineenv.report.tables import FormattedEstimate, Table, every_table
 
 _ROWS_A_PAGE = 45
 _PREAMBLE = r"""\documentclass{article}
@@ -17,7 +17,7 @@ _PREAMBLE = r"""\documentclass{article}
 \section*{mineenv report}"""
 _SYMBOLS = (
     {char: f"\\{char}" for char in "#$%&_{}"}
-    | {char: f"{{{char}}}" for char in "[]*-`"}  # or they would join what stands beside them
+    | {char: f"{{{char}}}" for char in "[]*-`"}  # braces stop ligatures and optional arguments
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
     | {"µ": r"$\mu$", "×": r"$\times$", "±": r"$\pm$", "–": "--", "ß": r"\ss{}", "ø": r"\o{}"}
@@ -34,7 +34,7 @@ def as_latex(summary: Summary, losses: list[Row]) -> str:
         for start in range(0, len(table.rows), _ROWS_A_PAGE)
     ]
     for number, table in enumerate(pages, 1):
-        lines += _tabular(table) + [r"\clearpage"] * (number % 12 == 0)  # LaTeX holds few floats
+        lines += _tabular(table) + [r"\clearpage"] * (number % 12 == 0)  # LaTeX queues few floats
     return "\n".join([*lines, r"\end{document}", ""])
 
 
@@ -57,8 +57,8 @@ def _tabular(table: Table) -> list[str]:
     ]
 
 
-def _escaped(text: str | Figure) -> str:
-    if isinstance(text, Figure):
+def _escaped(text: str | FormattedEstimate) -> str:
+    if isinstance(text, FormattedEstimate):
         signs = {"-": "$-$", "[": "[", "]": "]"}
         return "".join(signs.get(char) or _character(char) for char in str(text))
     return "".join(map(_character, unicodedata.normalize("NFC", " ".join(text.split()))))

@@ -20,7 +20,7 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.tests["figure"] = lambda cell: isinstance(cell, tables.Figure)
+    environment.tests["estimate"] = lambda cell: isinstance(cell, tables.FormattedEstimate)
     environment.filters.update(svg=_inline, breakable=_breakable)
     firsts = [(sample, sample.sources[0].series) for sample in summary.samples]
     return environment.get_template("report.html").render(

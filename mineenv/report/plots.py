@@ -1,5 +1,7 @@
-"""The kinds of plot. They are one column wide, and names stand above their marks, so that long
-names neither clip nor shrink the plot on a phone."""
+"""Interval, distribution and curve plots, each one column wide.
+
+Names are drawn above their marks, so a long name is not clipped and does not shrink the plot.
+"""
 
 import textwrap
 from collections.abc import Sequence
@@ -75,7 +77,7 @@ def curve_plot(title: str, steps: Sequence[str], curves: dict[str, list[Mark]]) 
     """A line for each curve, whose marks are named after steps."""
     names = [textwrap.fill(name, _CHARACTERS) for name in curves]
     key = sum(name.count("\n") + 1.4 for name in names) * _LINE
-    figure, axes = _sheet(title, 2.2, foot=_FOOT + key, left=0.55)
+    figure, axes = _empty_figure(title, 2.2, foot=_FOOT + key, left=0.55)
     markers = "osD^v<>PXh"
     for number, marks in enumerate(curves.values()):
         dodge = 0.3 * (number + 0.5) / len(curves) - 0.15  # equal curves must not hide each other
@@ -94,14 +96,14 @@ def _rows(title: str, names: Sequence[str], room: float) -> tuple[Figure, Axes, 
     """Axes measured in inches from the top, and where the room under each name ends."""
     wrapped = [textwrap.fill(name, _CHARACTERS) for name in names]
     levels = np.cumsum([(name.count("\n") + 1) * _LINE + room + 0.02 for name in wrapped]).tolist()
-    figure, axes = _sheet(title, levels[-1] + 0.04, _FOOT, _MARGIN)
+    figure, axes = _empty_figure(title, levels[-1] + 0.04, _FOOT, _MARGIN)
     axes.set(ylim=(levels[-1] + 0.04, 0), yticks=[])
     for name, y in zip(wrapped, levels, strict=True):
         axes.text(0, y - room, name, va="bottom", transform=axes.get_yaxis_transform())
     return figure, axes, levels
 
 
-def _sheet(title: str, height: float, foot: float, left: float) -> tuple[Figure, Axes]:
+def _empty_figure(title: str, height: float, foot: float, left: float) -> tuple[Figure, Axes]:
     heading = textwrap.fill(title, _CHARACTERS)
     whole = (heading.count("\n") + 1) * 0.18 + 0.16 + height + foot
     figure = Figure((_WIDTH, whole))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from mineenv.report.statistics.summary import Row, Summary
 
 _OTHER_OUTCOMES = ("resigned", "stalled", "illegal", "error", "timeout")
-_MANY_GAMES = 100_000  # from here on, figures deserve one more digit
+_MANY_GAMES = 100_000  # from this many games, estimates get one more digit
 
 
-class Figure(NamedTuple):
+class FormattedEstimate(NamedTuple):
     """A number and its interval, as text."""
 
     value: str
@@ -21,16 +21,16 @@ class Figure(NamedTuple):
 class Table(NamedTuple):
     title: str
     header: list[str]
-    rows: list[list[str | Figure]]
+    rows: list[list[str | FormattedEstimate]]
     names: int  # how many of the first columns hold names
 
 
-def percent(row: Row, key: str, sign: str = "") -> Figure:
-    return _figure(row, key, 100, 1 + (row["games"] >= _MANY_GAMES), sign, "" if sign else "%")
+def percent(row: Row, key: str, sign: str = "") -> FormattedEstimate:
+    return _formatted(row, key, 100, 1 + (row["games"] >= _MANY_GAMES), sign, "" if sign else "%")
 
 
-def share(row: Row, key: str, sign: str = "") -> Figure:
-    return _figure(row, key, 1, 3 + (row["games"] >= _MANY_GAMES), sign, "")
+def share(row: Row, key: str, sign: str = "") -> FormattedEstimate:
+    return _formatted(row, key, 1, 3 + (row["games"] >= _MANY_GAMES), sign, "")
 
 
 def other_outcomes(row: Row) -> str:
@@ -48,12 +48,12 @@ def rows_of(rows: list[Row], board: str, mechanic: str | None = None) -> list[Ro
 def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
     times = {row["agent"]: row for row in rows_of(summary.timing, board, mechanic)}
     results = rows_of(summary.results, board, mechanic)
-    rows: list[list[str | Figure]] = [
+    rows: list[list[str | FormattedEstimate]] = [
         [
             row["agent"],
             percent(row, "win_rate"),
             share(row, "progress"),
-            _figure(row, "clicks", 1, 1, "", ""),
+            _formatted(row, "clicks", 1, 1, "", ""),
             _duration(times[row["agent"]]),
             f"{row['games']:,}",
             other_outcomes(row),
@@ -65,15 +65,15 @@ def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
 
 
 def skill_spread(summary: Summary) -> Table:
-    return _gaps("Skill spread", "Best agent", "best_agent", summary.skill_spread, "")
+    return _gap_table("Skill spread", "Best agent", "best_agent", summary.skill_spread, "")
 
 
 def llm_lift(summary: Summary) -> Table:
-    return _gaps("LLM lift", "Agent", "agent", summary.llm_lift, "+")
+    return _gap_table("LLM lift", "Agent", "agent", summary.llm_lift, "+")
 
 
 def head_to_head(summary: Summary, board: str, mechanic: str) -> Table:
-    rows: list[list[str | Figure]] = [
+    rows: list[list[str | FormattedEstimate]] = [
         [row["agent"], row["rival"], *_differences(row), p_value(row["p_holm"]), _verdict(row)]
         for row in rows_of(summary.head_to_head, board, mechanic)
     ]
@@ -82,7 +82,7 @@ def head_to_head(summary: Summary, board: str, mechanic: str) -> Table:
 
 
 def across_mechanics(summary: Summary, board: str) -> Table:
-    rows: list[list[str | Figure]] = [
+    rows: list[list[str | FormattedEstimate]] = [
         [row["agent"], row["mechanic"], row["baseline"], *_differences(row)]
         for row in sorted(rows_of(summary.across_mechanics, board), key=lambda row: row["agent"])
     ]
@@ -91,7 +91,7 @@ def across_mechanics(summary: Summary, board: str) -> Table:
 
 
 def losses(rows: list[Row]) -> Table:
-    cells: list[list[str | Figure]] = [
+    cells: list[list[str | FormattedEstimate]] = [
         [row["board"], row["mechanic"], row["agent"], f"{row['judged']:,} of {row['lost']:,}"]
         + [percent(row | {"games": row["judged"]}, key) for key in ("blunder", "forced_guess")]
         for row in rows
@@ -127,7 +127,7 @@ def p_value(p: float) -> str:
 _DIFFERENCES = ("Win rate, points", "Progress", "Games")
 
 
-def _differences(row: Row) -> list[str | Figure]:
+def _differences(row: Row) -> list[str | FormattedEstimate]:
     gaps = percent(row, "win_difference", "+"), share(row, "progress_difference", "+")
     return [*gaps, _basis(row)]
 
@@ -144,8 +144,8 @@ def _verdict(row: Row) -> str:
     return f"undecided: try {row['games_needed']:,} games"
 
 
-def _gaps(title: str, who: str, key: str, rows: list[Row], sign: str) -> Table:
-    cells: list[list[str | Figure]] = [
+def _gap_table(title: str, who: str, key: str, rows: list[Row], sign: str) -> Table:
+    cells: list[list[str | FormattedEstimate]] = [
         [row["board"], row["mechanic"], row[key], share(row, "value", sign), _basis(row)]
         for row in rows
     ]
@@ -159,21 +159,25 @@ def _without_lone_board(table: Table) -> Table:
     return Table(f"{table.title}: {table.rows[0][0]}", table.header[1:], rows, table.names - 1)
 
 
-def _duration(row: Row) -> Figure:
+def _duration(row: Row) -> FormattedEstimate:
     seconds = row["seconds"]
     scale, unit = (1, " s") if seconds >= 1 else (1e3, " ms") if seconds >= 1e-3 else (1e6, " µs")
-    return _figure(row, "seconds", scale, 1, "", unit)
+    return _formatted(row, "seconds", scale, 1, "", unit)
 
 
-def _figure(row: Row, key: str, scale: float, digits: int, sign: str, unit: str) -> Figure:
+def _formatted(
+    row: Row, key: str, scale: float, digits: int, sign: str, unit: str
+) -> FormattedEstimate:
     def text(number: float) -> str:
         return f"{number * scale:{sign}.{digits}f}"
 
     ends = row["ci" if key == "value" else f"{key}_ci"]
     value = text(row[key])
-    if key in ("win_rate", "progress"):  # rounding must not claim all or none
+    if key in ("win_rate", "progress"):  # do not round to exactly 0% or 100%
         step = 10**-digits / scale
         ends = [min(ends[0], 1 - step), max(ends[1], step)]
         if 0 < row[key] < 1:
             value = {text(0): f"<{text(step)}", text(1): f">{text(1 - step)}"}.get(value, value)
-    return Figure(value + unit, "" if None in ends else f"[{text(ends[0])}, {text(ends[1])}]")
+    return FormattedEstimate(
+        value + unit, "" if None in ends else f"[{text(ends[0])}, {text(ends[1])}]"
+    )

@@ -10,7 +10,7 @@ from rich.text import Text
 from mineenv.notices import printable
 from mineenv.report import tables
 from mineenv.report.statistics.summary import Summary
-from mineenv.report.tables import Figure, Table
+from mineenv.report.tables import FormattedEstimate, Table
 
 
 def print_summary(summary: Summary) -> None:
@@ -20,7 +20,7 @@ def print_summary(summary: Summary) -> None:
     for table in [*overviews, tables.skill_spread(summary), tables.llm_lift(summary)]:
         if table.rows:
             console.print(Text(printable(table.title), "bold"))
-            console.print(_drawn(table), "", sep="\n")
+            console.print(_rich_table(table), "", sep="\n")
     print("Brackets hold 95% intervals.")
     for row in summary.usage:
         print(printable(f"{_name(row)} used {tables.counted(row['counts'])}."))
@@ -37,7 +37,7 @@ def print_summary(summary: Summary) -> None:
 def _overview(summary: Summary, board: str) -> Table:
     results = tables.rows_of(summary.results, board)
     is_even = len({row["games"] for row in results}) == 1
-    rows: list[list[str | Figure]] = [
+    rows: list[list[str | FormattedEstimate]] = [
         [
             row["mechanic"],
             row["agent"],
@@ -55,14 +55,14 @@ def _overview(summary: Summary, board: str) -> Table:
     return tables.without_empty_columns(Table(title, header, rows, 2))
 
 
-def _drawn(table: Table) -> rich.table.Table:
+def _rich_table(table: Table) -> rich.table.Table:
     drawn = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
     for index, name in enumerate(table.header):
         drawn.add_column(name, justify="left" if index < table.names else "right", no_wrap=True)
     widths = [
-        max(len(cell.interval) if isinstance(cell, Figure) else 0 for cell in column)
+        max(len(cell.interval) if isinstance(cell, FormattedEstimate) else 0 for cell in column)
         for column in zip(*table.rows, strict=True)
     ]
     for row in table.rows:
@@ -70,8 +70,8 @@ def _drawn(table: Table) -> rich.table.Table:
     return drawn
 
 
-def _cell(cell: str | Figure, width: int) -> Text:
-    if isinstance(cell, Figure):
+def _cell(cell: str | FormattedEstimate, width: int) -> Text:
+    if isinstance(cell, FormattedEstimate):
         return Text.assemble(cell.value, " ", (cell.interval.rjust(width), "dim"))
     return Text(printable(cell))
 

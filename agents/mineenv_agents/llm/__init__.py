@@ -1,1 +1,4 @@
 """The agents that use a language model. See docs/llm.md."""
+
+# These change what a run may spend, and not how it plays.
+NEUTRAL_OPTIONS = ("max_requests", "max_total_tokens", "deadline", "cache")

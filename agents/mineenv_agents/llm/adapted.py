@@ -1,11 +1,12 @@
 """`pafg-llm`: the solver that a model adapts to the mechanic."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import mineenv
+from mineenv_agents.llm import NEUTRAL_OPTIONS
 from mineenv_agents.llm import adaptation as adaptations
-from mineenv_agents.llm import chat
 from mineenv_agents.llm.hooked import Hooked
 from mineenv_agents.llm.hooks import Hooks
 from mineenv_agents.llm.rounds import adapt
@@ -20,7 +21,7 @@ class PafgLlm(Hooked):
     """
 
     revision = 1
-    neutral_options = chat.NEUTRAL_OPTIONS
+    neutral_options = NEUTRAL_OPTIONS
 
     def __init__(
         self,
@@ -30,9 +31,9 @@ class PafgLlm(Hooked):
         adaptation: Path | None = None,
         rounds: int = 3,
         practice_games: int = 200,
-        max_requests: int = chat.MAX_REQUESTS,
-        max_total_tokens: int = chat.MAX_TOTAL_TOKENS,
-        deadline: float = chat.DEADLINE,
+        max_requests: int = mineenv.ChatClient.max_requests,
+        max_total_tokens: int = mineenv.ChatClient.max_total_tokens,
+        deadline: float = mineenv.ChatClient.deadline,
         cache: Path | None = None,
     ) -> None:
         super().__init__()
@@ -43,14 +44,17 @@ class PafgLlm(Hooked):
         if model is None and (base_url or params or cache or (rounds, practice_games) != (3, 200)):
             raise mineenv.InputError("Those options of pafg-llm are for a model. Add model=NAME.")
         self._model, self._file = model, adaptation
-        self._server = (
-            base_url,
-            params,
-            chat.Limits(max_requests, max_total_tokens, deadline),
-            cache,
+        self._connect = partial(
+            mineenv.ChatClient,
+            base_url=base_url,
+            params=params,
+            max_requests=max_requests,
+            max_total_tokens=max_total_tokens,
+            deadline=deadline,
+            cache=cache,
         )
         self._rounds, self._practice_games = rounds, practice_games
-        self._chat: chat.Chat | None = None  # a worker only plays, and needs no key or file
+        self._chat: mineenv.ChatClient | None = None  # a worker only plays, and needs no key
         self._hooked_to: mineenv.Rules | None = None
 
     def prepare(self, rules: mineenv.Rules) -> dict[str, Any]:
@@ -72,8 +76,8 @@ class PafgLlm(Hooked):
         super().reset_batch(rules, streams)
 
     def _ask_model(self, model: str, rules: mineenv.Rules) -> dict[str, Any]:
-        self._chat = self._chat or chat.Chat(model, *self._server)
-        self._chat.server.is_from_file = self.from_file
+        self._chat = self._chat or self._connect(model)
+        self._chat.from_file = self.from_file
         found = adapt(self._chat, rules, self._rounds, self._practice_games)
         note = f"adapted by {model}; the code is in the run's prepared/ folder."
         kept = adaptations.record(found["code"], model, rules, note) | found

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 import mineenv
-from mineenv_agents.llm import chat
-from mineenv_agents.llm.cache import Reply
+from mineenv_agents.llm import NEUTRAL_OPTIONS
 from mineenv_agents.llm.replies import read_cell, without_thinking
 
 _MOST_CHOICES = 1000  # that a schema may list
@@ -27,7 +26,7 @@ class LlmPlayer(mineenv.Agent):
     """
 
     revision = 1
-    neutral_options = (*chat.NEUTRAL_OPTIONS, "concurrency")
+    neutral_options = (*NEUTRAL_OPTIONS, "concurrency")
 
     def __init__(
         self,
@@ -36,33 +35,40 @@ class LlmPlayer(mineenv.Agent):
         params: dict[str, Any] | None = None,
         attempts: int = 3,
         concurrency: int = 4,
-        max_requests: int = chat.MAX_REQUESTS,
-        max_total_tokens: int = chat.MAX_TOTAL_TOKENS,
-        deadline: float = chat.DEADLINE,
+        max_requests: int = mineenv.ChatClient.max_requests,
+        max_total_tokens: int = mineenv.ChatClient.max_total_tokens,
+        deadline: float = mineenv.ChatClient.deadline,
         cache: Path | None = None,
     ) -> None:
         if not (1 <= attempts <= 20 and 1 <= concurrency <= 256):
             raise mineenv.InputError("attempts runs from 1 to 20, and concurrency from 1 to 256.")
-        limits = chat.Limits(max_requests, max_total_tokens, deadline)
-        self._chat = chat.Chat(model, base_url, params, limits, cache)
+        self._chat = mineenv.ChatClient(
+            model,
+            base_url,
+            params,
+            max_requests=max_requests,
+            max_total_tokens=max_total_tokens,
+            deadline=deadline,
+            cache=cache,
+        )
         self._attempts, self.concurrency = attempts, concurrency
 
     def prepare(self, rules: mineenv.Rules) -> dict[str, Any]:
         """The server is part of who played: two may serve different models under one name."""
-        return {"model": self._chat.model, "server": self._chat.server.url}
+        return {"model": self._chat.model, "server": self._chat.base_url}
 
     def announce(self, rules: mineenv.Rules, games: int) -> str:
-        safe, limits = rules.cells - rules.mines, self._chat.limits
+        safe = rules.cells - rules.mines
         early, whole = min(5, safe), max(min(5, safe), safe // 2)
         return (
             f"Expect a request a move: about {games * early:,} if games are lost early, and "
             f"{games * whole:,} if they are won. The run stops at max_requests="
-            f"{limits.max_requests} or max_total_tokens={limits.max_total_tokens}."
+            f"{self._chat.max_requests} or max_total_tokens={self._chat.max_total_tokens}."
         )
 
     def reset(self, rules: mineenv.Rules, rng: np.random.Generator) -> None:
         super().reset(rules, rng)
-        self._chat.server.is_from_file = self.from_file
+        self._chat.from_file = self.from_file
         self._game, self._move = f"{rng.bit_generator.random_raw():x}", 0
         self.transcript = []
         self.usage = self._spent = Counter[str]()
@@ -95,7 +101,9 @@ class LlmPlayer(mineenv.Agent):
         return f"no legal move in {self._attempts} replies. {fault}"  # text is no action: illegal
 
 
-def _fault(cell: tuple[int, int] | None, reply: Reply, observation: np.ndarray) -> str:
+def _fault(
+    cell: tuple[int, int] | None, reply: mineenv.ChatClient.Reply, observation: np.ndarray
+) -> str:
     if cell is None:
         return "The reply ran out of tokens." if reply.is_cut_off else "The reply names no cell."
     if not (0 <= cell[0] < observation.shape[0] and 0 <= cell[1] < observation.shape[1]):

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from mineenv_agents.llm.cache import Reply
+import mineenv
 
 _NUMBER = r"(?<![\d.])(-?\d{1,9})(?:\.0+)?(?![.]?\d)"
 _GAP = r"[\s\"'*:=]{0,12}"
@@ -20,7 +20,7 @@ def without_thinking(text: str) -> str:
     return text.rpartition("</think>")[2].partition("<think>")[0].strip()
 
 
-def read_cell(reply: Reply) -> tuple[int, int] | None:
+def read_cell(reply: mineenv.ChatClient.Reply) -> tuple[int, int] | None:
     """From the last JSON object that names a cell; failing that, the last cell in the prose."""
     text = without_thinking(reply.text)
     for found in reversed(_OBJECT.findall(text)):
@@ -36,7 +36,7 @@ def read_cell(reply: Reply) -> tuple[int, int] | None:
     return max(mentions, key=lambda mention: mention[0])[1]
 
 
-def read_code(reply: Reply) -> str | None:
+def read_code(reply: mineenv.ChatClient.Reply) -> str | None:
     text = without_thinking(reply.text)
     blocks = _FENCED.findall(text) or ([] if reply.is_cut_off or "```" in text else [text])
     found = [block for block in blocks if "class Adapted" in block]

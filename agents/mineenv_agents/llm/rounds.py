@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 import mineenv
-from mineenv_agents.llm.cache import Reply
-from mineenv_agents.llm.chat import Chat
 from mineenv_agents.llm.hooked import Hooked
 from mineenv_agents.llm.hooks import LONGEST_CODE, Hooks
 from mineenv_agents.llm.prompt import adaptation_prompt
@@ -41,7 +39,9 @@ class _OnTrial(Hooked):
         return action
 
 
-def adapt(chat: Chat, rules: mineenv.Rules, rounds: int, games: int) -> dict[str, Any]:
+def adapt(
+    chat: mineenv.ChatClient, rules: mineenv.Rules, rounds: int, games: int
+) -> dict[str, Any]:
     """The best valid candidate's `code`, or None, with the `usage` and `log` of every round."""
     opening = [{"role": "user", "content": adaptation_prompt(rules)}]
     messages, log = opening, []
@@ -77,7 +77,9 @@ def adapt(chat: Chat, rules: mineenv.Rules, rounds: int, games: int) -> dict[str
     return {"code": best_code, "usage": dict(usage), "log": log}
 
 
-def _score(code: str | None, reply: Reply, rules: mineenv.Rules, games: int) -> float:
+def _score(
+    code: str | None, reply: mineenv.ChatClient.Reply, rules: mineenv.Rules, games: int
+) -> float:
     if code is None:
         fault = "ran out of tokens" if reply.is_cut_off else "holds no class named Adapted"
         raise HookError("unreadable", f"The reply {fault}.")

@@ -12,10 +12,10 @@ from scipy import special
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
 _CHUNK = 1 << 16
-# The share of one imagined game that sits at the bound an interval's end reaches for; the rest sits
-# at the other bound. On wins and losses 1 gives Clopper-Pearson (too wide) and 1/2 gives Jeffreys
-# (too narrow where losses are rare).
-_CAUTION = 0.75
+# Each end of the interval adds one pseudo-game, with this much of its weight at that end's extreme
+# score and the rest at the other. On wins and losses 1 gives Clopper-Pearson (too wide) and 1/2
+# gives Jeffreys (too narrow where losses are rare).
+_PRIOR_WEIGHT_AT_BOUND = 0.75
 # An agent this many standard errors behind the leader is taken not to be the best.
 _CLEARLY_BEHIND = 3.0
 
@@ -156,10 +156,11 @@ def _chunk_moments(chunk: np.ndarray) -> Moments:
 def _lower_end(m: Moments, tail: float) -> float:
     """A lower bound on the mean of values in [0, 1].
 
-    It is a quantile of the Bayesian bootstrap of the sample and one imagined game, taken from the
+    It is a quantile of the Bayesian bootstrap of the sample and one pseudo-game, taken from the
     beta distribution that has the bootstrap's mean and variance.
     """
-    padded = merge(m, Moments(1, 1 - _CAUTION, _CAUTION * (1 - _CAUTION)))
+    weight = _PRIOR_WEIGHT_AT_BOUND
+    padded = merge(m, Moments(1, 1 - weight, weight * (1 - weight)))
     variance = padded.squares / (padded.count * (padded.count + 1))
     size = padded.mean * (1 - padded.mean) / variance - 1
     return float(special.betaincinv(padded.mean * size, (1 - padded.mean) * size, tail))
@@ -204,11 +205,9 @@ def _shared_tail(correlations: list[float]) -> float:
     slopes = np.sqrt([(1 - r) / (1 + r) for r in correlations])
     if not slopes.any():
         return _TAIL
-    enough, too_much = 0.0, _TAIL
-    for _ in range(40):
-        tail = (enough + too_much) / 2
-        if tail + 2 * special.owens_t(special.ndtri(tail), slopes).sum() > _TAIL:
-            too_much = tail
-        else:
-            enough = tail
-    return enough
+    from scipy.optimize import brentq  # slow to import, and only close contenders need it
+
+    def excess(tail: float) -> float:
+        return tail + 2 * special.owens_t(special.ndtri(tail), slopes).sum() - _TAIL
+
+    return float(brentq(excess, 0.0, _TAIL, xtol=1e-14))

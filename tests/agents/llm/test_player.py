@@ -4,7 +4,7 @@ import threading
 import pytest
 
 import mineenv
-from mineenv_agents.llm.cache import Reply
+from mineenv.llm.cache import Reply
 from mineenv_agents.llm.replies import read_cell
 from support.commands import games_of, play
 from support.llm_server import Raw, completion, first_hidden, refusal
@@ -61,6 +61,18 @@ def test_it_plays_the_models_moves_and_a_rerun_is_free_and_identical(server):
     assert (games_of(again), len(server.requests)) == (games_of(first), asked)
     llm_games(server, ',params={"seed":6}')
     assert len(server.requests) > asked
+
+
+def test_the_client_alone_caches_by_scope_and_counts_retries_against_its_budget(server, tmp_path):
+    server.script, server.otherwise = [refusal(503, "busy"), "first"], "second"
+    client = mineenv.ChatClient("m", server.url, max_requests=3, cache=str(tmp_path))
+    hello = [{"role": "user", "content": "Hello"}]
+    replies = [client.ask(hello, scope) for scope in "aba"]
+    assert [reply.text for reply in replies] == ["first", "second", "first"]
+    assert [reply.usage.get("requests") for reply in replies] == [2, 1, None]
+    with pytest.raises(mineenv.MineenvError, match="max_requests=3"):
+        client.ask(hello, "c")
+    assert len(server.requests) == 3
 
 
 def test_a_damaged_cache_entry_is_asked_again(server, tmp_path):
@@ -235,6 +247,7 @@ def test_an_address_from_a_file_gets_the_key_only_if_the_user_names_it_too(
         ("llm:model=m,base_url=http://me:hunter2@127.0.0.1:1/v1", "no password"),
         ('llm:model=m,params={"api_key":"hunter2"}', "OPENAI_API_KEY"),
         ("llm:model=m,attempts=0", "attempts"),
+        ("pafg-llm:model=m,deadline=0", "deadline"),
         ("pafg-llm:base_url=http://127.0.0.1:1/v1", "model=NAME"),
     ],
 )

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-import mineenv
+from mineenv.errors import InputError
 
 _OPENAI = "https://api.openai.com/v1"
 _PLACEHOLDER = "no-key"  # the SDK insists on a key, even for a server that wants none
@@ -41,14 +41,14 @@ class Server:
         except ValueError:
             is_plain = False
         if not (is_plain and parts.scheme in ("http", "https") and parts.hostname):
-            raise mineenv.InputError(  # not quoted, as it may hold a secret
+            raise InputError(  # not quoted, as it may hold a secret
                 "base_url must look like http://HOST:PORT/v1, with no password and no query. "
                 "A key belongs in OPENAI_API_KEY."
             )
         if not (self._key.isascii() and self._key.isprintable()):
-            raise mineenv.InputError("OPENAI_API_KEY has a character that no key has. Set it anew.")
+            raise InputError("OPENAI_API_KEY has a character that no key has. Set it anew.")
         if self.url == _OPENAI and not self._key:
-            raise mineenv.InputError("No key is set. Set OPENAI_API_KEY, or name a base_url.")
+            raise InputError("No key is set. Set OPENAI_API_KEY, or name a base_url.")
 
     @property
     def withholds_key(self) -> bool:

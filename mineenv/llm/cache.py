@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
 
-import mineenv
+from mineenv.errors import InputError, MineenvError
 
 FORMAT = 1
 
@@ -27,7 +27,7 @@ class Cache:
             self._folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self._folder).close()
         except OSError as error:
-            raise mineenv.InputError(self._unwritable(error)) from None
+            raise InputError(self._unwritable(error)) from None
 
     def get(self, key: Any) -> Reply | None:
         """A damaged entry is a miss."""
@@ -52,7 +52,7 @@ class Cache:
                     return earlier._replace(usage=reply.usage)
                 draft.replace(path)
         except OSError as error:
-            raise mineenv.MineenvError(self._unwritable(error)) from None
+            raise MineenvError(self._unwritable(error)) from None
         finally:
             draft.unlink(missing_ok=True)
         return reply

@@ -8,18 +8,15 @@ import sys
 import threading
 import time
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
-import mineenv
-from mineenv_agents.llm.cache import Cache, Reply
-from mineenv_agents.llm.server import Answer, Server
+from mineenv.errors import InputError, MineenvError
+from mineenv.llm.cache import Cache, Reply
+from mineenv.llm.server import Answer, Server
 
 Messages = list[dict[str, str]]
 
-NEUTRAL_OPTIONS = ("max_requests", "max_total_tokens", "deadline", "cache")
-MAX_REQUESTS, MAX_TOTAL_TOKENS, DEADLINE = 1000, 2_000_000, 300.0
 _REPLY_TOKENS = 4096
 _RETRIES = 4
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 60.0
@@ -29,48 +26,65 @@ _SAMPLING = ("temperature", "top_p")  # reasoning models refuse them
 _TOO_LONG = re.compile(r"context[ _](size|length|window)|too long", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Limits:
-    max_requests: int
-    max_total_tokens: int
-    deadline: float
+class ChatClient:
+    """Asks one model on an OpenAI-compatible server. Threads may share one, and so one budget.
 
-    def __post_init__(self) -> None:
-        if min(self.max_requests, self.max_total_tokens) < 0 or not 0 < self.deadline <= 86_400:
-            raise mineenv.InputError(
-                "max_requests and max_total_tokens must be 0 or more, and the deadline above 0, "
-                "up to 86400 seconds."
-            )
+    See docs/llm.md for the options.
+    """
 
+    Reply: TypeAlias = Reply
 
-class Chat:
-    """Threads may share one, and so one budget."""
+    max_requests = 1000
+    max_total_tokens = 2_000_000
+    deadline = 300.0
 
     def __init__(
         self,
         model: str,
-        base_url: str | None,
-        params: dict[str, Any] | None,
-        limits: Limits,
-        cache: Path | None,
+        base_url: str | None = None,
+        params: dict[str, Any] | None = None,
+        *,
+        max_requests: int = max_requests,
+        max_total_tokens: int = max_total_tokens,
+        deadline: float = deadline,
+        cache: str | Path | None = None,
     ) -> None:
-        self.model, self.limits, self._params = model, limits, params or {}
+        if min(max_requests, max_total_tokens) < 0 or not 0 < deadline <= 86_400:
+            raise InputError(
+                "max_requests and max_total_tokens must be 0 or more, and the deadline above 0, "
+                "up to 86400 seconds."
+            )
+        self.model, self._params, self.deadline = model, params or {}, deadline
+        self.max_requests, self.max_total_tokens = max_requests, max_total_tokens
         if not model.strip():
-            raise mineenv.InputError("The model's name is empty. Write model=NAME.")
+            raise InputError("The model's name is empty. Write model=NAME.")
         if refused := [key for key in self._params if key in _OURS or _SECRET.search(key)]:
-            raise mineenv.InputError(
+            raise InputError(
                 f"params cannot set {refused[0]!r}. Leave it out; a key belongs in OPENAI_API_KEY."
             )
-        self.server = Server(base_url, limits.deadline)
-        self._cache = Cache(cache)
+        self._server = Server(base_url, deadline)
+        self._cache = Cache(Path(cache) if cache else None)
         self._lock = threading.Lock()
         self._requests = self._tokens = 0
         self._refused: set[str] = set()  # parameters that this server does not take
         self._stopped = ""
 
+    @property
+    def base_url(self) -> str:
+        return self._server.url
+
+    @property
+    def from_file(self) -> bool:
+        """Whether the address came from a file. Set it before the first request."""
+        return self._server.is_from_file
+
+    @from_file.setter
+    def from_file(self, value: bool) -> None:
+        self._server.is_from_file = value
+
     def ask(self, messages: Messages, scope: str, schema: dict[str, Any] | None = None) -> Reply:
         """`scope` names the game or attempt, so that equal prompts get replies of their own."""
-        key = [self.server.url, self.model, self._params, messages, schema, scope]
+        key = [self._server.url, self.model, self._params, messages, schema, scope]
         if cached := self._cache.get(key):
             return cached._replace(usage={"cached_replies": 1})
         usage: Counter[str] = Counter()
@@ -79,7 +93,7 @@ class Chat:
             self._spend_request()
             usage["requests"] += 1
             body = self._body(messages, schema)
-            answer = self.server.post(body)
+            answer = self._server.post(body)
             if answer.choice is not None:
                 break
             if not self._adapts_to(answer, body):
@@ -122,11 +136,13 @@ class Chat:
         return refused is not None
 
     def _wait_or_stop(self, answer: Answer, failures: int) -> None:
+        """The SDK's own retries are off, since they miss faults sent in a 200, repeat a request
+        whose quota is spent, and would hide their requests from the budget and the deadline."""
         said = f"{answer.status or ''} {answer.message}".strip().rstrip(".")
-        who = f"The server at {self.server.url}"
+        who = f"The server at {self._server.url}"
         if answer.status in (401, 403) or "invalid_api_key" in answer.code:
             cure = "Check OPENAI_API_KEY."
-            if self.server.withholds_key:
+            if self._server.withholds_key:
                 cure = "An address from a file gets no key until OPENAI_BASE_URL names it too."
             self._stop(f"{who} refused the key ({said}). {cure}")
         if answer.status == 402 or "insufficient_quota" in answer.code:
@@ -145,12 +161,12 @@ class Chat:
     def _spend_request(self) -> None:
         with self._lock:
             if self._stopped:
-                raise mineenv.MineenvError(self._stopped)
+                raise MineenvError(self._stopped)
             for name, spent in (
                 ("max_requests", self._requests),
                 ("max_total_tokens", self._tokens),
             ):
-                if spent >= (limit := getattr(self.limits, name)):
+                if spent >= (limit := getattr(self, name)):
                     self._stop(f"The budget {name}={limit} is spent. Raise it to go further.")
             self._requests += 1
 
@@ -166,7 +182,7 @@ class Chat:
 
     def _stop(self, why: str) -> NoReturn:
         self._stopped = f"{why} Used so far: {self._requests:,} requests, {self._tokens:,} tokens."
-        raise mineenv.MineenvError(self._stopped)
+        raise MineenvError(self._stopped)
 
 
 def _text(content: Any) -> str:

@@ -1,0 +1,1 @@
+"""The chat client for OpenAI-compatible servers, with its cache and budgets."""
