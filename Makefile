@@ -3,13 +3,16 @@ BIN := .venv/bin
 
 STUDIES := $(basename $(notdir $(wildcard experiments/*.toml)))
 
-.PHONY: run test lint publish
+.PHONY: run test quick lint publish
 
 run: .venv/.run
 	@$(BIN)/mineenv run $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest -n auto $(ARGS)
+
+quick: .venv/.test
+	$(BIN)/pytest -n 2 -m quick $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -34,6 +37,9 @@ $(BIN)/python:
 	@$(BIN)/python -m pip install --quiet --editable . >&2
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.test .venv/.quick: .venv/.test
+	$(BIN)/pytest -n 2 -m quick $(ARGS)
+
+lint: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@ .venv/.run

@@ -1,12 +1,13 @@
-import json
 import os
 import subprocess
 import sys
 import zipfile
 
+import pytest
+
 import mineenv
 from mineenv import compile_cache
-from support.commands import ROOT, program
+from support.commands import ROOT, games_of, play, program
 
 
 def test_every_public_name_loads_and_is_in_the_manual():
@@ -16,6 +17,7 @@ def test_every_public_name_loads_and_is_in_the_manual():
         assert f"`{name}`" in manual
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_the_two_packages_and_runs_outside_the_checkout(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
@@ -25,12 +27,15 @@ def test_the_wheel_holds_the_two_packages_and_runs_outside_the_checkout(tmp_path
     assert {path.name.split("-")[0] for path in site.iterdir()} == {"mineenv", "mineenv_agents"}
     for needed in ("web/static/main.js", "cli/starters/agent.txt"):
         assert (site / "mineenv" / needed).exists()
-    # Numba keys its cache by the source's folder, so the copy compiles anew; one agent is enough.
-    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    done = program(
-        "run", "--agent", "pafg-llm", "--board", "3x3/0", "--games", 3, "--json", **options
-    )
-    assert json.loads(done.out)["results"][0]["wins"] == 3
-    assert (
-        site / f"mineenv/__pycache__/numba-{compile_cache.source_stamp(site / 'mineenv')}"
-    ).is_dir()
+    expected = play("pafg-llm", "vanilla", "8x8/12", games=20, seed=5)
+    assert set(expected["outcome"]) == {"won", "lost"}
+    shared_cache = str(compile_cache._folders()[0].parent)
+    environment = os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": shared_cache}
+    options = {"cwd": tmp_path, "env": environment}
+    locate = "import mineenv as a, mineenv_agents as b; print(a.__file__, b.__file__)"
+    origins = subprocess.check_output([sys.executable, "-c", locate], text=True, **options)
+    assert origins.count(str(site)) == 2
+    command = "run --agent pafg-llm --mechanic vanilla --board 8x8/12 --games 20 --seed 5 --out run"
+    done = program(*command.split(), "--jobs", 1, **options)
+    assert (done.code, "Compiling" in done.err) == (0, False), done.err
+    assert games_of(mineenv.load(tmp_path / "run", details=True)) == games_of(expected)

@@ -1,5 +1,7 @@
 """What holds for every registered agent that needs no server, and for the examples."""
 
+import pickle
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -71,17 +73,26 @@ def test_its_stored_moves_give_the_same_end_in_the_environment(name):
 
 
 def test_an_agent_cannot_tell_two_layouts_apart_before_they_differ():
+    seen, names = [], set()
+
     class Spy(mineenv.Agent):
-        seen = []  # noqa: RUF012
+        """Opens the cells in order, and notes all that it holds once the mines are dealt."""
 
         def act(self, observation):
             assert observation.base is None
-            self.seen.append((observation.tobytes(), self.rules, sorted(vars(self))))
-            return None
+            cell = np.flatnonzero(observation == mineenv.HIDDEN)[0]
+            if cell == 1:
+                held = {name: value for name, value in vars(self).items() if name != "rng"}
+                seen.append((observation[0, 0], observation.tobytes(), pickle.dumps(held)))
+                names.update(vars(self))
+            return int(cell)
 
-    play(Spy, "vanilla", "beginner", games=2)
-    assert Spy.seen[0] == Spy.seen[1]
-    assert Spy.seen[0][2] == ["from_file", "prepared", "rng", "rules"]
+    games = play(Spy, "single", "beginner", games=20, first_click="safe")
+    assert len(seen) == 20
+    assert names == {"from_file", "prepared", "rng", "rules"}
+    alike = [game for game, (clue, *_) in enumerate(seen) if clue == 0]
+    assert games["clicks"][alike].nunique() > 3  # so their first mines lie in different cells
+    assert len({seen[game] for game in alike}) == 1
 
 
 def test_the_random_agent_is_uniform_and_blind_to_the_mines():

@@ -30,8 +30,6 @@ def faulty(cls, fault, **options):
 @pytest.mark.parametrize("fault", OUTCOMES)
 @pytest.mark.parametrize("cls", [Faulty, FaultyBatch])
 def test_each_fault_is_recorded_with_the_progress_made(cls, fault):
-    if (cls, fault) == (FaultyBatch, "repeats"):  # it would draw again, and soon resign
-        cls = Faulty
     expected = faulty(cls, "raises")
     assert set(expected["outcome"]) == {"error", "resigned"}
     games = faulty(cls, fault, timeout=1.5 if fault == "hangs" else 100)

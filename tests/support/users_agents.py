@@ -57,10 +57,13 @@ class FaultyBatch(mineenv.BatchAgent):
     def __init__(self, fault: Fault, share: float = 0.3):
         self.fault, self.share = fault, share
 
+    def reset_batch(self, rules, streams):
+        self.is_doomed = streams.random(np.arange(len(streams))) < self.share
+
     def act_batch(self, observations, games):
         if observations[0, 0, 0] == mineenv.HIDDEN:
             return np.zeros(len(games), int)
-        is_doomed = self.streams.random(games) < self.share
+        is_doomed = self.is_doomed[games]
         return np.array([misbehave(self.fault) if doomed else -1 for doomed in is_doomed])
 
 
