@@ -41,6 +41,7 @@ def test_a_mechanic_has_one_name_however_it_is_spelt(spec, name):
     assert parse_mechanic(spec).name == name
 
 
+@pytest.mark.slow
 def test_every_mechanic_differs_from_the_rest_and_survives_its_spec_and_a_pickle():
     everyone = [Rules("6x6/3", f"{spec},lives={n}") for spec, n in product(MECHANICS, (1, 2))]
     assert len(set(everyone)) == len({rules.describe() for rules in everyone}) == len(everyone)

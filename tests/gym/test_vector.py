@@ -77,6 +77,7 @@ def test_resets_equal_sync_vector_env(mode):
         step_alike(pair, 15)
 
 
+@pytest.mark.slow
 def test_equals_async_vector_env_in_fresh_processes():
     pair = native_and_wrapped(AutoresetMode.NEXT_STEP, "async", 2, "spawn", **SETTINGS["plain"])
     with closing(pair[1]):
