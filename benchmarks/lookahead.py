@@ -17,7 +17,7 @@ from mineenv.arena.arena import Arena
 from mineenv.game.codes import WON
 from mineenv.game.rules import tables_of
 from mineenv.game.seeding import stream_key
-from mineenv.solver.guess.choose import new_foresight
+from mineenv.solver.guess.choose import new_guesser
 from mineenv.solver.guess.settings import settings_for
 from mineenv_agents.lookahead import Lookahead
 
@@ -31,7 +31,7 @@ VARIANTS = {
     "No look-ahead": {"candidates": 0},
     "One move ahead, not two": {"finalists": 0},
     "No exact search": {"layouts": 0},
-    "No care for 50/50s": {"coin_flips": False},
+    "No care for 50/50s": {"fifty_fifties": False},
     "No care for dead cells": {"skips_dead": False},
     "effort=1": {"effort": 1},
     "effort=2": {"effort": 2},
@@ -43,14 +43,14 @@ class Variant(Lookahead):
     def __init__(self, arena, effort=EFFORT, opening=None, **changes):
         super().__init__(effort)
         settings = settings_for(effort, arena.rules.cells)._replace(**changes)
-        self.foresight = new_foresight(tables_of(arena.rules).grid, arena.rules.cols, settings)
+        self.guesser = new_guesser(tables_of(arena.rules).grid, arena.rules.cols, settings)
         self.arena, self.cell, self.luck = arena, opening, np.zeros(BATCH)
 
     def first(self):
         return self.cell or super().first()
 
     def guess(self, observations, stuck):
-        self.solver._foresights[self.effort] = self.foresight
+        self.solver._guessers[self.effort] = self.guesser
         cells, risks, _ = self.solver.look_ahead(stuck, self.effort)
         hits = [c in self.arena.layout(s).mines for s, c in zip(stuck, cells, strict=True)]
         self.luck[stuck] += risks - hits

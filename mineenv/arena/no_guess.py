@@ -2,7 +2,7 @@
 
 Candidates are drawn uniformly among all pairs of a layout and one of its zeros, and the first that
 the solver clears is kept. Nothing is repaired, so the boards kept are uniform too. The solver opens
-one proved cell at a time, which every reveal rule can match.
+one proved cell at a time, so the proof holds under any reveal rule.
 """
 
 from functools import cached_property
@@ -12,7 +12,7 @@ import numpy as np
 
 from mineenv.errors import InputError, match_name
 from mineenv.game.codes import NO_MOVE
-from mineenv.game.compiled.dealing import likely_zero, scatter
+from mineenv.game.compiled.dealing import draw_start_cell, scatter
 from mineenv.game.compiled.state import MINE
 from mineenv.game.rules import Rules, tables_of
 from mineenv.game.seeding import draw, draws, stream_key
@@ -37,7 +37,7 @@ from mineenv.solver.deduce.knowledge import (
     propagate,
     restrict,
 )
-from mineenv.solver.deduce.multistep import Chains, follow_chain, new_chains
+from mineenv.solver.deduce.multistep import GroupTable, follow_chain, new_group_table
 from mineenv.solver.deduce.pairs import apply_pair_rules
 from mineenv.solver.probability.counting import BUDGET, LayoutCounter, count_layouts, new_counter
 from mineenv.solver.probability.frontier import decide_certain_cells
@@ -47,51 +47,55 @@ _CANDIDATE_WORD = 3 << 40  # far past the words of a game's stream that ordinary
 # Work is counted in cells scanned and partial layouts held, never in time.
 _TRIAL_WORK = 150_000_000
 _TRIAL_BOARDS = 3
-_WORK_PER_CALL = 5_000_000  # compiled code cannot be interrupted
+_WORK_PER_CALL = 5_000_000  # Ctrl-C is noticed only between calls of compiled code
 
 
-class Tools(NamedTuple):
+class Workspace(NamedTuple):
+    """The solver's working memory, for testing candidate boards."""
+
     knowledge: Knowledge
     meanings: np.ndarray  # int64: the counts that a cell with each true count seems to allow
     pair_scratch: np.ndarray
-    chains: Chains
+    group_table: GroupTable
     counter: LayoutCounter
     work: np.ndarray  # int64 (1,)
 
 
 @jit_inline_llvm
-def _apply_level(tables: Tables, known: Knowledge, tools: Tools, level: int) -> None:
-    grid, counter = tables.grid, tools.counter
-    tools.work[0] += len(known.seen)
+def _apply_level(tables: Tables, known: Knowledge, workspace: Workspace, level: int) -> None:
+    grid, counter = tables.grid, workspace.counter
+    workspace.work[0] += len(known.seen)
     if level <= GRADIENT:
-        apply_pair_rules(grid, known, tools.pair_scratch, level == GRADIENT)
+        apply_pair_rules(grid, known, workspace.pair_scratch, level == GRADIENT)
     elif level == MULTISTEP:
-        tools.chains.search[0].work = 0
-        follow_chain(grid, known, tools.chains)
-        tools.work[0] += tools.chains.search[0].work
+        workspace.group_table.search[0].work = 0
+        follow_chain(grid, known, workspace.group_table)
+        workspace.work[0] += workspace.group_table.search[0].work
     elif count_layouts(grid, known, counter):
         result = counter.result[0]
         if not result.exact:
-            tools.work[0] += 4 * counter.budget
+            workspace.work[0] += 4 * counter.budget
         elif result.components:
-            tools.work[0] += 4 * counter.frontier.components[result.components - 1].end_node
+            workspace.work[0] += 4 * counter.frontier.components[result.components - 1].end_node
         decide_certain_cells(grid, known, counter.frontier, result.interior_risk)
 
 
 @jit_internal
-def _level_needed(tables: Tables, tools: Tools, truth: np.ndarray, start: int, needs: int) -> int:
-    """The lowest level up to `needs` that clears the board. _ANY_LEVEL skips some on the way."""
-    grid, known = tables.grid, known_at(tools.knowledge, 0)
+def _level_needed(
+    tables: Tables, workspace: Workspace, truth: np.ndarray, start: int, needs: int
+) -> int:
+    """The lowest level up to `needs` that clears the board. _ANY_LEVEL skips levels, for speed."""
+    grid, known = tables.grid, known_at(workspace.knowledge, 0)
     forget(grid, known, tables.mines)
     decide(grid, known, uint16(start), truth[start] >= MINE, int64(SEEN))
-    tools.work[0] += len(truth) + 4 * tables.mines
+    workspace.work[0] += len(truth) + 4 * tables.mines
     hardest, done, unopened = int64(TRIVIAL), 0, len(truth) - tables.mines
     while True:
         while done < known.solver_state.trail_length:
             cell = known.trail[done]
             done += 1
             if known.status[cell] == SAFE:
-                restrict(known, cell, tools.meanings[truth[cell]])
+                restrict(known, cell, workspace.meanings[truth[cell]])
                 propagate(grid, known)
                 unopened -= 1
         if unopened == 0:
@@ -102,30 +106,30 @@ def _level_needed(tables: Tables, tools: Tools, truth: np.ndarray, start: int, n
             level += needs == _ANY_LEVEL and level in (DOMINATION, MULTISTEP)
             if level > (needs or COMPLETE):
                 return _UNSOLVED
-            _apply_level(tables, known, tools, level)
+            _apply_level(tables, known, workspace, level)
         hardest = max(hardest, level)
 
 
 @jit_entry
 def _search(
-    tables: Tables, tools: Tools, truth: np.ndarray, seed: np.uint64, tried: int, needs: int
+    tables: Tables, workspace: Workspace, truth: np.ndarray, seed: np.uint64, tried: int, needs: int
 ) -> tuple[int, int]:
     """Deals candidates into `truth` for a while. Returns a start or NO_MOVE, and how many tried."""
-    stop = tools.work[0] + _WORK_PER_CALL
-    while tools.work[0] < stop:
+    stop = workspace.work[0] + _WORK_PER_CALL
+    while workspace.work[0] < stop:
         candidate = draw(seed, _CANDIDATE_WORD + tried)
         tried += 1
-        start = likely_zero(tables, candidate)
+        start = draw_start_cell(tables, candidate)
         scatter(tables, truth, candidate, start, start != NO_MOVE)
-        level = _level_needed(tables, tools, truth, start, needs)
+        level = _level_needed(tables, workspace, truth, start, needs)
         if level != _UNSOLVED and needs in (_ANY_LEVEL, level):
             return start, tried
     return NO_MOVE, tried
 
 
 @jit_entry
-def _is_cleared(tables: Tables, tools: Tools, truth: np.ndarray, start: int) -> bool:
-    return _level_needed(tables, tools, truth, start, int64(_ANY_LEVEL)) != _UNSOLVED
+def _is_cleared(tables: Tables, workspace: Workspace, truth: np.ndarray, start: int) -> bool:
+    return _level_needed(tables, workspace, truth, start, int64(_ANY_LEVEL)) != _UNSOLVED
 
 
 class NoGuessDealer:
@@ -135,32 +139,34 @@ class NoGuessDealer:
         self._rules, self._tables = rules, tables_of(rules)
         self._needs = None if needs is None else match_name("level", needs, LEVELS)
         self._level = LEVELS[self._needs] if self._needs else _ANY_LEVEL
-        self._check_hope()
+        self._check_feasible()
 
     def deal(self, truth: np.ndarray, seed: np.uint64) -> int:
         """Fills one row of the ground truth from a game's seed alone, and returns the start."""
         start, tried = NO_MOVE, 0
         while start == NO_MOVE:
-            start, tried = _search(self._tables, self._tools, truth, seed, tried, self._level)
+            start, tried = _search(self._tables, self._workspace, truth, seed, tried, self._level)
         return start
 
     def clears(self, truth: np.ndarray, start: int) -> bool:
-        return _is_cleared(self._tables, self._tools, truth, start)
+        return _is_cleared(self._tables, self._workspace, truth, start)
 
-    def _check_hope(self) -> None:
-        """A trial on fixed seeds decides, so that rules which pass never fail later in a run."""
-        truth, work = np.empty(self._rules.cells, np.int8), self._tools.work
+    def _check_feasible(self) -> None:
+        """Refuses rules whose boards are too rare. Its seeds are fixed, so its answer is too."""
+        truth, work = np.empty(self._rules.cells, np.int8), self._workspace.work
         candidates = 0
         seeds = draws(stream_key(0, "practice-board"), np.arange(_TRIAL_BOARDS))
         for found, seed in enumerate(seeds):
             start, tried = NO_MOVE, 0
             while start == NO_MOVE:
                 if work[0] >= _TRIAL_WORK:
-                    raise InputError(self._hopeless(found, candidates + tried))
-                start, tried = _search(self._tables, self._tools, truth, seed, tried, self._level)
+                    raise InputError(self._too_rare_message(found, candidates + tried))
+                start, tried = _search(
+                    self._tables, self._workspace, truth, seed, tried, self._level
+                )
             candidates += tried
 
-    def _hopeless(self, found: int, tried: int) -> str:
+    def _too_rare_message(self, found: int, tried: int) -> str:
         kind = f"Boards that need exactly {self._needs}" if self._needs else "No-guess boards"
         cure = "Try another level or number of mines" if self._needs else "Use fewer mines"
         return (
@@ -169,17 +175,17 @@ class NoGuessDealer:
         )
 
     @cached_property
-    def _tools(self) -> Tools:
+    def _workspace(self) -> Workspace:
         grid = self._tables.grid
-        return Tools(
+        return Workspace(
             knowledge=new_knowledge(grid, 1, keep_reasons=False),
             meanings=true_meanings(self._rules)[self._tables.shown],
             pair_scratch=np.zeros((2, self._rules.cells + 1), np.uint16),
-            chains=new_chains(grid),
+            group_table=new_group_table(grid),
             counter=new_counter(grid, BUDGET),
             work=np.zeros(1, np.int64),
         )
 
     def __getstate__(self) -> dict[str, object]:
-        """The tools are tens of megabytes of scratch space, which a copy need not carry."""
-        return {key: value for key, value in vars(self).items() if key != "_tools"}
+        """The workspace is tens of megabytes, which a copy need not carry."""
+        return {key: value for key, value in vars(self).items() if key != "_workspace"}

@@ -1,6 +1,6 @@
-"""NumPy's integer casts, which the type checker is told give an `int`.
+"""NumPy's integer casts, typed as returning `int` for the type checker.
 
-Numba compiles a routine once for each mix of argument types, and takes a constant for a type of
+Numba compiles a function once for each mix of argument types, and takes a constant for a type of
 its own. Casting at the call keeps it to one copy, and so keeps the first start short.
 """
 

@@ -14,9 +14,9 @@ from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meani
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.deduce.complete import prove_by_sat
 from mineenv.solver.deduce.elimination import elimination_stage, new_matrix
-from mineenv.solver.deduce.multistep import Chains, multistep_stage, new_chains
+from mineenv.solver.deduce.multistep import GroupTable, multistep_stage, new_group_table
 from mineenv.solver.deduce.pairs import pair_stage
-from mineenv.solver.guess.choose import METHODS, Foresight, choose_guesses, new_foresight
+from mineenv.solver.guess.choose import METHODS, Guesser, choose_guesses, new_guesser
 from mineenv.solver.guess.settings import settings_for
 from mineenv.solver.probability.counting import BUDGET, LayoutCounter, counting_stage, new_counter
 
@@ -28,7 +28,7 @@ class Solver:
     """Follows `games` games under one set of rules, numbered from 0, from what a player sees.
 
     Each stage takes game numbers and returns those of them that are still *stuck*: no hidden cell
-    is proved safe. So stages chain from cheap to dear, and each sees only what the last one left.
+    is proved safe. Call the cheapest stage first, and pass each the games that the last one left.
 
     Args:
         counts: for each number shown, the mine counts that it allows; a number left out says
@@ -51,7 +51,7 @@ class Solver:
         self._meanings = true_meanings(rules) if counts is None else meanings_from(rules, counts)
         self._known = knowledge.new_knowledge(self._grid, games, keep_reasons=games == 1)
         self._pair_scratch = np.zeros((2, rules.cells + 1), np.uint16)
-        self._foresights: dict[int, Foresight] = {}
+        self._guessers: dict[int, Guesser] = {}
         self.forget(np.arange(games))
 
     def forget(self, games: Any) -> None:
@@ -87,7 +87,7 @@ class Solver:
 
     def multistep(self, games: Any) -> np.ndarray:
         """The two-clue rules and chains through derived groups, until a cell is proved safe."""
-        return self._stage(multistep_stage, games, self._pair_scratch, self._chains, False)
+        return self._stage(multistep_stage, games, self._pair_scratch, self._group_table, False)
 
     def eliminate(self, games: Any) -> np.ndarray:
         """Gauss–Jordan elimination on the frontier's equations."""
@@ -101,14 +101,14 @@ class Solver:
         """All that follows from the clues and the total: `count`, then SAT if that gave up."""
         before = self.approximations.copy()
         stuck = self.count(games)
-        still = self.approximations[stuck] == before[stuck]
+        still_stuck = self.approximations[stuck] == before[stuck]
         undecided = self._known.solver_state["undecided"][stuck]
-        for row in np.flatnonzero(~still):
-            still[row] = prove_by_sat(self._grid, self._known, int(stuck[row]))
-        self.count(
-            stuck[still & (self._known.solver_state["undecided"][stuck] < undecided)]
-        )  # `safest`
-        return stuck[still]
+        for row in np.flatnonzero(~still_stuck):
+            still_stuck[row] = prove_by_sat(self._grid, self._known, int(stuck[row]))
+        # Where SAT proved only mines, count again so that `safest` takes them into account.
+        has_progressed = self._known.solver_state["undecided"][stuck] < undecided
+        self.count(stuck[still_stuck & has_progressed])
+        return stuck[still_stuck]
 
     def safe_cells(self, games: Any) -> np.ndarray:
         """A plan for each game: hidden cells that are proved safe, padded with -1."""
@@ -128,18 +128,18 @@ class Solver:
         return solver_state["guess"], solver_state["guess_risk"]
 
     def look_ahead(self, games: Any, effort: int) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        """For games that `count` left stuck: the guess that promises most, its risk and its method.
+        """For games that `count` left stuck: the best-scoring guess, its risk and its method.
 
         `effort` runs from 1 to 10. Clues must be plain counts.
         """
-        if effort not in self._foresights:
+        if effort not in self._guessers:
             settings = settings_for(whole_number("effort", effort, 1, 10), self.rules.cells)
             if not self.rules.plain_counts:
                 raise InputError("Looking ahead needs clues that are plain counts.")
-            self._foresights[effort] = new_foresight(self._grid, self.rules.cols, settings)
-        slots, foresight = self._slots(games), self._foresights[effort]
+            self._guessers[effort] = new_guesser(self._grid, self.rules.cols, settings)
+        slots, guesser = self._slots(games), self._guessers[effort]
         choices, risks = np.empty((2, len(slots)), np.int64), np.empty(len(slots))
-        choose_guesses(self._grid, self._known, slots, self._counter, foresight, choices, risks)
+        choose_guesses(self._grid, self._known, slots, self._counter, guesser, choices, risks)
         return choices[0], risks, [METHODS[method] for method in choices[1].tolist()]
 
     def probabilities(self, games: Any) -> np.ndarray:
@@ -163,8 +163,8 @@ class Solver:
         return new_counter(self._grid, self._budget)
 
     @cached_property
-    def _chains(self) -> Chains:
-        return new_chains(self._grid)
+    def _group_table(self) -> GroupTable:
+        return new_group_table(self._grid)
 
     @cached_property
     def _matrix(self) -> np.ndarray:

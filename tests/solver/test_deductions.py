@@ -148,7 +148,7 @@ def test_sat_proves_what_counting_gave_up_on():
     assert cells_of(solver.proved([0])[0][0] & is_closed(view)) == mineenv.analyze(view, 30).safe
 
 
-def test_a_true_coin_flip_needs_a_guess():
+def test_a_true_fifty_fifty_needs_a_guess():
     found = mineenv.analyze(grid("1. 1."), 1)
     assert (found.guess_needed, found.deductions) == (True, [])
     assert found.probabilities[:, 1].tolist() == [0.5, 0.5]

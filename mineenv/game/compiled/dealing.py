@@ -13,8 +13,8 @@ from mineenv.game.seeding import draw, draw_below
 from mineenv.game.tables import Grid, Tables
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
 
-_PLAIN_ATTEMPTS = 32
-# Words of a game's stream that are set aside, far past any that place a mine.
+_ATTEMPTS_BEFORE_PLANTING = 32
+# Positions in a game's random stream, far past those that are used to place mines.
 _START_WORD = 1 << 40
 _RETRY_WORD = 2 << 40
 
@@ -32,7 +32,7 @@ def scatter(tables: Tables, truth: np.ndarray, seed: np.uint64, spared: int, zon
     grid = tables.grid
     truth[:] = 0
     around = np.int64(grid.degree[spared]) if zone else 0
-    # The spared cells pose as mines while the real ones are drawn.
+    # The spared cells are marked as mines for now, so that no real mine is drawn on them.
     for i in range(around):
         truth[grid.neighbors[spared, i]] += MINE
     placed = word = 0
@@ -72,12 +72,12 @@ def _random_zero(truth: np.ndarray, seed: np.uint64) -> int:
 
 
 @jit_internal
-def likely_zero(tables: Tables, seed: np.uint64) -> int:
+def draw_start_cell(tables: Tables, seed: np.uint64) -> int:
     """A cell drawn in proportion to the number of layouts that make it a zero."""
-    odds = tables.cumulative_zero_weight
-    point = (draw(seed, _START_WORD + 1) >> np.uint64(11)) * 2.0**-53 * odds[-1]
+    weights = tables.cumulative_zero_weight
+    point = (draw(seed, _START_WORD + 1) >> np.uint64(11)) * 2.0**-53 * weights[-1]
     cell = 0
-    while odds[cell] <= point:
+    while weights[cell] <= point:
         cell += 1
     return cell
 
@@ -92,7 +92,7 @@ def _deal_given(tables: Tables, truth: np.ndarray, game_seed: np.uint64) -> int:
     seed = game_seed
     attempt = 0
     while True:
-        planted = likely_zero(tables, seed) if attempt >= _PLAIN_ATTEMPTS else NO_MOVE
+        planted = draw_start_cell(tables, seed) if attempt >= _ATTEMPTS_BEFORE_PLANTING else NO_MOVE
         scatter(tables, truth, seed, planted, planted != NO_MOVE)
         start = _random_zero(truth, seed)
         if start != NO_MOVE and (planted == NO_MOVE or start == planted):

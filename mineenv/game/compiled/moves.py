@@ -46,6 +46,7 @@ def _flood(tables: Tables, board: OneBoard, clicked: int) -> int:
 
 @jit_inline_llvm
 def _rank(grid: Grid, truth: np.ndarray, view: np.ndarray, cell: int) -> int:
+    """The rank of a cell's count among its open neighbours' counts; with none open, the count."""
     counts_around = 0
     for i in range(grid.degree[cell]):
         other = grid.neighbors[cell, i]
@@ -62,9 +63,9 @@ def _rerank(grid: Grid, truth: np.ndarray, view: np.ndarray, opened: np.ndarray)
     for cell in opened:
         view[cell] = _rank(grid, truth, view, cell)
         for i in range(grid.reverse_degree[cell]):
-            watcher = grid.reverse_neighbors[cell, i]
-            if view[watcher] >= 0:
-                view[watcher] = _rank(grid, truth, view, watcher)
+            neighbor = grid.reverse_neighbors[cell, i]
+            if view[neighbor] >= 0:
+                view[neighbor] = _rank(grid, truth, view, neighbor)
 
 
 @jit_inline_llvm

@@ -1,4 +1,4 @@
-"""What is known of one board as SAT constraints, for where counting runs past its budget."""
+"""Turns what is known of a board into SAT constraints, for when counting runs past its budget."""
 
 import numpy as np
 

@@ -26,7 +26,7 @@ def new_matrix() -> np.ndarray:
 def _write_equations(frontier: Frontier, component: int, matrix: np.ndarray) -> tuple[int, int]:
     here, after = frontier.components[component], frontier.components[component + 1]
     rows, boxes = after.first_clue - here.first_clue, after.first_box - here.first_box
-    if rows < 3 or rows > _MAX_CLUES or boxes > _MAX_BOXES:  # two clues are a pair rule's work
+    if rows < 3 or rows > _MAX_CLUES or boxes > _MAX_BOXES:  # the pair rules cover two clues
         return 0, 0
     for row in range(rows):
         for column in range(boxes + 1):
@@ -68,9 +68,9 @@ def _reduce(matrix: np.ndarray, rows: int, boxes: int) -> None:
 def _read_row(frontier: Frontier, first_box: int, row: np.ndarray, boxes: int) -> bool:
     least = greatest = 0
     for column in range(boxes):
-        reach = row[column] * frontier.boxes[first_box + column].size
-        least += min(reach, 0)
-        greatest += max(reach, 0)
+        extreme = row[column] * frontier.boxes[first_box + column].size
+        least += min(extreme, 0)
+        greatest += max(extreme, 0)
     if least == greatest or (row[boxes] != least and row[boxes] != greatest):
         return False
     for column in range(boxes):

@@ -15,9 +15,9 @@ from mineenv.solver.casts import int64, uint16
 
 UNDECIDED, SAFE, MINE = range(3)
 ANY_COUNT = -1
-ALL_PAIR_RULES = 3  # the bits of `unpaired`
+ALL_PAIR_RULES = 3  # the bits of `untried_pair_rules`
 
-# Why a cell was decided: the rule, and above it up to two clues. See `because`.
+# Why a cell was decided: the rule, and in higher bits up to two clues. See `pack_reason`.
 SEEN, TRIVIAL, DOMINATION, GRADIENT, MULTISTEP, COMPLETE = range(6)
 LEVELS = {
     "trivial": TRIVIAL,
@@ -32,11 +32,11 @@ SOLVER_STATE = np.dtype(
         ("undecided", np.int32),
         ("mines_left", np.int32),
         ("trail_length", np.int32),
-        ("trail_done", np.int32),  # no cell before this point of the trail waits to be opened
-        ("stacked", np.int32),
+        ("trail_done", np.int32),  # every safe cell before this point of the trail is open
+        ("stacked", np.int32),  # the height of `Knowledge.stack`
         ("contradiction", np.int32),
         ("approximations", np.int32),
-        ("guess", np.int32),
+        ("guess", np.int32),  # the safest cell, once counting has left the board stuck
         ("guess_risk", np.float64),
     ],
     align=True,
@@ -50,12 +50,12 @@ class Knowledge(NamedTuple):
     status: np.ndarray  # int8: UNDECIDED, SAFE or MINE
     unknown: np.ndarray  # uint8: undecided neighbours
     mines: np.ndarray  # uint8: neighbours known to be mines
-    unpaired: np.ndarray  # uint8: the pair rules not tried since the clue last changed
+    untried_pair_rules: np.ndarray  # uint8: the pair rules not tried since the clue last changed
     allowed: np.ndarray  # int64: the counts that the clue allows
     trail: np.ndarray  # uint16: the cells proved, in order
     reason: np.ndarray  # int64; (boards, 0) if reasons are not kept
     solver_state: Any  # SOLVER_STATE (boards,)
-    stack: np.ndarray  # uint16, shared: clues that a trivial rule fits
+    stack: np.ndarray  # uint16, shared by all boards: clues to which a trivial rule applies
 
 
 def new_knowledge(grid: Grid, boards: int, keep_reasons: bool) -> Knowledge:
@@ -66,7 +66,7 @@ def new_knowledge(grid: Grid, boards: int, keep_reasons: bool) -> Knowledge:
         status=np.empty(shape, np.int8),
         unknown=np.empty(shape, np.uint8),
         mines=np.empty(shape, np.uint8),
-        unpaired=np.empty(shape, np.uint8),
+        untried_pair_rules=np.empty(shape, np.uint8),
         allowed=np.empty(shape, np.int64),
         trail=np.empty(shape, np.uint16),
         reason=np.zeros((boards, cells if keep_reasons else 0), np.int64),
@@ -82,7 +82,7 @@ def known_at(k: Knowledge, slot: int) -> Knowledge:
         k.status[slot],
         k.unknown[slot],
         k.mines[slot],
-        k.unpaired[slot],
+        k.untried_pair_rules[slot],
         k.allowed[slot],
         k.trail[slot],
         k.reason[slot],
@@ -92,7 +92,7 @@ def known_at(k: Knowledge, slot: int) -> Knowledge:
 
 
 @jit_inline_llvm
-def because(rule: int, clue: int, other_clue: int) -> int:
+def pack_reason(rule: int, clue: int, other_clue: int) -> int:
     return int64(rule) | int64(clue) << 8 | int64(other_clue) << 32
 
 
@@ -105,6 +105,7 @@ def remaining(known: Knowledge, clue: int) -> int:
 
 @jit_inline_llvm
 def _is_forcing(known: Knowledge, clue: int) -> bool:
+    """Whether the clue's undecided neighbours are all safe or all mines, or it cannot be met."""
     counts, unknown = remaining(known, clue), int64(known.unknown[clue])
     return (counts == 0) | ((unknown > 0) & ((counts == 1) | (counts == 1 << unknown)))
 
@@ -125,7 +126,7 @@ def decide(grid: Grid, known: Knowledge, cell: int, is_mine: bool, reason: int) 
         clue = grid.reverse_neighbors[cell, i]
         known.unknown[clue] -= 1
         known.mines[clue] += is_mine
-        known.unpaired[clue] = ALL_PAIR_RULES
+        known.untried_pair_rules[clue] = ALL_PAIR_RULES
         known.stack[top] = clue  # kept only if `top` moves: a branch here would often mispredict
         top = np.uint32(top + _is_forcing(known, clue))
     solver_state.stacked = top
@@ -135,7 +136,7 @@ def decide(grid: Grid, known: Knowledge, cell: int, is_mine: bool, reason: int) 
 def restrict(known: Knowledge, clue: int, counts: int) -> None:
     """Narrows the counts that a clue allows. Follow it with `propagate`."""
     known.allowed[clue] &= counts
-    known.unpaired[clue] = ALL_PAIR_RULES
+    known.untried_pair_rules[clue] = ALL_PAIR_RULES
     known.stack[known.solver_state.stacked] = clue
     known.solver_state.stacked += _is_forcing(known, clue)
 
@@ -164,7 +165,7 @@ def forget(grid: Grid, known: Knowledge, mines: int) -> None:
     known.seen[:] = HIDDEN
     known.status[:] = UNDECIDED
     known.mines[:] = 0
-    known.unpaired[:] = 0
+    known.untried_pair_rules[:] = 0
     known.allowed[:] = ANY_COUNT
     solver_state = known.solver_state
     solver_state.undecided = len(known.seen)
@@ -175,7 +176,7 @@ def forget(grid: Grid, known: Knowledge, mines: int) -> None:
 
 @jit_inline_llvm
 def _read(grid: Grid, known: Knowledge, meanings: np.ndarray, cell: int, shown: int) -> None:
-    if (shown == HIDDEN) | (shown == FLAG):  # a flag is an opinion, and proves nothing
+    if (shown == HIDDEN) | (shown == FLAG):  # a flag may be wrong, so it proves nothing
         if known.seen[cell] != HIDDEN and known.seen[cell] != FLAG:
             known.solver_state.contradiction = 1
         known.solver_state.trail_done = 0
@@ -190,15 +191,17 @@ def _read(grid: Grid, known: Knowledge, meanings: np.ndarray, cell: int, shown: 
 
 
 @jit_inline_llvm
-def waits(known: Knowledge, cell: int) -> bool:
+def is_safe_and_hidden(known: Knowledge, cell: int) -> bool:
     return (known.status[cell] == SAFE) & (known.seen[cell] == HIDDEN)
 
 
 @jit_inline_llvm
 def is_stuck(known: Knowledge) -> bool:
-    """Whether no cell that is proved safe waits to be opened."""
+    """Whether no hidden cell is proved safe."""
     done = known.solver_state.trail_done
-    while done < known.solver_state.trail_length and not waits(known, known.trail[done]):
+    while done < known.solver_state.trail_length and not is_safe_and_hidden(
+        known, known.trail[done]
+    ):
         done += 1
     known.solver_state.trail_done = done
     return done == known.solver_state.trail_length
@@ -259,7 +262,7 @@ def write_plans(knowledge: Knowledge, slots: np.ndarray, plans: np.ndarray) -> N
         known = known_at(knowledge, slots[row])
         length = 0
         for i in range(known.solver_state.trail_done, known.solver_state.trail_length):
-            if waits(known, known.trail[i]):
+            if is_safe_and_hidden(known, known.trail[i]):
                 plans[row, length] = known.trail[i]
                 length += 1
                 if length == plans.shape[1]:

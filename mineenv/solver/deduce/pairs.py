@@ -17,10 +17,10 @@ from mineenv.solver.deduce.knowledge import (
     GRADIENT,
     UNDECIDED,
     Knowledge,
-    because,
     decide,
     is_stuck,
     known_at,
+    pack_reason,
     propagate,
     remaining,
 )
@@ -29,11 +29,13 @@ from mineenv.solver.scans import SPAN
 
 @jit_inline_llvm
 def fewest(counts: int) -> int:
+    """The lowest count in a set of counts."""
     return trailing_zeros(counts)
 
 
 @jit_inline_llvm
 def most(counts: int) -> int:
+    """The highest count in a set of counts."""
     return 63 - leading_zeros(counts)
 
 
@@ -58,15 +60,15 @@ def _try_pair(grid: Grid, known: Knowledge, a: int, b: int, shared: int, gradien
         return False
     counts_a, counts_b = remaining(known, a), remaining(known, b)
     if fewest(counts_a) - most(counts_b) == own_a:
-        rich, poor = a, b
+        heavier, lighter = a, b
     elif fewest(counts_b) - most(counts_a) == own_b:
-        rich, poor = b, a
+        heavier, lighter = b, a
     else:
         return False
-    reason = because(DOMINATION if nested else GRADIENT, rich, poor)
+    reason = pack_reason(DOMINATION if nested else GRADIENT, heavier, lighter)
     for is_mine in (True, False):
-        _decide_own_cells(grid, known, rich, poor, is_mine, reason)
-        rich, poor = poor, rich
+        _decide_own_cells(grid, known, heavier, lighter, is_mine, reason)
+        heavier, lighter = lighter, heavier
     propagate(grid, known)
     return True
 
@@ -94,37 +96,37 @@ def _try_clue(grid: Grid, known: Knowledge, scratch: np.ndarray, clue: int, grad
 
 
 @jit_inline_llvm
-def _due_clues(known: Knowledge, start: int, wanted: int) -> int:
+def _changed_clues(known: Knowledge, start: int, wanted: int) -> int:
     """A bit for each clue from `start` on that has changed since it was last tried."""
-    due = 0
+    changed = 0
     for i in range(min(SPAN, len(known.seen) - start)):
         cell = np.uint64(start + i)
         is_live = (known.unknown[cell] > 0) & (known.allowed[cell] != ANY_COUNT)
-        due |= int64(is_live & (known.unpaired[cell] & wanted != 0)) << i
-    return due
+        changed |= int64(is_live & (known.untried_pair_rules[cell] & wanted != 0)) << i
+    return changed
 
 
 @jit_internal
 def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient: bool) -> None:
     """Runs to a fixed point. `scratch` is uint16 (2, cells + 1), with zeros in its first row."""
-    tried = 3 if gradient else 1  # the bits of `unpaired` that this pass answers for
+    tried = 3 if gradient else 1  # the bits of `untried_pair_rules` that this pass clears
     wanted = 2 if gradient else 1
     decided = True
     while decided and not known.solver_state.contradiction:
         decided = False
         for start in range(0, len(known.seen), SPAN):
-            due = _due_clues(known, start, wanted)
-            while due:
-                place = trailing_zeros(due)
-                due &= due - 1
+            changed = _changed_clues(known, start, wanted)
+            while changed:
+                place = trailing_zeros(changed)
+                changed &= changed - 1
                 cell = uint16(start + place)
-                known.unpaired[cell] &= ~tried
+                known.untried_pair_rules[cell] &= ~tried
                 if _try_clue(grid, known, scratch, cell, gradient):
-                    known.unpaired[cell] |= tried
+                    known.untried_pair_rules[cell] |= tried
                     decided = True
                     if known.solver_state.contradiction:
                         return
-                    due = _due_clues(known, start, wanted) & (-2 << place)
+                    changed = _changed_clues(known, start, wanted) & (-2 << place)
 
 
 @jit_entry

@@ -105,12 +105,12 @@ class Formula:
         denial = [] if claim is None else [self._variables[claim[0]] * (-1 if claim[1] else 1)]
         if self._ask(self._switches, denial) is not False:
             return None
-        clues, irreducible = self._blamed(self._switches), True
+        clues, irreducible = self._unsat_core(self._switches), True
         for clue in reversed(clues):
             if clue in clues:
                 rest = [other for other in clues if other != clue]
                 answer = self._ask(rest, denial)
-                clues = self._blamed(rest) if answer is False else clues
+                clues = self._unsat_core(rest) if answer is False else clues
                 irreducible &= answer is not None
         return Core(clues, irreducible)
 
@@ -122,7 +122,7 @@ class Formula:
         self._sat.prop_budget(_MAX_PROPAGATIONS - spent)
         return self._sat.solve_limited([*literals, *(self._switches[clue] for clue in clues)])
 
-    def _blamed(self, clues: Collection[int]) -> list[int]:
+    def _unsat_core(self, clues: Collection[int]) -> list[int]:
         core = set(self._sat.get_core() or ())
         return [clue for clue in clues if self._switches[clue] in core]
 

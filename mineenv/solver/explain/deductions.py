@@ -1,4 +1,4 @@
-"""Climbs the ladder on one position, and keeps the reason for every cell that it proves."""
+"""Applies the ladder's rules to one position, simplest first, and keeps each proof's reason."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,7 +9,7 @@ from mineenv.game.parts.base import Cell
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.deduce.complete import decide_cells
 from mineenv.solver.deduce.knowledge import COMPLETE, DOMINATION, GRADIENT, MULTISTEP, SEEN, TRIVIAL
-from mineenv.solver.deduce.multistep import NO_GROUP, multistep_stage, new_chains
+from mineenv.solver.deduce.multistep import NO_GROUP, multistep_stage, new_group_table
 from mineenv.solver.deduce.pairs import pair_stage
 from mineenv.solver.deduce.sat import TOTAL, Core
 from mineenv.solver.explain import sentences
@@ -44,23 +44,25 @@ class Deduction:
 
 def explain(position: Position, certain: dict[int, bool]) -> list[Deduction]:
     """Simplest first. `certain` has every cell that can be proved, and whether it is a mine."""
-    climb = _Climb(position)
-    climb.pairs()
-    climb.chains(certain)
-    for cell in sorted(certain, key=lambda cell: (not climb.watching(cell), certain[cell])):
+    prover = _Prover(position)
+    prover.pairs()
+    prover.multistep(certain)
+    for cell in sorted(certain, key=lambda cell: (not prover.clues_touching(cell), certain[cell])):
         if cell not in position.deduced:
-            climb.complete(cell, certain)
-            climb.pairs()
-            climb.chains(certain)
-    return climb.found
+            prover.complete(cell, certain)
+            prover.pairs()
+            prover.multistep(certain)
+    return prover.found
 
 
-class _Climb:
+class _Prover:
+    """Each method applies one level's rules, and adds what they prove to `found`."""
+
     def __init__(self, position: Position) -> None:
         self.found: list[Deduction] = []
         self._position, self._grid = position, position.grid
         self._known = knowledge.new_knowledge(self._grid, 1, keep_reasons=True)
-        self._chains = new_chains(self._grid)
+        self._group_table = new_group_table(self._grid)
         self._scratch = np.zeros((2, len(position.view) + 1), np.uint16)
         self._core = Core([], True)
         self._level, self._read = TRIVIAL, 0
@@ -68,17 +70,17 @@ class _Climb:
         self._board = (self._grid, self._known, slots, slots.copy())
         knowledge.forget_boards(self._grid, self._known, slots, position.rules.mines)
         knowledge.read_views(*self._board, position.view[None], position.meanings)
-        self._harvest(TRIVIAL)
+        self._record_new_cells(TRIVIAL)
 
     def pairs(self) -> None:
         for level in (DOMINATION, GRADIENT):
             pair_stage(*self._board, self._scratch, level == GRADIENT)
-            self._harvest(level)
+            self._record_new_cells(level)
 
-    def chains(self, certain: dict[int, bool]) -> None:
+    def multistep(self, certain: dict[int, bool]) -> None:
         while len(self.found) < len(certain):
-            multistep_stage(*self._board, self._scratch, self._chains, True)
-            if not self._harvest(MULTISTEP):
+            multistep_stage(*self._board, self._scratch, self._group_table, True)
+            if not self._record_new_cells(MULTISTEP):
                 return
             self.pairs()
 
@@ -91,17 +93,17 @@ class _Climb:
             other
             for other in certain
             if other not in position.deduced
-            and self.watching(other) & core == self.watching(cell) & core
+            and self.clues_touching(other) & core == self.clues_touching(cell) & core
         ]
         are_mines = np.full(len(alike), certain[cell])
         decide_cells(self._grid, self._known, 0, np.array(alike, np.int64), are_mines)
-        self._harvest(COMPLETE)
+        self._record_new_cells(COMPLETE)
 
-    def watching(self, cell: int) -> set[int]:
+    def clues_touching(self, cell: int) -> set[int]:
         reverse_neighbors = self._grid.reverse_neighbors[cell, : self._grid.reverse_degree[cell]]
         return set(reverse_neighbors[self._position.view[reverse_neighbors] >= 0].tolist())
 
-    def _harvest(self, level: int) -> bool:
+    def _record_new_cells(self, level: int) -> bool:
         """Explains what the last stage added to the trail, and returns whether there was any."""
         self._level = max(self._level, level)
         end = int(self._known.solver_state["trail_length"][0])
@@ -109,16 +111,18 @@ class _Climb:
         for reason, cells in groupby(fresh, key=lambda cell: int(self._known.reason[0, cell])):
             if reason != SEEN:
                 statuses = self._known.status[0]
-                self._note(reason, {cell: bool(statuses[cell] == knowledge.MINE) for cell in cells})
+                self._record_step(
+                    reason, {cell: bool(statuses[cell] == knowledge.MINE) for cell in cells}
+                )
         return bool(fresh)
 
-    def _note(self, reason: int, proved: dict[int, bool]) -> None:
+    def _record_step(self, reason: int, proved: dict[int, bool]) -> None:
         position = self._position
         rule, first, second = reason & 255, reason >> 8 & _CLUE_BITS, reason >> 32
         if rule == TRIVIAL:
             clues, sentence = [first], sentences.trivial(position, first, proved)
         elif rule == MULTISTEP:
-            clues, sentence = self._retrace(proved)
+            clues, sentence = self._explain_chain(proved)
         elif rule == COMPLETE:
             clues, sentence = self._core.clues, sentences.complete(position, self._core, proved)
         else:
@@ -133,8 +137,8 @@ class _Climb:
         ]
         position.deduced.update(proved)
 
-    def _retrace(self, proved: dict[int, bool]) -> tuple[list[int], str]:
-        groups, steps = self._chains.groups, {}
+    def _explain_chain(self, proved: dict[int, bool]) -> tuple[list[int], str]:
+        groups, steps = self._group_table.groups, {}
 
         def visit(number: int, is_part: bool) -> None:
             is_derived = groups[number]["whole"] != NO_GROUP
@@ -144,6 +148,6 @@ class _Climb:
             if is_derived or is_part:
                 steps[number] = (groups[number], bool(is_derived))
 
-        visit(self._chains.search["decisive"][0], True)
+        visit(self._group_table.search["decisive"][0], True)
         clues = [int(group["home"]) for group, _ in steps.values()]
         return clues, sentences.chain(self._position, list(steps.values()), proved)

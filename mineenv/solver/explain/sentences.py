@@ -18,26 +18,28 @@ def trivial(position: Position, clue: int, proved: dict[int, bool]) -> str:
         reason = f"{name} can have no mine but {_cells(position, found)}"
     else:
         reason = f"{name} has no mine around it"
-    return _sentence(f"{reason}, so {_verdict(position, proved)}")
+    return _sentence(f"{reason}, so {_conclusion(position, proved)}")
 
 
-def pair(position: Position, rich: int, poor: int, proved: dict[int, bool]) -> str:
-    """`rich` is the clue whose own cells are mines, and `poor` the one whose own cells are safe."""
-    a, b = _clue(position, rich), _clue(position, poor)
+def pair(position: Position, heavier: int, lighter: int, proved: dict[int, bool]) -> str:
+    """Cells that only `heavier` counts are mines, and those only `lighter` counts are safe."""
+    a, b = _clue(position, heavier), _clue(position, lighter)
     mines = {cell: True for cell, is_mine in proved.items() if is_mine}
     safe = {cell: False for cell in proved if cell not in mines}
     if not mines:
         return _sentence(
-            f"{a} needs {_needs(position, rich)}, all in cells that {b} also counts. That is all "
-            f"that {b} can take, so {_verdict(position, safe)}"
+            f"{a} needs {_needs(position, heavier)}, all in cells that {b} also counts. That is "
+            f"all that {b} can take, so {_conclusion(position, safe)}"
         )
-    at_most = position.constraint(poor).counts.bit_length() - 1
+    at_most = position.constraint(lighter).counts.bit_length() - 1
     text = (
-        f"{a} needs {_needs(position, rich)}, and {b} allows at most {at_most} in the cells that "
-        f"they share, so {_verdict(position, mines)}"
+        f"{a} needs {_needs(position, heavier)}, and {b} allows at most {at_most} in the cells "
+        f"that they share, so {_conclusion(position, mines)}"
     )
     if safe:
-        text += f". The shared cells then hold all that {b} can take, so {_verdict(position, safe)}"
+        text += (
+            f". The shared cells then hold all that {b} can take, so {_conclusion(position, safe)}"
+        )
     return _sentence(text)
 
 
@@ -53,14 +55,14 @@ def chain(position: Position, steps: Sequence[tuple[Any, bool]], proved: dict[in
             parts.append(f"that leaves {name} with {where}")
         else:
             parts.append(f"{_clue(position, home)} has {where}")
-    return " ".join(map(_sentence, [*parts, f"so {_verdict(position, proved)}"]))
+    return " ".join(map(_sentence, [*parts, f"so {_conclusion(position, proved)}"]))
 
 
 def complete(position: Position, core: Core, proved: dict[int, bool]) -> str:
     endings = ("leaves it clear", "leaves them clear"), ("puts one there", "puts one on each")
     ending = endings[any(proved.values())][len(proved) > 1]
     reason = f"every way to meet {_core(position, core)} {ending}"
-    return _sentence(f"{_verdict(position, proved)}: {reason}")
+    return _sentence(f"{_conclusion(position, proved)}: {reason}")
 
 
 def conflict(position: Position, core: Core) -> str:
@@ -94,7 +96,7 @@ def _cells(position: Position, cells: Iterable[int]) -> str:
     return listed((str(position.cell(cell)) for cell in sorted(cells)), "cells")
 
 
-def _verdict(position: Position, proved: dict[int, bool]) -> str:
+def _conclusion(position: Position, proved: dict[int, bool]) -> str:
     words = (("is safe", "are safe"), ("is a mine", "are mines"))[any(proved.values())]
     return f"{_cells(position, proved)} {words[len(proved) > 1]}"
 

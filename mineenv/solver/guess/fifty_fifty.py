@@ -1,7 +1,8 @@
 """50/50s: two sets of cells that could swap their mines without any clue ever showing it.
 
-A *swap* lists its cells with the two sides in turn. The cells that count one side more than the
-other are its *judges*. If every judge is a mine, nothing but a guess will tell the sides apart.
+A *swap* lists the cells of the two sides alternately. A *resolving cell* has more neighbours on one
+side than on the other, so its clue would tell which side holds the mines. If every resolving cell
+is a mine, only a guess can tell.
 """
 
 from typing import NamedTuple
@@ -23,8 +24,8 @@ from mineenv.solver.deduce.knowledge import (
 from mineenv.solver.guess.hypothetical import copy_known, share_of_layouts
 from mineenv.solver.probability.counting import LayoutCounter
 
-_LONGEST_CHAIN = 32
-_MOST_JUDGES = 4  # with more, a 50/50 is too unlikely to be worth a count
+_MAX_SWAP_CELLS = 32
+_MAX_RESOLVING_CELLS = 4  # with more, a 50/50 is too unlikely to be worth a count
 _UNLIKELY = 0.004
 
 
@@ -32,46 +33,50 @@ class Swap(NamedTuple):
     cells: np.ndarray  # uint16
     side: np.ndarray  # int8 (cells,): 1 or -1 for a cell of the swap, else 0
     balance: np.ndarray  # int8 (cells,): zeros between uses
-    judges: np.ndarray  # uint16
+    resolving_cells: np.ndarray  # uint16
 
 
 def new_swap(cells: int) -> Swap:
     return Swap(
-        cells=np.zeros(_LONGEST_CHAIN, np.uint16),
+        cells=np.zeros(_MAX_SWAP_CELLS, np.uint16),
         side=np.zeros(cells, np.int8),
         balance=np.zeros(cells, np.int8),
-        judges=np.zeros(cells, np.uint16),
+        resolving_cells=np.zeros(cells, np.uint16),
     )
 
 
 @jit_internal
-def _find_judges(grid: Grid, known: Knowledge, swap: Swap, size: int) -> int:
-    """Lists the undecided judges and returns how many; -1 if a judge is known to be safe.
+def _find_resolving_cells(grid: Grid, known: Knowledge, swap: Swap, size: int) -> int:
+    """Lists the undecided resolving cells and returns how many; -1 if one is known to be safe.
 
     It takes the sides from `swap.side`, and clears that.
     """
     for cell in swap.cells[:size]:
         for i in range(grid.reverse_degree[cell]):
             swap.balance[grid.reverse_neighbors[cell, i]] += swap.side[cell]
-    judges, is_told = 0, False
+    resolving, is_resolved = 0, False
     for cell in swap.cells[:size]:
         for i in range(grid.reverse_degree[cell]):
-            watcher = grid.reverse_neighbors[cell, i]
-            if swap.balance[watcher] and not swap.side[watcher] and known.status[watcher] != MINE:
-                is_told |= known.status[watcher] == SAFE
-                swap.judges[judges] = watcher
-                judges += 1
-            swap.balance[watcher] = 0
+            neighbor = grid.reverse_neighbors[cell, i]
+            if (
+                swap.balance[neighbor]
+                and not swap.side[neighbor]
+                and known.status[neighbor] != MINE
+            ):
+                is_resolved |= known.status[neighbor] == SAFE
+                swap.resolving_cells[resolving] = neighbor
+                resolving += 1
+            swap.balance[neighbor] = 0
     for cell in swap.cells[:size]:
         swap.side[cell] = 0
-    return -1 if is_told else judges
+    return -1 if is_resolved else resolving
 
 
 @jit_internal
-def is_unavoidable_chain(grid: Grid, known: Knowledge, swap: Swap, start: int) -> bool:
+def is_unavoidable_fifty_fifty(grid: Grid, known: Knowledge, swap: Swap, start: int) -> bool:
     """Follows "one of these two" clues from `start`, and says whether they form a 50/50."""
     swap.cells[0], swap.side[start] = start, 1
-    size, done, lean = 1, 0, 1
+    size, done, imbalance = 1, 0, 1
     while done < size:
         cell = swap.cells[done]
         done += 1
@@ -81,11 +86,11 @@ def is_unavoidable_chain(grid: Grid, known: Knowledge, swap: Swap, start: int) -
                 for j in range(grid.degree[clue]):
                     other = grid.neighbors[clue, j]
                     is_new = known.status[other] == UNDECIDED and not swap.side[other]
-                    if is_new and size < _LONGEST_CHAIN:
+                    if is_new and size < _MAX_SWAP_CELLS:
                         swap.cells[size], swap.side[other] = other, -swap.side[cell]
-                        lean += swap.side[other]
+                        imbalance += swap.side[other]
                         size += 1
-    return _find_judges(grid, known, swap, int64(size)) == 0 and lean == 0
+    return _find_resolving_cells(grid, known, swap, int64(size)) == 0 and imbalance == 0
 
 
 @jit_inline_llvm
@@ -106,7 +111,7 @@ def _lay_pattern(known: Knowledge, swap: Swap, cell: int, cols: int, pattern: in
 
 
 @jit_internal
-def weigh_coin_flips(
+def weigh_fifty_fifties(
     grid: Grid,
     known: Knowledge,
     trial: Knowledge,
@@ -117,26 +122,28 @@ def weigh_coin_flips(
     risks: np.ndarray,
     worst_risk: float,
     counts_left: int,
-    averted: np.ndarray,
+    fifty_fifty_chance: np.ndarray,
 ) -> int:
-    """Sets `averted` to each cell's chance of being part of a 50/50, or a judge of one.
+    """Fills `fifty_fifty_chance`, for the cells whose risk is at most `worst_risk`.
 
-    Only cells up to `worst_risk` matter. Returns a cell that costs nothing to guess now, as it is
-    safe in every layout but half of those that hold its 50/50; or -1.
+    For each cell, that is the chance that it is in a 50/50, or is a neighbour whose clue would
+    settle one. Returns a cell whose only risk comes from an unavoidable 50/50, so guessing it now
+    loses nothing; or -1.
     """
-    averted[:] = 0.0
+    fifty_fifty_chance[:] = 0.0
     for cell in range(len(risks)):
         for pattern in range(3 if known.status[cell] == UNDECIDED else 0):
             size = _lay_pattern(known, swap, cell, cols, pattern)
-            judges = _find_judges(grid, known, swap, size) if size else -1
-            if not 0 <= judges <= _MOST_JUDGES:
+            resolving = _find_resolving_cells(grid, known, swap, size) if size else -1
+            if not 0 <= resolving <= _MAX_RESOLVING_CELLS:
                 continue
-            lowest, at_most, rough = 1.0, 1.0, 1.0
+            lowest, at_most, all_mined = 1.0, 1.0, 1.0
             for other in swap.cells[:size]:
                 lowest, at_most = min(lowest, risks[other]), min(at_most, risks[other])
-            for other in swap.judges[:judges]:
-                lowest, rough = min(lowest, risks[other]), rough * risks[other]
-            if (judges and lowest > worst_risk) or at_most ** (size // 2) * rough < _UNLIKELY:
+            for other in swap.resolving_cells[:resolving]:
+                lowest, all_mined = min(lowest, risks[other]), all_mined * risks[other]
+            rough_chance = at_most ** (size // 2) * all_mined
+            if (resolving and lowest > worst_risk) or rough_chance < _UNLIKELY:
                 continue
             if counts_left == 0:
                 return -1
@@ -144,13 +151,13 @@ def weigh_coin_flips(
             copy_known(known, trial)
             for i in range(size):
                 decide(grid, trial, swap.cells[i], i % 2 == 0, int64(SEEN))
-            for other in swap.judges[:judges]:
+            for other in swap.resolving_cells[:resolving]:
                 decide(grid, trial, uint16(other), True, int64(SEEN))
-            half = max(share_of_layouts(grid, trial, counter, log_layouts), 0.0)
+            one_way = max(share_of_layouts(grid, trial, counter, log_layouts), 0.0)
             for other in swap.cells[:size]:
-                averted[other] += 2 * half
-                if half > risks[other] - 1e-9:
+                fifty_fifty_chance[other] += 2 * one_way
+                if one_way > risks[other] - 1e-9:
                     return other
-            for other in swap.judges[:judges]:
-                averted[other] += 2 * half
+            for other in swap.resolving_cells[:resolving]:
+                fifty_fifty_chance[other] += 2 * one_way
     return -1

@@ -1,4 +1,4 @@
-"""Trying things out on a copy of what is known: what might a cell show, and what would follow?"""
+"""Tries out an assumption, such as a cell's number, on a copy of what is known: the *trial*."""
 
 import math
 
@@ -22,9 +22,8 @@ def copy_known(known: Knowledge, trial: Knowledge) -> None:
         trial.allowed[cell] = known.allowed[cell]
     trial.solver_state.undecided = known.solver_state.undecided
     trial.solver_state.mines_left = known.solver_state.mines_left
-    trial.solver_state.trail_length = trial.solver_state.stacked = (
-        trial.solver_state.contradiction
-    ) = 0
+    trial.solver_state.trail_length = trial.solver_state.stacked = 0
+    trial.solver_state.contradiction = 0
     for cell in known.trail[known.solver_state.trail_done : known.solver_state.trail_length]:
         trial.trail[trial.solver_state.trail_length] = cell
         trial.solver_state.trail_length += known.status[cell] == SAFE
@@ -34,7 +33,7 @@ def copy_known(known: Knowledge, trial: Knowledge) -> None:
 def share_of_layouts(
     grid: Grid, trial: Knowledge, counter: LayoutCounter, log_layouts: float
 ) -> float:
-    """The chance of what `trial` supposes, or -1 if it is too costly to count exactly."""
+    """The chance of what `trial` assumes, or -1 if it is too costly to count exactly."""
     propagate(grid, trial)
     if not count_layouts(grid, trial, counter):
         return 0.0
@@ -51,8 +50,8 @@ def counts_cell(grid: Grid, clue: int, cell: int) -> bool:
 
 
 @jit_internal
-def is_plainly_dead(grid: Grid, known: Knowledge, cell: int) -> bool:
-    """Whether the cell can show only one number, as far as a single clue can tell."""
+def is_obviously_dead(grid: Grid, known: Knowledge, cell: int) -> bool:
+    """Whether a single clue proves that the cell is *dead*: it can show only one number."""
     if known.unknown[cell] == 0:
         return True
     first = 0

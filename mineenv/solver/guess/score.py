@@ -17,13 +17,13 @@ from mineenv.solver.deduce.knowledge import (
     decide,
     restrict,
 )
-from mineenv.solver.guess.hypothetical import copy_known, is_plainly_dead, share_of_layouts
+from mineenv.solver.guess.hypothetical import copy_known, is_obviously_dead, share_of_layouts
 from mineenv.solver.guess.settings import Settings
 from mineenv.solver.probability.counting import TIE, LayoutCounter, risk_of
 from mineenv.solver.probability.frontier import decide_certain_cells, undecided_cells
 from mineenv.solver.scans import SPAN
 
-_NEGLIGIBLE = 0.003  # numbers that are this unlikely, all together, are scored like the others
+_NEGLIGIBLE = 0.003  # once the numbers left to try are this unlikely, they get the mean score
 
 
 @jit_internal
@@ -36,7 +36,7 @@ def _chance_of_showing(
     around: int,
     log_layouts: float,
 ) -> float:
-    """Supposes in `trial` that the cell is safe, with `around` undecided neighbours mined."""
+    """Assumes in `trial` that the cell is safe, with `around` undecided neighbours mined."""
     copy_known(known, trial)
     if trial.status[cell] == UNDECIDED:
         decide(grid, trial, cell, False, int64(SEEN))
@@ -48,18 +48,22 @@ def _chance_of_showing(
 
 
 @jit_inline_llvm
-def _is_a_move(grid: Grid, trial: Knowledge, settings: Settings, cell: int) -> bool:
-    """A dead cell leads nowhere, and one that has been given a number is open already."""
+def _is_useful_move(grid: Grid, trial: Knowledge, settings: Settings, cell: int) -> bool:
+    """False for a dead cell, which tells nothing, and for one that the trial has opened."""
     is_unopened = trial.allowed[cell] == ANY_COUNT
-    return is_unopened and not (settings.skips_dead and is_plainly_dead(grid, trial, cell))
+    return is_unopened and not (settings.skips_dead and is_obviously_dead(grid, trial, cell))
 
 
 @jit_internal
 def _next_safety(grid: Grid, trial: Knowledge, counter: LayoutCounter, settings: Settings) -> float:
-    """From 0 to 1, by the risks of the two safest moves."""
+    """How safe the next move is, from 0 to 1, by the risks of the two safest moves."""
     lowest = second = 1.0
     for cell in trial.trail[: trial.solver_state.trail_length]:
-        if trial.status[cell] == SAFE and second > 0.0 and _is_a_move(grid, trial, settings, cell):
+        if (
+            trial.status[cell] == SAFE
+            and second > 0.0
+            and _is_useful_move(grid, trial, settings, cell)
+        ):
             lowest, second = 0.0, lowest
     for start in range(0, len(trial.status) if second > 0.0 else 0, SPAN):
         with_interior = counter.result[0].interior_risk < second
@@ -68,7 +72,7 @@ def _next_safety(grid: Grid, trial: Knowledge, counter: LayoutCounter, settings:
             cell = uint16(start + trailing_zeros(cells))
             cells &= cells - 1
             risk = risk_of(trial, counter, cell)
-            if risk < second and _is_a_move(grid, trial, settings, cell):
+            if risk < second and _is_useful_move(grid, trial, settings, cell):
                 lowest, second = min(lowest, risk), max(lowest, risk)
     if lowest == 1.0:  # nothing more can be learnt, so one layout can be won
         return math.exp(-counter.result[0].log_layouts)
@@ -88,54 +92,60 @@ def score_one_ahead(
     safety: float,
     to_beat: float,
 ) -> float:
-    """0 for a cell that is dead, too costly to judge, or found to be no better than `to_beat`."""
-    score, unseen = 0.0, safety
+    """0 for a cell that is dead, too costly to count, or found to be no better than `to_beat`."""
+    score, untried = 0.0, safety
     for around in range(known.unknown[cell] + 1):
-        if score + unseen <= to_beat:
+        if score + untried <= to_beat:
             return 0.0
         chance = _chance_of_showing(grid, known, trial, counter, cell, around, log_layouts)
         if chance < 0.0 or (settings.skips_dead and chance > safety - TIE):
             return 0.0
         if chance > 0.0:
             score += chance * _next_safety(grid, trial, counter, settings)
-            unseen -= chance
-        if unseen < _NEGLIGIBLE * safety:
+            untried -= chance
+        if untried < _NEGLIGIBLE * safety:
             break
-    return score * safety / (safety - unseen)
+    return score * safety / (safety - untried)
 
 
 @jit_internal
-def _best_reply(
+def _score_second_move(
     grid: Grid,
     trial: Knowledge,
     inner: Knowledge,
     counter: LayoutCounter,
     settings: Settings,
-    promise: np.ndarray,
+    priority: np.ndarray,
 ) -> float:
     """The score of the best move in `trial`: a safe cell if any tells something, else a guess."""
-    log_layouts, free = counter.result[0].log_layouts, 0
+    log_layouts, safe_moves = counter.result[0].log_layouts, 0
     proved = trial.trail[: trial.solver_state.trail_length]
     for cell in proved:
-        free += trial.status[cell] == SAFE and free < 3 and _is_a_move(grid, trial, settings, cell)
-    if free >= 3:  # safe for as far as this search can see
+        safe_moves += (
+            trial.status[cell] == SAFE
+            and safe_moves < 3
+            and _is_useful_move(grid, trial, settings, cell)
+        )
+    if safe_moves >= 3:  # safe for as far as this search can see
         return 1.0
     fallback, best = _next_safety(grid, trial, counter, settings), 0.0
-    for cell in range(len(promise)):  # fewer undecided neighbours tend to tell more
-        safety = 1.0 - risk_of(trial, counter, cell) - settings.crowding * trial.unknown[cell]
-        promise[cell] = safety if trial.status[cell] == UNDECIDED else 0.0
+    for cell in range(len(priority)):  # fewer undecided neighbours tend to tell more
+        safety = (
+            1.0 - risk_of(trial, counter, cell) - settings.neighbor_penalty * trial.unknown[cell]
+        )
+        priority[cell] = safety if trial.status[cell] == UNDECIDED else 0.0
     for cell in proved:
         if trial.status[cell] == SAFE and trial.allowed[cell] == ANY_COUNT:
             score = score_one_ahead(
                 grid, trial, inner, counter, settings, cell, log_layouts, np.float64(1), best
             )
             best = max(best, score)
-    for _ in range(settings.replies if best == 0.0 else 0):
-        cell = highest(promise)
-        safety = promise[cell] + settings.crowding * trial.unknown[cell]
-        if promise[cell] <= 0.0 or safety <= best:
+    for _ in range(settings.second_moves if best == 0.0 else 0):
+        cell = highest(priority)
+        safety = priority[cell] + settings.neighbor_penalty * trial.unknown[cell]
+        if priority[cell] <= 0.0 or safety <= best:
             break
-        promise[cell] = 0.0
+        priority[cell] = 0.0
         score = score_one_ahead(
             grid, trial, inner, counter, settings, cell, log_layouts, safety, best
         )
@@ -156,19 +166,19 @@ def score_two_ahead(
     safety: float,
     to_beat: float,
 ) -> float:
-    """As `score_one_ahead`, which must have passed the cell, but with the best reply played too."""
-    score, unseen = 0.0, safety
+    """Also plays the best second move. The cell's `score_one_ahead` must be above 0."""
+    score, untried = 0.0, safety
     trial, inner = trials
     for around in range(known.unknown[cell] + 1):
-        if score + unseen <= to_beat:
+        if score + untried <= to_beat:
             return 0.0
         chance = _chance_of_showing(grid, known, trial, counter, cell, around, log_layouts)
         if chance > 0.0:
-            score += chance * _best_reply(grid, trial, inner, counter, settings, scratch)
-            unseen -= chance
-        if unseen < _NEGLIGIBLE * safety:
+            score += chance * _score_second_move(grid, trial, inner, counter, settings, scratch)
+            untried -= chance
+        if untried < _NEGLIGIBLE * safety:
             break
-    return score * safety / (safety - unseen)
+    return score * safety / (safety - untried)
 
 
 @jit_internal

@@ -31,16 +31,16 @@ from mineenv.solver.probability.sweep import (
     sweep_forward,
 )
 from mineenv.solver.probability.totals import (
-    chain_of,
     convolve_backward,
     convolve_forward,
-    lay_out_chain,
+    lay_out_buffer,
     weigh_interior,
+    weights_before,
 )
 
 BUDGET = 1 << 19  # nodes of the sweep, for one position
 _AFTER_OVERRUN = 1 << 11  # nodes for each later component, once one has run past the budget
-_CHAIN_ROOM = 1 << 22
+_MAX_BUFFER_LENGTH = 1 << 22
 _FITTING_ROUNDS = 30
 # Risks closer than this are a tie. Rounding differs with the order in which cells were proved.
 TIE = 1e-9
@@ -57,9 +57,11 @@ RESULT = np.dtype(
 
 
 class LayoutCounter(NamedTuple):
+    """The working memory for counting one position, and the result of the last count."""
+
     frontier: Frontier
     sweep: Sweep
-    chain: np.ndarray  # float64
+    convolution_buffer: np.ndarray  # float64: see `totals.py`
     log_factorial: np.ndarray  # float64 (cells + 1,)
     result: Any  # RESULT (1,)
     budget: int
@@ -70,7 +72,7 @@ def new_counter(grid: Grid, budget: int) -> LayoutCounter:
     return LayoutCounter(
         frontier=new_frontier(grid),
         sweep=new_sweep(budget),
-        chain=np.empty(min(_CHAIN_ROOM, (cells + 4) * (cells + 1))),
+        convolution_buffer=np.empty(min(_MAX_BUFFER_LENGTH, (cells + 4) * (cells + 1))),
         log_factorial=np.array([math.lgamma(n + 1) for n in range(cells + 1)]),
         result=np.zeros(1, RESULT),
         budget=budget,
@@ -78,8 +80,8 @@ def new_counter(grid: Grid, budget: int) -> LayoutCounter:
 
 
 @jit_inline_llvm
-def _tilt_ways(counter: LayoutCounter, boxes: int, tilt: float) -> None:
-    """Weighs each mine by the board's odds, which keeps the likely layouts near the top."""
+def _weigh_box_layouts(counter: LayoutCounter, boxes: int, mine_odds: float) -> None:
+    """Weights each mine by the prior odds, so that likely layouts do not underflow."""
     largest = 0
     for box in range(boxes):
         largest = max(largest, counter.frontier.boxes[box].size)
@@ -87,7 +89,7 @@ def _tilt_ways(counter: LayoutCounter, boxes: int, tilt: float) -> None:
     for size in range(1, largest + 1):
         ways[size, 0] = 1.0
         for mines in range(size):
-            ways[size, mines + 1] = ways[size, mines] * tilt * (size - mines) / (mines + 1)
+            ways[size, mines + 1] = ways[size, mines] * mine_odds * (size - mines) / (mines + 1)
 
 
 @jit_internal
@@ -125,10 +127,10 @@ def count_layouts(grid: Grid, known: Knowledge, counter: LayoutCounter) -> bool:
     if known.solver_state.contradiction or not 0 <= mines <= interior:
         return False
     components = result.components = build_frontier(grid, known, frontier)
-    tilt = min(max((mines + 0.5) / (interior - mines + 0.5), 0.02), 50.0)
-    _tilt_ways(counter, frontier.components[components].first_box, tilt)
+    mine_odds = min(max((mines + 0.5) / (interior - mines + 0.5), 0.02), 50.0)
+    _weigh_box_layouts(counter, frontier.components[components].first_box, mine_odds)
 
-    log_scale = -mines * math.log(tilt)
+    log_scale = -mines * math.log(mine_odds)
     nodes = edges = int64(0)
     for index in range(components):
         limit = counter.budget if result.exact else min(counter.budget, nodes + _AFTER_OVERRUN)
@@ -145,33 +147,42 @@ def count_layouts(grid: Grid, known: Knowledge, counter: LayoutCounter) -> bool:
             for box in range(component.first_box, frontier.components[index + 1].first_box):
                 interior -= frontier.boxes[box].size
 
-    least, width, room = lay_out_chain(frontier, sweep, components)
-    if room > len(counter.chain):  # too many components to join: weigh each on its own
+    least, width, room = lay_out_buffer(frontier, sweep, components)
+    if room > len(counter.convolution_buffer):  # too many components to join: weigh each on its own
         for node in range(nodes):
             sweep.nodes[node].out = 0.0
         for index in range(components):
             component = frontier.components[index]
             for leaf in range(component.first_leaf, component.end_node * component.counted):
                 sweep.nodes[leaf].out = 1.0
-        result.interior_risk, result.log_layouts, result.exact = tilt / (1.0 + tilt), 0.0, 0
+        result.interior_risk, result.log_layouts, result.exact = (
+            mine_odds / (1.0 + mine_odds),
+            0.0,
+            0,
+        )
     else:
-        log_scale += convolve_forward(frontier, sweep, counter.chain, components)
-        totals = chain_of(frontier, counter.chain, components)
-        rest, spare = counter.chain[room - 2 * width : room - width], counter.chain[room - width :]
+        log_scale += convolve_forward(frontier, sweep, counter.convolution_buffer, components)
+        totals = weights_before(frontier, counter.convolution_buffer, components)
+        rest, spare = (
+            counter.convolution_buffer[room - 2 * width : room - width],
+            counter.convolution_buffer[room - width :],
+        )
         result.interior_risk, weight, log_rest = weigh_interior(
-            totals, rest, counter.log_factorial, interior, mines - least, math.log(tilt)
+            totals, rest, counter.log_factorial, interior, mines - least, math.log(mine_odds)
         )
         if weight == 0.0:
             return False
         result.log_layouts = log_scale + log_rest + math.log(weight)
-        trusted = convolve_backward(frontier, sweep, counter.chain, components, rest, spare)
-        result.exact &= trusted and weight > MIN_RELIABLE_WEIGHT
+        is_reliable = convolve_backward(
+            frontier, sweep, counter.convolution_buffer, components, rest, spare
+        )
+        result.exact &= is_reliable and weight > MIN_RELIABLE_WEIGHT
 
     for index in range(components):
         if frontier.components[index].counted:
             result.exact &= sweep_backward(frontier, sweep, index)
         else:
-            _estimate(frontier, index, result.interior_risk, counter.chain)
+            _estimate(frontier, index, result.interior_risk, counter.convolution_buffer)
     return True
 
 

@@ -31,9 +31,9 @@ CLUE = np.dtype(
         ("counts", np.int64),  # the set allowed among its undecided cells
         ("cell", np.int32),
         ("size", np.int32),
-        ("unboxed", np.int32),
-        ("unswept", np.int32),
-        ("lane", np.int32),
+        ("unboxed", np.int32),  # its cells that are not yet in a box
+        ("unswept", np.int32),  # its cells that the sweep has yet to pass
+        ("lane", np.int32),  # where the sweep keeps its running sum
     ],
     align=True,
 )
@@ -118,12 +118,12 @@ def _box_cells_of(
             continue
         start = end = frontier.boxes[boxes].first_link
         for j in range(grid.reverse_degree[cell]):
-            watcher = grid.reverse_neighbors[cell, j]
-            if frontier.clue_of[watcher] == _UNNUMBERED:
-                _number_clue(known, frontier, watcher, clues)
+            neighbor = grid.reverse_neighbors[cell, j]
+            if frontier.clue_of[neighbor] == _UNNUMBERED:
+                _number_clue(known, frontier, neighbor, clues)
                 clues += 1
-            frontier.links[end] = frontier.clue_of[watcher]
-            end += frontier.clue_of[watcher] != NOWHERE
+            frontier.links[end] = frontier.clue_of[neighbor]
+            end += frontier.clue_of[neighbor] != NOWHERE
         for link in range(start, end):
             frontier.clues[frontier.links[link]].unboxed -= 1
         box = first_new

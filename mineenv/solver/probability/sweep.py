@@ -65,7 +65,7 @@ def floored(weight: float) -> float:
 
 @jit_inline_llvm
 def as_risk(mined: float, clear: float) -> float:
-    """Rounding never makes a certainty."""
+    """The mined share of the weight, kept below 1 unless a mine is certain."""
     return min(mined / (mined + clear), _BELOW_ONE) if clear > 0.0 else 1.0
 
 
@@ -127,8 +127,8 @@ def sweep_forward(
 ) -> float:
     """Sweeps a component into the nodes from `start` and the edges from `edges`.
 
-    Returns the log of the scale taken out of its weights. The component's `counted` stays false
-    if it needs more nodes than `node_limit` allows.
+    Returns the log of the factor that its weights were divided by. The component's `counted` stays
+    false if it needs more nodes than `node_limit` allows.
     """
     component, after = frontier.components[index], frontier.components[index + 1]
     component.counted = 0
@@ -189,10 +189,10 @@ def sweep_forward(
 
 @jit_internal
 def sweep_backward(frontier: Frontier, sweep: Sweep, index: int) -> bool:
-    """From the leaves' `out` weights, sets each box's risk. Returns whether they can be trusted."""
+    """From the leaves' `out` weights, sets each box's risk. Returns whether they are reliable."""
     component = frontier.components[index]
     start, end, end_edge = component.first_leaf, component.end_node, component.end_edge
-    trusted = True
+    is_reliable = True
     for number in range(frontier.components[index + 1].first_box - 1, component.first_box - 1, -1):
         largest = 0.0
         for target in range(start, end):
@@ -209,6 +209,6 @@ def sweep_backward(frontier: Frontier, sweep: Sweep, index: int) -> bool:
             mined += source.into * onward * edge.mines
             clear += source.into * onward * (box.size - edge.mines)
         box.risk = as_risk(mined, clear)
-        trusted &= mined + clear > MIN_RELIABLE_WEIGHT
+        is_reliable &= mined + clear > MIN_RELIABLE_WEIGHT
         start, end, end_edge = box.first_node, start, box.first_edge
-    return trusted
+    return is_reliable

@@ -1,7 +1,7 @@
 """Joins the components through the mine total.
 
 Components are independent but for the mines that they share with each other and with the
-*interior*, the undecided cells that no clue touches. A chain of convolutions gives each
+*interior*, the undecided cells that no clue touches. A series of convolutions gives each
 component the weight of everything else, for each number of mines that it might hold.
 """
 
@@ -27,8 +27,8 @@ def _rescale(weights: np.ndarray) -> float:
 
 
 @jit_inline_llvm
-def lay_out_chain(frontier: Frontier, sweep: Sweep, components: int) -> tuple[int, int, int]:
-    """Gives each component room for the weights of every mine count of those before it.
+def lay_out_buffer(frontier: Frontier, sweep: Sweep, components: int) -> tuple[int, int, int]:
+    """Gives each component a slice of the buffer, for its `weights_before`.
 
     Returns the fewest mines in all, the number of possible totals, and the room needed.
     """
@@ -51,20 +51,26 @@ def lay_out_chain(frontier: Frontier, sweep: Sweep, components: int) -> tuple[in
 
 
 @jit_inline_numba
-def chain_of(frontier: Frontier, chain: np.ndarray, index: int) -> np.ndarray:
-    return chain[
+def weights_before(frontier: Frontier, buffer: np.ndarray, index: int) -> np.ndarray:
+    """The weight of each number of mines that the earlier components could hold together."""
+    return buffer[
         frontier.components[index].first_total : frontier.components[index + 1].first_total
     ]
 
 
 @jit_internal
-def convolve_forward(frontier: Frontier, sweep: Sweep, chain: np.ndarray, components: int) -> float:
-    """Returns the log of the scale taken out."""
-    chain[0] = 1.0
+def convolve_forward(
+    frontier: Frontier, sweep: Sweep, buffer: np.ndarray, components: int
+) -> float:
+    """Fills in every `weights_before`. Returns the log of the factor that they were divided by."""
+    buffer[0] = 1.0
     log_scale = 0.0
     for index in range(components):
         component = frontier.components[index]
-        before, after = chain_of(frontier, chain, index), chain_of(frontier, chain, index + 1)
+        before, after = (
+            weights_before(frontier, buffer, index),
+            weights_before(frontier, buffer, index + 1),
+        )
         for i in range(len(after)):
             after[i] = 0.0 if component.counted else before[i]
         if component.counted:
@@ -83,7 +89,7 @@ def weigh_interior(
     log_factorial: np.ndarray,
     cells: int,
     mines: int,
-    log_tilt: float,
+    log_mine_odds: float,
 ) -> tuple[float, float, float]:
     """Sets `rest[i]` to the ways to put `mines - i` mines in the interior's `cells`.
 
@@ -94,7 +100,7 @@ def weigh_interior(
         left = mines - i
         rest[i] = -math.inf
         if 0 <= left <= cells and totals[i] > 0.0:
-            rest[i] = left * log_tilt - log_factorial[left] - log_factorial[cells - left]
+            rest[i] = left * log_mine_odds - log_factorial[left] - log_factorial[cells - left]
             largest = max(largest, rest[i])
     weight = mined = clear = 0.0
     for i in range(len(totals)):
@@ -109,18 +115,18 @@ def weigh_interior(
 def convolve_backward(
     frontier: Frontier,
     sweep: Sweep,
-    chain: np.ndarray,
+    buffer: np.ndarray,
     components: int,
     rest: np.ndarray,
     spare: np.ndarray,
 ) -> bool:
-    """Sets the `out` weight of every leaf. Returns whether the weights can be trusted."""
-    trusted = True
+    """Sets the `out` weight of every leaf. Returns whether the weights are reliable."""
+    is_reliable = True
     for index in range(components - 1, -1, -1):
         component = frontier.components[index]
         if not component.counted:
             continue
-        before = chain_of(frontier, chain, index)
+        before = weights_before(frontier, buffer, index)
         for i in range(len(before)):
             spare[i] = 0.0
         whole = 0.0
@@ -132,7 +138,7 @@ def convolve_backward(
                 spare[i] += node.into * rest[i + extra]
             node.out = out
             whole += node.into * out
-        trusted &= whole > MIN_RELIABLE_WEIGHT
+        is_reliable &= whole > MIN_RELIABLE_WEIGHT
         _rescale(spare[: len(before)])
         rest, spare = spare, rest
-    return trusted
+    return is_reliable

@@ -55,7 +55,7 @@ def test_in_an_endgame_the_guess_is_the_best_there_is(neighborhood):
     assert mattered > 15
 
 
-def test_an_unavoidable_coin_flip_is_taken_before_a_safer_guess():
+def test_an_unavoidable_fifty_fifty_is_taken_before_a_safer_guess():
     view = np.full((9, 12), mineenv.HIDDEN, np.int8)
     view[:3, :4] = grid(".3*. .6*. ***.")
     assert guess(mineenv.Rules("9x12/15"), view) == ((0, 0), "coin flip")
