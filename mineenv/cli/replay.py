@@ -47,15 +47,16 @@ def replay(
 def _step_through(replayed: "Replay") -> None:
     """At a terminal it waits at each move. Otherwise it shows the board at the risky ones."""
     from mineenv.gym.text import board_text
+    from mineenv.solver.explain.judge import Verdict
 
     record, color = replayed.record, wants_color()
     waits = sys.stdin.isatty() and sys.stdout.isatty()
-    said = _replies(record["transcript"])
+    replies_by_move = _replies(record["transcript"])
     view, number = replayed.start, 0
     for number, step in enumerate(replayed.steps(), 1):
-        if waits or step.risk or step.verdict == "not judged":
+        if waits or step.judgement.risk or step.judgement.verdict is Verdict.NOT_JUDGED:
             print("\n" + board_text(step.before, [step.cell], color=color), end="")
-        for reply in said.pop(number - 1, []):
+        for reply in replies_by_move.pop(number - 1, []):
             print(reply)
         print(f"Move {number}. {step.describe()}")
         view = step.after
@@ -66,7 +67,7 @@ def _step_through(replayed: "Replay") -> None:
         if answer.strip().lower() == "q":
             return
         waits = waits and answer.strip().lower() != "a"
-    for reply in (reply for replies in said.values() for reply in replies):
+    for reply in (reply for replies in replies_by_move.values() for reply in replies):
         print(reply)
     print("\n" + board_text(view, mines=replayed.mines, color=color), end="")
     print(f"Outcome: {record['outcome']}, after {number} moves, progress {record['progress']:.3f}.")

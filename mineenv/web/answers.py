@@ -10,6 +10,7 @@ from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.solver.explain.analysis import analyze
 from mineenv.solver.explain.deductions import Deduction
+from mineenv.solver.explain.judge import Judge
 
 
 def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:
@@ -42,16 +43,15 @@ def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:
 
 
 def loss_verdict(rules: Rules, before: np.ndarray, cell: int) -> dict[str, Any]:
-    found = analyze(before, rules.mines, rules.mechanic)
-    risk = found.probabilities.item(cell)
-    was = "was provably a mine" if risk == 1 else f"had a {risk:.0%} chance of a mine"
-    if found.safe:
-        count = "The marked cell was" if len(found.safe) == 1 else "The marked cells were"
-        text = f"That cell {was}. {count} provably safe."
-        return {"title": "A safe move existed", "text": text, "safe": _numbers(rules, found.safe)}
-    if not found.exact:
+    (found,) = Judge(rules, as_advice=True).judge(before, [cell])
+    if not (found.exact or found.safe_cells):
         return {"title": "No safe move was found", "text": "This position has no exact count."}
-    text = f"That cell {was}, and the safest had {np.nanmin(found.probabilities):.0%}."
+    was = "was provably a mine" if found.risk == 1 else f"had a {found.risk:.0%} chance of a mine"
+    if safe := list(found.safe_cells):
+        count = "The marked cell was" if len(safe) == 1 else "The marked cells were"
+        text = f"That cell {was}. {count} provably safe."
+        return {"title": "A safe move existed", "text": text, "safe": safe}
+    text = f"That cell {was}, and the safest had {found.lowest_risk:.0%}."
     return {"title": "No safe move existed", "text": text}
 
 

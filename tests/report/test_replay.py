@@ -9,6 +9,7 @@ import mineenv
 from mineenv.report.replays.losses import judge_losses
 from mineenv.report.replays.replay import Replay, find_source
 from mineenv.report.statistics.summary import Summary
+from mineenv.solver.explain.judge import Verdict
 from mineenv.storage.stored import StoredRun
 from support import rules as users_rules
 from support.commands import play
@@ -23,14 +24,12 @@ def test_risks_and_verdicts_equal_brute_force(tmp_path, mechanic):
         replay = Replay(source, game.game)
         for step in replay.steps():
             risks = all_layouts(replay.rules, step.before).mean(axis=0)
-            assert step.risk == pytest.approx(risks[step.cell])
-            had_choice = risks[is_closed(step.before)].min() == 0 or step.risk == 1
-            assert (
-                step.verdict == ("blunder" if had_choice else "forced guess")
-                if step.risk
-                else "safe"
-            )
-        blunders += game.outcome == "lost" and step.verdict == "blunder"
+            found = step.judgement
+            assert found.risk == pytest.approx(risks[step.cell])
+            had_choice = risks[is_closed(step.before)].min() == 0 or found.risk == 1
+            if_risky = Verdict.BLUNDER if had_choice else Verdict.FORCED_GUESS
+            assert found.verdict == (if_risky if found.risk else Verdict.SAFE)
+        blunders += game.outcome == "lost" and found.verdict == Verdict.BLUNDER
     (row,) = judge_losses(Summary.of_runs([tmp_path / "run"]))
     assert row["judged"] == (games["outcome"] == "lost").sum()
     assert 0 < row["blunder"] == pytest.approx(blunders / row["judged"])

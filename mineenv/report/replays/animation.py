@@ -11,10 +11,11 @@ from mineenv.errors import InputError
 from mineenv.game.parts.base import Cell
 from mineenv.gym.picture import board_picture
 from mineenv.report.replays.replay import Replay
+from mineenv.solver.explain.judge import Verdict
 
 _MOST_PIXELS = 400_000_000  # over all frames, which are held in memory
 _NARROWEST, _CAPTION = 400, 64
-_MILLISECONDS = {"forced guess": 1500, "blunder": 1500}
+_MILLISECONDS = {Verdict.FORCED_GUESS: 1500, Verdict.BLUNDER: 1500}
 
 
 def as_gif(replay: Replay) -> bytes:
@@ -25,7 +26,7 @@ def as_gif(replay: Replay) -> bytes:
     frames, durations, view = [], [], replay.start
     for number, step in enumerate(replay.steps(), 1):
         frames.append(_frame(step.before, [step.cell], [], size, f"{number}. {step.describe()}"))
-        durations.append(_MILLISECONDS.get(step.verdict, 250))
+        durations.append(_MILLISECONDS.get(step.judgement.verdict, 250))
         view = step.after
     ending = "{outcome}, with progress {progress:.3f}.".format(**replay.record).capitalize()
     frames.append(_frame(view, [], replay.mines, size, ending))

@@ -5,18 +5,19 @@ import shlex
 import numpy as np
 
 from mineenv.errors import InputError
-from mineenv.game.codes import FLAG, HIDDEN, LOST, NO_MOVE
+from mineenv.game.codes import LOST, NO_MOVE
 from mineenv.game.rules import Rules
 from mineenv.report.replays import replay
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Sample, Source
 from mineenv.report.statistics.summary import Row, Summary
-from mineenv.solver.solver import Solver
+from mineenv.solver.explain.judge import Judge, Verdict, why_not_judged
 
 SAMPLE = 200  # an agent's first losses; fewer on boards past 1,000 cells
 _SAMPLE_CELLS = 200_000
 _EXAMPLES = 2
+_KEYS = {Verdict.BLUNDER: "blunder", Verdict.FORCED_GUESS: "forced_guess"}
 
 
 def judge_losses(summary: Summary) -> list[Row]:
@@ -24,24 +25,24 @@ def judge_losses(summary: Summary) -> list[Row]:
 
 
 def _row(sample: Sample) -> Row:
-    verdicts: dict[int, str] = {}
+    verdicts: dict[int, Verdict] = {}
     source = sample.sources[0]
     try:
         why_not = "replaying it would run a user's code" * replay.names_users_code(source)
         if not why_not:
             rules = replay.stored_rules(source)
-            why_not = replay.why_not_judged(rules, source)
+            why_not = why_not_judged(rules)
         for source in [] if why_not else sample.sources:
             if games := _first_losses(source, min(SAMPLE, _SAMPLE_CELLS // rules.cells)):
-                verdicts = _verdicts(source, rules, games)
+                verdicts = _last_move_verdicts(source, rules, games)
                 why_not = "" if verdicts else "counting ran past its work budget"
                 break
     except InputError as error:
         why_not = str(error).rstrip(".")
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
     row |= {"lost": sample.outcomes["lost"], "judged": len(verdicts), "not_judged": why_not}
-    for kind in ("blunder", "forced_guess"):
-        found = [game for game, verdict in verdicts.items() if verdict == kind]
+    for cause, kind in _KEYS.items():
+        found = [game for game, verdict in verdicts.items() if verdict is cause]
         share = stats.wilson(len(found), len(verdicts)) if verdicts else (None, None, None)
         row |= {kind: share[0], f"{kind}_ci": list(share[1:])}
         row[f"{kind}_replays"] = [_command(source, game) for game in found[:_EXAMPLES]]
@@ -49,7 +50,7 @@ def _row(sample: Sample) -> Row:
 
 
 def _first_losses(source: Source, count: int) -> dict[int, list[int]]:
-    """The moves of each, by its game's number."""
+    """The moves of the first `count` lost games, by game number."""
     losses: dict[int, list[int]] = {}
     for games, table in source.run.tables(source.place, ("outcome", "moves")):
         rows = np.flatnonzero(outcome_codes(table["outcome"]) == LOST)[: count - len(losses)]
@@ -59,24 +60,22 @@ def _first_losses(source: Source, count: int) -> dict[int, list[int]]:
     return {game: moves for game, moves in losses.items() if moves}
 
 
-def _verdicts(source: Source, rules: Rules, losses: dict[int, list[int]]) -> dict[int, str]:
-    """Judges the last move of each game, and leaves out any that counting could not settle."""
+def _last_move_verdicts(
+    source: Source, rules: Rules, losses: dict[int, list[int]]
+) -> dict[int, Verdict]:
+    """Leaves out a guess that counting could not show to be forced."""
     arena, slots = replay.dealt(source, rules, list(losses)), np.arange(len(losses))
     plans = np.full((len(losses), max(map(len, losses.values()))), NO_MOVE, np.int64)
     for plan, moves in zip(plans, losses.values(), strict=True):
         plan[: len(moves) - 1] = replay.checked_moves(rules, moves)[:-1]
     arena.move(slots, plans)
-    views = arena.observe(slots)
-    solver = Solver(rules, len(losses))
-    stuck = solver.count(solver.observe(np.where(views == FLAG, HIDDEN, views), slots))
-    mines = solver.proved(slots)[1].reshape(len(slots), -1)
-    verdicts = {}
-    for slot, (game, moves) in enumerate(losses.items()):
-        if slot not in stuck or mines[slot, moves[-1] % rules.cells]:
-            verdicts[game] = "blunder"
-        elif not solver.approximations[slot]:
-            verdicts[game] = "forced_guess"
-    return verdicts
+    last_moves = [moves[-1] for moves in losses.values()]
+    judgements = Judge(rules, len(losses)).judge(arena.observe(slots), last_moves)
+    return {
+        game: found.verdict
+        for game, found in zip(losses, judgements, strict=True)
+        if found.verdict is Verdict.BLUNDER or found.exact
+    }
 
 
 def _command(source: Source, game: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError, MineenvError, unknown_name, whole_number
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
+from mineenv.game.codes import EXPLODED, FLAG
 from mineenv.game.identity import first_identity_of, identity_of
 from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
@@ -16,41 +16,43 @@ from mineenv.game.specs import split_mechanic
 from mineenv.plugins.loading import is_code_reference
 from mineenv.plugins.specs import split_spec
 from mineenv.report.statistics.sample import Source
-from mineenv.solver.solver import Solver
+from mineenv.solver.explain.judge import Judge, Judgement, Verdict, why_not_judged
 from mineenv.storage.layouts import read_layouts
 from mineenv.storage.stored import LAYOUTS, StoredRun
 
-_SLOT = np.zeros(1, np.int64)
 _COLUMNS = ("game", "outcome", "progress", "opened", "moves", "detail", "transcript")
+_WORDS = {
+    Verdict.OPENING: "risk 0%, the protected first click",
+    Verdict.SAFE: "risk 0%, provably safe",
+    Verdict.DEAD_CLICK: "dead click",
+    Verdict.NOT_JUDGED: "not judged",
+}
 
 
 class Step(NamedTuple):
     cell: Cell
     before: np.ndarray
     after: np.ndarray
-    verdict: str  # opening, safe, forced guess, blunder, flag, dead click or not judged
-    risk: float | None = None
-    lowest_risk: float | None = None
-    safe_cell: Cell | None = None  # one that could be proved safe
-    exact: bool = True
+    judgement: Judgement
 
     def describe(self) -> str:
-        if self.verdict == "flag":
+        if self.judgement.verdict is Verdict.FLAG:
             return f"{'Flags' if self.after[self.cell] == FLAG else 'Unflags'} {self.cell}."
         hit = self.after[self.cell] == EXPLODED != self.before[self.cell]
-        return f"Opens {self.cell}{' and hits a mine' * bool(hit)}: {self._judgement()}."
+        return f"Opens {self.cell}{' and hits a mine' * bool(hit)}: {self._verdict_in_words()}."
 
-    def _judgement(self) -> str:
-        if not self.risk:
-            words = {"opening": "the protected first click", "safe": "provably safe"}
-            return f"risk 0%, {words[self.verdict]}" if self.verdict in words else self.verdict
-        risk = f"risk {'' if self.exact else 'about '}{self.risk:.1%}"
-        if self.safe_cell:
-            return f"{risk}, a blunder, as {self.safe_cell} was provably safe"
-        if self.verdict == "blunder":
+    def _verdict_in_words(self) -> str:
+        found = self.judgement
+        if found.verdict in _WORDS:
+            return _WORDS[found.verdict]
+        risk = f"risk {'' if found.exact else 'about '}{found.risk:.1%}"
+        if found.safe_cells:
+            safe_cell = divmod(found.safe_cells[0], self.before.shape[1])
+            return f"{risk}, a blunder, as {safe_cell} was provably safe"
+        if found.verdict is Verdict.BLUNDER:
             return f"{risk}, a blunder, as it was provably a mine"
-        kind = "a forced guess; no cell was" if self.exact else "a guess; no cell was found to be"
-        return f"{risk}, {kind} provably safe, and the lowest risk was {self.lowest_risk:.1%}"
+        kind = "a forced guess; no cell was" if found.exact else "a guess; no cell was found to be"
+        return f"{risk}, {kind} provably safe, and the lowest risk was {found.lowest_risk:.1%}"
 
 
 def find_source(run: StoredRun, agent: str, mechanic: str | None, board: str | None) -> Source:
@@ -90,7 +92,7 @@ def stored_game(source: Source, game: int) -> dict[str, Any]:
 
 
 def names_users_code(source: Source) -> bool:
-    """Judged by the spec that would be loaded, since a manifest may have come from anyone."""
+    """It checks the spec that would be loaded too, since a manifest may have come from anyone."""
     target, options = split_mechanic(source.series.mechanic_spec)
     return source.series.users_rules or any(map(is_code_reference, [target, *options.values()]))
 
@@ -128,61 +130,29 @@ def checked_moves(rules: Rules, moves: Sequence[int]) -> Sequence[int]:
     return moves
 
 
-def why_not_judged(rules: Rules, source: Source) -> str:
-    if names_users_code(source):
-        return "a user's rule may show more or less than the counts do"
-    return "" if rules.plain_counts else "its clues are not plain counts"
-
-
 class Replay:
     def __init__(self, source: Source, game: int, trust_code: bool = False) -> None:
         self.record = stored_game(source, game)
         self.rules = stored_rules(source, trust_code)
-        self.not_judged = why_not_judged(self.rules, source)
+        self.not_judged = why_not_judged(self.rules)
         self._arena = dealt(source, self.rules, [game])
-        self._solver = Solver(self.rules)
+        self._judge = Judge(self.rules)
         self.start = self._arena.observe(0)
 
     @property
     def mines(self) -> list[Cell]:
-        """Known once the first move is made."""
+        """Empty until the mines are dealt, which may be at the first click."""
         return [divmod(mine, self.rules.cols) for mine in self._arena.layout(0).mines.tolist()]
 
     def steps(self) -> Iterator[Step]:
-        """Can be read once."""
+        """Plays the game, so it can be iterated only once."""
         arena, rules, view = self._arena, self.rules, self.start
         for action in checked_moves(rules, self.record["moves"]):
             is_protected = not arena.status(0).dealt and rules.first_click != "any"
+            (judgement,) = self._judge.judge(view, [action], is_protected)
             arena.move(0, action)
-            cell = divmod(action % rules.cells, rules.cols)
-            step = Step(cell, view, view := arena.observe(0), "not judged")
-            if action >= rules.cells:
-                yield step._replace(verdict="flag")
-            elif step.before[cell] != HIDDEN:
-                yield step._replace(verdict="dead click")
-            elif is_protected:
-                yield step._replace(verdict="opening", risk=0.0)
-            else:
-                yield step if self.not_judged else self._judged(step)
+            before, view = view, arena.observe(0)
+            yield Step(divmod(action % rules.cells, rules.cols), before, view, judgement)
         is_cut_short = self.record["outcome"] in ("error", "timeout")
         if arena.status(0).opened != self.record["opened"] and not is_cut_short:
             raise MineenvError("The replay does not end as the stored game did. Do not rely on it.")
-
-    def _judged(self, step: Step) -> Step:
-        solver = self._solver
-        solver.observe(step.before, _SLOT)
-        approximations = int(solver.approximations[0])
-        is_safe = solver.proved(_SLOT)[0][0][step.cell]
-        risks = np.zeros(step.before.shape) if is_safe else solver.probabilities(_SLOT)[0]
-        risk = float(risks[step.cell])
-        if risk == 0:
-            return step._replace(verdict="safe", risk=0.0, lowest_risk=0.0, safe_cell=step.cell)
-        risks[~np.isin(step.before, (HIDDEN, FLAG))] = np.inf
-        lowest = float(risks.min())
-        return step._replace(
-            verdict="blunder" if lowest == 0 or risk == 1 else "forced guess",
-            risk=risk,
-            lowest_risk=lowest,
-            safe_cell=None if lowest else divmod(int(risks.argmin()), self.rules.cols),
-            exact=bool(solver.approximations[0] == approximations),
-        )

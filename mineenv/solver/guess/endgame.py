@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from mineenv.endgame.seeding import draw
-from mineenv.endgame.tables import MAX_NEIGHBORS, Grid
+from mineenv.game.seeding import draw
+from mineenv.game.tables import MAX_NEIGHBORS, Grid
 from mineenv.jit import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64
 from mineenv.solver.deduce.knowledge import ANY_COUNT, Knowledge, remaining

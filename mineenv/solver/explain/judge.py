@@ -1,0 +1,117 @@
+"""The one judge of a move, which replays, reports and the play page share.
+
+It sees only what the player saw, so a verdict never depends on whether the move hit a mine.
+"""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from mineenv.game.codes import FLAG, HIDDEN
+from mineenv.game.mechanic import user_parts
+from mineenv.game.rules import Rules
+from mineenv.solver.solver import Solver
+
+
+class Verdict(Enum):
+    OPENING = auto()  # the first click, which the rules keep safe
+    SAFE = auto()  # the cell was provably safe
+    FORCED_GUESS = auto()  # no cell was proved safe
+    BLUNDER = auto()  # another cell was provably safe, or this one was provably a mine
+    FLAG = auto()  # a flag placed or removed
+    DEAD_CLICK = auto()  # a click on an open or flagged cell, which changes nothing
+    NOT_JUDGED = auto()
+
+
+class Judgement(NamedTuple):
+    """What the view said of one move. A move that is not weighed has no risk.
+
+    Attributes:
+        risk: the cell's chance of a mine.
+        lowest_risk: the lowest chance among the cells not yet open, flagged ones included.
+        safe_cells: the numbers of those that were proved safe. For a SAFE move there may be more,
+            since the judge stops as soon as it has proved the cell that was opened.
+        exact: if false, the risks are estimates and a safe cell may have been missed. A risk of
+            0 or 1 is still a proof, so SAFE and BLUNDER are always certain.
+    """
+
+    verdict: Verdict
+    risk: float | None = None
+    lowest_risk: float | None = None
+    safe_cells: tuple[int, ...] = ()
+    exact: bool = True
+
+
+def why_not_judged(rules: Rules) -> str:
+    """Why moves under these rules cannot be scored, as a clause; empty if they can."""
+    if user_parts(rules.mechanic):
+        return "a user's rule may show more or less than the counts do"
+    return "" if rules.plain_counts else "its clues are not plain counts"
+
+
+class Judge:
+    """Judges the moves of `games` games, and keeps what it has proved from one move to the next.
+
+    Args:
+        as_advice: prove all that `analyze` would, for a person who asks about one move. It then
+            reads the clues of any mechanic one at a time, and tries SAT where counting gives up.
+    """
+
+    def __init__(self, rules: Rules, games: int = 1, *, as_advice: bool = False) -> None:
+        self._rules, self._solver, self._as_advice = rules, Solver(rules, games), as_advice
+        self._can_judge = as_advice or not why_not_judged(rules)
+
+    def judge(
+        self, views: np.ndarray, actions: Sequence[int], protected: bool = False
+    ) -> list[Judgement]:
+        """Judges `actions[i]`, played in game i on `views[i]`. A game's moves must come in order.
+
+        `protected` says that these are first clicks, which the rules keep safe.
+        """
+        views = views.reshape(len(actions), self._rules.cells)
+        found = [
+            self._without_solver(*move, protected) for move in zip(views, actions, strict=True)
+        ]
+        games = [game for game, judgement in enumerate(found) if judgement is None]
+        cells = [actions[game] for game in games]
+        weighed = iter(self._weigh(np.array(games), views[games], cells) if games else ())
+        return [judgement or next(weighed) for judgement in found]
+
+    def _without_solver(self, view: np.ndarray, action: int, protected: bool) -> Judgement | None:
+        if action >= len(view):
+            return Judgement(Verdict.FLAG)
+        if view[action] != HIDDEN:
+            return Judgement(Verdict.DEAD_CLICK)
+        if protected:
+            return Judgement(Verdict.OPENING, 0.0, 0.0)
+        return None if self._can_judge else Judgement(Verdict.NOT_JUDGED)
+
+    def _weigh(self, games: np.ndarray, views: np.ndarray, cells: list[int]) -> list[Judgement]:
+        solver = self._solver
+        solver.observe(views, games)
+        overruns = solver.approximations[games]
+        # Counting is the costly step, and a cell that is already proved safe needs none.
+        risks = np.where(solver.proved(games)[0].reshape(views.shape), 0.0, np.nan)
+        unproved = risks[np.arange(len(games)), cells] != 0
+        risks[unproved] = solver.probabilities(games[unproved]).reshape(-1, views.shape[1])
+        gave_up = solver.approximations[games] > overruns
+        if self._as_advice and gave_up.any():
+            solver.complete(games[gave_up])
+            risks[gave_up] = solver.probabilities(games[gave_up]).reshape(-1, views.shape[1])
+        risks[(views != HIDDEN) & (views != FLAG)] = np.nan
+        # The solver reads each clue alone, and one that is no function of its count may say more.
+        exact = ~gave_up & self._rules.mechanic.traits.clue_is_function_of_count
+        return list(map(_judgement, risks, cells, exact.tolist()))
+
+
+def _judgement(risks: np.ndarray, cell: int, exact: bool) -> Judgement:
+    risk = risks.item(cell)
+    if np.isnan(risk):  # no layout fits the clues as they were read
+        return Judgement(Verdict.NOT_JUDGED, exact=False)
+    safe_cells = tuple(np.flatnonzero(risks == 0).tolist())
+    if risk == 0:
+        return Judgement(Verdict.SAFE, 0.0, 0.0, safe_cells)
+    verdict = Verdict.BLUNDER if safe_cells or risk == 1 else Verdict.FORCED_GUESS
+    return Judgement(verdict, risk, float(np.nanmin(risks)), safe_cells, exact)

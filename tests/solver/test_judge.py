@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+import mineenv
+from mineenv.solver.explain.judge import Judge, Verdict, why_not_judged
+from support import rules as users_rules
+from support.positions import all_layouts, is_closed, scattered_position, small_position
+
+
+@pytest.mark.parametrize(
+    ("neighborhood", "clues"), [("moore", "count"), ("knight", "count"), ("moore", "parity")]
+)
+def test_every_move_is_judged_as_brute_force_judges_it(neighborhood, clues):
+    verdicts = set()
+    for seed in range(40):
+        rules, view, _ = small_position(seed, neighborhood, clues, most_hidden=10)
+        risks, closed = all_layouts(rules, view).mean(axis=0).ravel(), is_closed(view).ravel()
+        safe, actions = set(np.flatnonzero(closed & (risks == 0))), range(2 * rules.cells)
+        judge = Judge(rules, len(actions), as_advice=clues != "count")
+        for action, found in enumerate(judge.judge(np.stack([view] * len(actions)), actions)):
+            verdicts.add(found.verdict)
+            if action >= rules.cells:
+                assert (found.verdict, found.risk) == (Verdict.FLAG, None)
+            elif view.flat[action] != mineenv.HIDDEN:
+                assert (found.verdict, found.risk) == (Verdict.DEAD_CLICK, None)
+            elif action in safe:
+                assert (found.verdict, found.risk, found.lowest_risk) == (Verdict.SAFE, 0, 0)
+                assert action in found.safe_cells and set(found.safe_cells) <= safe
+            else:
+                was_avoidable = safe or risks[action] == 1
+                assert found.verdict == (Verdict.BLUNDER if was_avoidable else Verdict.FORCED_GUESS)
+                assert found.risk == pytest.approx(risks[action])
+                assert found.lowest_risk == pytest.approx(risks[closed].min())
+                assert set(found.safe_cells) == safe and found.exact
+    assert verdicts == set(Verdict) - {Verdict.OPENING, Verdict.NOT_JUDGED}
+
+
+def test_only_a_protected_first_click_is_free_of_risk():
+    rules, view = mineenv.Rules("4x5/2"), np.full((4, 5), mineenv.HIDDEN)
+    assert Judge(rules).judge(view, [7], protected=True)[0][:2] == (Verdict.OPENING, 0)
+    assert Judge(rules).judge(view, [7])[0][:2] == (Verdict.FORCED_GUESS, pytest.approx(0.1))
+
+
+@pytest.mark.parametrize(
+    ("mechanic", "reason"),
+    [
+        ("vanilla:clues=parity", "not plain counts"),
+        ("vanilla:clues=ranked", "not plain counts"),
+        (mineenv.Mechanic(users_rules.DepthFirst), "a user's rule"),
+    ],
+)
+def test_rules_that_may_hide_or_add_information_are_not_scored(mechanic, reason):
+    rules, view = mineenv.Rules("4x5/2", mechanic), np.full((4, 5), mineenv.HIDDEN)
+    assert reason in why_not_judged(rules)
+    assert Judge(rules).judge(view, [7])[0].verdict == Verdict.NOT_JUDGED
+
+
+def test_advice_under_ranked_clues_is_never_called_exact():
+    rules, view = mineenv.Rules("4x5/2", "vanilla:clues=ranked"), np.full((4, 5), mineenv.HIDDEN)
+    assert not Judge(rules, as_advice=True).judge(view, [7])[0].exact
+
+
+def test_a_position_past_the_budget_is_marked_and_its_proofs_hold():
+    rules = mineenv.Rules("16x16/60", "vanilla:neighborhood=radius-2")
+    view, mines = scattered_position(rules, 0.3)
+    (found,) = Judge(rules).judge(view, [int(mines.argmax())])
+    assert not found.exact and found.lowest_risk <= found.risk > 0
+    assert not mines.flat[list(found.safe_cells)].any()
