@@ -3,6 +3,7 @@
 It sees only what the player saw, so a verdict never depends on whether the move hit a mine.
 """
 
+import math
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -95,7 +96,8 @@ class Judge:
         # Counting is the costly step, and a cell that is already proved safe needs none.
         risks = np.where(solver.proved(games)[0].reshape(views.shape), 0.0, np.nan)
         unproved = risks[np.arange(len(games)), cells] != 0
-        risks[unproved] = solver.probabilities(games[unproved]).reshape(-1, views.shape[1])
+        if unproved.any():
+            risks[unproved] = solver.probabilities(games[unproved]).reshape(-1, views.shape[1])
         gave_up = solver.approximations[games] > overruns
         if self._as_advice and gave_up.any():
             solver.complete(games[gave_up])
@@ -108,10 +110,10 @@ class Judge:
 
 def _judgement(risks: np.ndarray, cell: int, exact: bool) -> Judgement:
     risk = risks.item(cell)
-    if np.isnan(risk):  # no layout fits the clues as they were read
+    if math.isnan(risk):  # no layout fits the clues as they were read
         return Judgement(Verdict.NOT_JUDGED, exact=False)
-    safe_cells = tuple(np.flatnonzero(risks == 0).tolist())
+    safe_cells = tuple((risks == 0).nonzero()[0].tolist())
     if risk == 0:
         return Judgement(Verdict.SAFE, 0.0, 0.0, safe_cells)
     verdict = Verdict.BLUNDER if safe_cells or risk == 1 else Verdict.FORCED_GUESS
-    return Judgement(verdict, risk, float(np.nanmin(risks)), safe_cells, exact)
+    return Judgement(verdict, risk, float(np.fmin.reduce(risks)), safe_cells, exact)
