@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mineenv.game.parts.reveal import RevealStrategy
     from mineenv.game.rules import Rules
     from mineenv.gym.one_hot import OneHotObservation
+    from mineenv.gym.run_episode import run_episode
     from mineenv.llm.client import ChatClient
     from mineenv.report.frames import compare, llm_lift, skill_spread, summarize
     from mineenv.solver.explain.analysis import Analysis, analyze
@@ -62,6 +63,7 @@ __all__ = [
     "load",
     "practice",
     "register_agent",
+    "run_episode",
     "skill_spread",
     "summarize",
 ]
@@ -78,6 +80,7 @@ _HOMES = {
     "solver.explain.deductions": ("Deduction",),
     "solver.solver": ("Solver",),
     "gym.one_hot": ("OneHotObservation",),
+    "gym.run_episode": ("run_episode",),
     "agent.base": ("Agent", "BatchAgent"),
     "llm.client": ("ChatClient",),
     "bench.checks": ("check_agent", "check_mechanic"),

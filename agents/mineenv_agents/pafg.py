@@ -17,6 +17,8 @@ class Pafg(mineenv.BatchAgent):
 
     revision = 1
     solver: mineenv.Solver
+    #: Whether the last moves that it chose were all proved safe: no opening move, and no guess.
+    moves_are_proved = False
 
     def __init__(
         self, opening: Literal["inset", "corner", "centre"] = "inset", read_zeros: bool = True
@@ -36,10 +38,12 @@ class Pafg(mineenv.BatchAgent):
     def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
         is_first, self._has_moved = not self._has_moved, True
         if is_first and (observations == mineenv.HIDDEN).all():
+            self.moves_are_proved = False
             self.reason = "First: the opening move."
             return np.full(len(games), self.first())
         stuck = self.primary(observations, games)
         stuck = self.advanced(stuck)
+        self.moves_are_proved = not len(stuck)
         plans = self.solver.safe_cells(games)
         if len(stuck):
             rows = np.searchsorted(games, stuck)

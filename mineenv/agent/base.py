@@ -1,16 +1,17 @@
 """The classes that agents subclass. See docs/agents.md."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mineenv.agent.hooks import OptionalHooks
 from mineenv.game.rules import Rules
 
 if TYPE_CHECKING:
     from mineenv.agent.streams import Streams
 
 
-class Agent:
+class Agent(OptionalHooks):
     """A player. Its constructor's keywords are its options, and only `act` is required.
 
     One instance plays many games, so `reset` must clear whatever a game leaves behind.
@@ -18,43 +19,6 @@ class Agent:
 
     rules: Rules
     rng: np.random.Generator
-
-    #: Whether actions from `rules.cells` up, which toggle flags, are legal.
-    uses_flags: bool = False
-    #: If set, it stands in for the source when runs are resumed or combined. Raise it whenever
-    #: the agent's games change.
-    revision: ClassVar[int | None] = None
-    #: Options that cannot change a game, such as limits. They are no part of the agent's label.
-    neutral_options: ClassVar[tuple[str, ...]] = ()
-    #: For agents that wait on a server: this many shallow copies play at once, in threads of the
-    #: main process. 0 plays in worker processes.
-    concurrency: int = 0
-
-    #: Set by the runner: what `prepare` returned for these rules.
-    prepared: dict[str, Any] | None = None
-    #: Set by the runner: whether the options came from a file, which a stranger may have written.
-    from_file: bool = False
-
-    #: Why the last move was made, for the play page.
-    reason: str = ""
-    #: Stored after each game: how many answers were approximate (one number a game, in a batch).
-    approximations: Any = 0
-    #: Stored after each game: anything that JSON can hold, such as a model's replies.
-    transcript: Any = None
-    #: Stored after each game and added up in reports: counts such as {"requests": 3}.
-    usage: dict[str, int] | None = None
-
-    def prepare(self, rules: Rules) -> dict[str, Any] | None:
-        """Work done once for each board and mechanic, before any game. The run keeps the result.
-
-        Its keys "note" (shown under tables), "usage" and "log" are for readers. Any other key is
-        part of the agent's identity.
-        """
-        return None
-
-    def announce(self, rules: Rules, games: int) -> str:
-        """What the user should know, such as a cost, before this many games are played."""
-        return ""
 
     def reset(self, rules: Rules, rng: np.random.Generator) -> None:
         """Runs before each game. Take all randomness from `rng`."""
@@ -92,11 +56,15 @@ class BatchAgent(Agent):
         self.reset_batch(rules, Streams(np.array([rng.bit_generator.random_raw()], np.uint64)))
 
     def act(self, observation: np.ndarray) -> int | None:
+        return self._next_planned_move(observation, observation)
+
+    def _next_planned_move(self, observation: np.ndarray, view: np.ndarray) -> int | None:
+        """`view` tells which cells are open, which a wrapper's `observation` may not."""
         while self.__plan:
             action = self.__plan.pop()
             if action == -1:
                 break
-            if not 0 <= action < observation.size or observation.item(action) < 0:
+            if not 0 <= action < view.size or view.item(action) < 0:
                 return action
         answer = np.asarray(self.act_batch(observation[None], np.zeros(1, np.int64)))
         if answer.ndim not in (1, 2) or len(answer) != 1 or answer.size == 0:

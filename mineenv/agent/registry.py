@@ -43,13 +43,13 @@ class ResolvedAgent:
         return join_spec(self.target, written_options(self.cls, self.options))
 
     def identity(self) -> dict[str, Any]:
-        """Equal for two entrants only if they play alike."""
+        """Equal for two agents only if they play alike."""
         known = parameters(self.cls)
         return {
             "class": self.cls.__qualname__,
             "source": fingerprint(self.cls),
             "options": {
-                key: _spell_content(value)
+                key: _format_content(value)
                 for key, value in self.options.items()
                 if key not in self.cls.neutral_options
                 and (key not in known or format_value(value) != format_value(known[key].default))
@@ -156,7 +156,7 @@ def _checked(cls: Any) -> type[Agent]:
     return cls
 
 
-def _spell_content(value: Any) -> str:
+def _format_content(value: Any) -> str:
     """A file stands for what it holds, so that new weights under an old name are noticed."""
     if isinstance(value, Path) and value.is_file():
         with value.open("rb") as file:

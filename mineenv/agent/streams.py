@@ -5,10 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.game.seeding import draws
+from mineenv.game.seeding import draws, stream_key
 
 _STATE = np.arange(3)
 _FOR_GENERATOR = 1 << 40  # a word far past any that `Streams.random` reaches
+
+
+def agent_seeds(run_seed: int, games: Any, practice: bool = False) -> np.ndarray:
+    """The agent's seed for each of these games of a run."""
+    return draws(stream_key(run_seed, "practice-agent" if practice else "agent"), games)
 
 
 def game_generator(seed: np.uint64) -> np.random.Generator:

@@ -1,6 +1,6 @@
 """Conformance checks for users' agents and mechanics. A failed check raises AssertionError."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any
 
 import numpy as np
@@ -39,13 +39,14 @@ def check_agent(
         timeout=_SECONDS_A_GAME,
     )
     series = plan(asked).series
-    built = build_agents(series)
-    for each in series:
-        each.prepared = prepared_by(built[each.entrant.label], each)
-    parcel = pack(series, remote=False)
+    with ExitStack() as cleanup:
+        built = build_agents(series, cleanup)
+        for each in series:
+            each.prepared = prepared_by(built[each.agent.label], each)
+    payload = pack(series, remote=False)
     forwards = [Task(i, range(games)) for i in range(len(series))]
     singly = [Task(i, range(g, g + 1), singly=True) for i, run, *_ in forwards for g in run]
-    first, again = _moves(parcel, series, forwards), _moves(parcel, series, singly[::-1])
+    first, again = _moves(payload, series, forwards), _moves(payload, series, singly[::-1])
     for (index, game), moves in sorted(first.items()):
         if moves != again[index, game]:
             raise AssertionError(
@@ -71,13 +72,13 @@ def check_mechanic(mechanic: Any) -> None:
 
 
 def _moves(
-    parcel: WorkerPayload, series: list[Series], tasks: list[Task]
+    payload: WorkerPayload, series: list[Series], tasks: list[Task]
 ) -> dict[tuple[int, int], list]:
     moves = {}
-    with closing(WorkerSupervisor(parcel, tell_compiling)) as guard:
+    with closing(WorkerSupervisor(payload, tell_compiling)) as supervisor:
         while tasks:
             task, *tasks = tasks
-            shard = guard.play(task)
+            shard = supervisor.play(task)
             if shard.warning:
                 raise AssertionError(shard.warning)
             for game in read_table(shard.data, ["game", "outcome", "moves", "detail"]).to_pylist():

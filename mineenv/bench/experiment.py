@@ -55,9 +55,9 @@ class Experiment:
 
     def overridden_by(self, other: "Experiment") -> "Experiment":
         given = {key: value for key, value in vars(other).items() if value is not None}
-        for rivals in ({"games", "precision"}, {"boards", "layouts"}):
-            if rivals & given.keys():
-                given = dict.fromkeys(rivals) | given
+        for exclusive in ({"games", "precision"}, {"boards", "layouts"}):
+            if exclusive & given.keys():
+                given = dict.fromkeys(exclusive) | given
         return replace(self, **given)
 
 
@@ -91,16 +91,16 @@ def plan(experiment: Experiment) -> Plan:
         experiment = _fitted_to(layouts, experiment)
     games = _games(experiment)
     boards = [parse_board(board) for board in experiment.boards or ["intermediate"]]
-    _refuse_twins("board", [f"{b.rows}x{b.cols}/{b.mines}" for b in boards])
+    _refuse_duplicates("board", [f"{b.rows}x{b.cols}/{b.mines}" for b in boards])
     mechanics = [
         _mechanic(e) for e in experiment.mechanics or map(RequestedSpec, DEFAULT_MECHANICS)
     ]
-    _refuse_twins("mechanic", [label for label, _ in mechanics])
+    _refuse_duplicates("mechanic", [label for label, _ in mechanics])
     first_click = match_name("first-click rule", _or(experiment.first_click, "zero"), FIRST_CLICKS)
     all_rules = [(Rules(b, m, first_click), label) for b in boards for label, m in mechanics]
-    entrants = _entrants(experiment.agents or [RequestedSpec(name) for name in DEFAULT_AGENTS])
+    agents = _resolved_agents(experiment.agents or [RequestedSpec(name) for name in DEFAULT_AGENTS])
     fixed = layouts.under(first_click) if layouts else None
-    series = [Series(*each, who, seed, timeout, fixed) for each in all_rules for who in entrants]
+    series = [Series(*each, who, seed, timeout, fixed) for each in all_rules for who in agents]
     return Plan(series, games, first_click, layouts)
 
 
@@ -152,16 +152,14 @@ def _entry(kind: str, item: Any, folder: Path | None) -> RequestedSpec:
     return RequestedSpec(**table, folder=folder)
 
 
-def _entrants(agents: Sequence[RequestedSpec]) -> list[ResolvedAgent]:
-    found = [resolve_agent(_anchored(e), e.options, e.label, e.folder) for e in agents]
-    labels = Counter(entrant.label for entrant in found)
+def _resolved_agents(agents: Sequence[RequestedSpec]) -> list[ResolvedAgent]:
+    found = [resolve_agent(_absolute_spec(e), e.options, e.label, e.folder) for e in agents]
+    labels = Counter(agent.label for agent in found)
     found = [
-        replace(entrant, label=entrant.spec)
-        if labels[entrant.label] > 1 and not e.label
-        else entrant
-        for entrant, e in zip(found, agents, strict=True)
+        replace(agent, label=agent.spec) if labels[agent.label] > 1 and not e.label else agent
+        for agent, e in zip(found, agents, strict=True)
     ]
-    _refuse_twins("agent", [entrant.label for entrant in found])
+    _refuse_duplicates("agent", [agent.label for agent in found])
     return found
 
 
@@ -169,28 +167,28 @@ def _mechanic(entry: RequestedSpec) -> tuple[str, Mechanic]:
     spec, options = entry.spec, entry.options
     if entry.folder is not None:
         target, written = split_mechanic(spec)
-        spec = join_spec(absolute_target(target, entry.folder), _anchored_parts(written, entry))
-        options = _anchored_parts(options, entry)
+        spec = join_spec(absolute_target(target, entry.folder), _absolute_parts(written, entry))
+        options = _absolute_parts(options, entry)
     mechanic = parse_mechanic(spec, options)
     return entry.label or mechanic.name, mechanic
 
 
-def _anchored_parts(options: Mapping[str, Any], entry: RequestedSpec) -> dict[str, Any]:
+def _absolute_parts(options: Mapping[str, Any], entry: RequestedSpec) -> dict[str, Any]:
     """A part's file is relative to the experiment file that names it."""
     return {
-        key: _anchored(replace(entry, spec=value)) if key.lower() in SLOTS else value
+        key: _absolute_spec(replace(entry, spec=value)) if key.lower() in SLOTS else value
         for key, value in options.items()
     }
 
 
-def _anchored(entry: RequestedSpec) -> Any:
+def _absolute_spec(entry: RequestedSpec) -> Any:
     if entry.folder is None or not isinstance(entry.spec, str):
         return entry.spec
     target, options = split_spec(entry.spec)
     return join_spec(absolute_target(target, entry.folder), options)
 
 
-def _refuse_twins(kind: str, labels: list[str]) -> None:
+def _refuse_duplicates(kind: str, labels: list[str]) -> None:
     label, times = Counter(labels).most_common(1)[0]
     if times > 1:
         cure = "" if kind == "board" else ", or give each a label of its own"

@@ -9,6 +9,7 @@ from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.task_runner import TaskRunner
 from mineenv.errors import whole_number
 from mineenv.game.rules import Rules
+from mineenv.notices import tell
 from mineenv.storage.shard import read_table
 
 if TYPE_CHECKING:
@@ -27,10 +28,13 @@ def practice(agent: Agent, rules: Rules, games: int) -> "pd.DataFrame":
 
     name = type(agent).__name__
     series = Series(rules, rules.mechanic.name, ResolvedAgent(type(agent), {}, name, name), seed=0)
-    player, frames = TaskRunner(series, agent, WorkerStatus()), []
+    runner, frames = TaskRunner(series, agent, WorkerStatus()), []
+    warning = ""
     left = range(whole_number("The number of games", games, 1))
     while left:
-        shard = player.play(Task(0, left, practice=True))
+        shard = runner.play(Task(0, left, practice=True))
         frames.append(read_table(shard.data, _COLUMNS).to_pandas())
-        left = left[len(shard.games) :]
+        left, warning = left[len(shard.games) :], shard.warning
+    if warning:
+        tell(warning)
     return pd.concat(frames, ignore_index=True).astype({"outcome": str})

@@ -1,21 +1,23 @@
 """Builds each agent once in the main process, and has it prepare for each set of rules."""
 
-import json
+from contextlib import ExitStack
 
 from mineenv.agent.base import Agent
+from mineenv.agent.lifecycle import call_prepare, close_agent, warn_of_unusable_hooks
 from mineenv.bench.series import Series
-from mineenv.errors import CannotPlay, InputError, MineenvError, whole_number
+from mineenv.errors import CannotPlay, InputError, whole_number
 from mineenv.notices import tell
-from mineenv.plugins.loading import error_with_location
 from mineenv.storage.manifest import StoredSeries
 
 
-def build_agents(series: list[Series]) -> dict[str, Agent]:
-    """One agent for each label. This is where a constructor refuses its options."""
-    entrants = {each.entrant.label: each.entrant for each in series}
-    agents = {label: entrant.build() for label, entrant in entrants.items()}
-    for label, agent in agents.items():
+def build_agents(series: list[Series], cleanup: ExitStack) -> dict[str, Agent]:
+    """One agent for each label, which `cleanup` closes. A constructor refuses its options here."""
+    agents = {}
+    for label, resolved in {each.agent.label: each.agent for each in series}.items():
+        agent = agents[label] = resolved.build()
+        cleanup.callback(close_agent, agent)
         whole_number(f"The concurrency of {label}", agent.concurrency, 0, 256)
+        warn_of_unusable_hooks(agent, label)
     return agents
 
 
@@ -34,7 +36,7 @@ def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> l
     supported = []
     for each in series:
         try:
-            prepared_by(agents[each.entrant.label], each)
+            prepared_by(agents[each.agent.label], each)
             supported.append(each)
         except InputError as error:
             tell(f"Leaving out {each}. {error}")
@@ -52,11 +54,4 @@ def prepare(series: Series, agent: Agent, stored: StoredSeries) -> None:
 
 
 def prepared_by(agent: Agent, series: Series) -> dict | None:
-    """As JSON gives it back, so that a resumed run sees the very same thing."""
-    try:
-        prepared = agent.prepare(series.rules)
-        return None if prepared is None else json.loads(json.dumps({**prepared}, allow_nan=False))
-    except MineenvError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise InputError(f"Cannot prepare {series}: {error_with_location(error)}.") from error
+    return call_prepare(agent, series.rules, str(series))

@@ -1,5 +1,6 @@
 """Runs an experiment: checks it, finds what is missing from its folder, and plays that."""
 
+import weakref
 from collections import defaultdict
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from mineenv.bench.experiment import Experiment, plan
 from mineenv.bench.experiment_file import experiment_text
 from mineenv.bench.preparation import build_agents, check_no_guess, drop_unsupported_series, prepare
 from mineenv.bench.series import stored_series
-from mineenv.bench.workers.backlog import PROBATION, Backlog
+from mineenv.bench.workers.backlog import EARLY_STOP_GAMES, Backlog
 from mineenv.bench.workers.dispatch import Job, dispatch
 from mineenv.bench.workers.executors import (
     Executor,
@@ -51,27 +52,32 @@ class Runner:
         self._experiment, self._options = experiment, options
         self._plan = plan(experiment)
         self._series, self._games = self._plan.series, self._plan.games
-        self._agents = build_agents(self._series)
-        check_no_guess(self._series)
-        if experiment.agents is None:
-            self._series = drop_unsupported_series(self._series, self._agents)
+        with ExitStack() as cleanup:
+            self._agents = build_agents(self._series, cleanup)
+            check_no_guess(self._series)
+            if experiment.agents is None:
+                self._series = drop_unsupported_series(self._series, self._agents)
+            # `run` calls this. If it never does, the agents close when the runner is dropped.
+            self._close_agents = weakref.finalize(self, cleanup.pop_all().close)
 
     def run(self, folder: Path, command: str) -> list[str]:
         """Returns a line for each series that could not be finished."""
-        with Store(folder) as self._store, ExitStack() as self._open:
+        with ExitStack() as self._open:
+            self._open.callback(self._close_agents)
+            self._store = self._open.enter_context(Store(folder))
             self._client = None
             if self._options.scheduler is not None:
                 from mineenv.bench.workers.cluster import connect
 
                 self._client = self._open.enter_context(closing(connect(self._options.scheduler)))
             self._merge_with_stored_run(command)
-            crews = self._crews()
+            executors = self._executors()
             if self._games is None:
-                self._choose_games(crews)
+                self._choose_games(executors)
             self._save()
             if self._plan.layouts:
                 self._store.keep_layouts(self._plan.layouts)
-            return self._play(crews)
+            return self._play(executors)
 
     def _merge_with_stored_run(self, command: str) -> None:
         """Prepares each series, and gives it its index in the stored run."""
@@ -86,52 +92,52 @@ class Runner:
         self._indexes = self._store.merge_manifest(
             asked, command, games_given=self._games is not None
         )
-        self._stored = [self._store.manifest.series[series_index] for series_index in self._indexes]
+        self._stored = [self._store.manifest.series[index] for index in self._indexes]
         for series, stored in zip(self._series, self._stored, strict=True):
             prepare(series, self._agents[stored.agent], stored)
         self._supported = [
             i for i, stored in enumerate(self._stored) if not stored.unsupported_reason
         ]
 
-    def _crews(self) -> list[Executor]:
-        """The crew of each series."""
+    def _executors(self) -> list[Executor]:
+        """The executor of each series."""
         series, options = self._series, self._options
-        crews: dict[str, Executor] = {}
+        executors: dict[str, Executor] = {}
         for label, agent in self._agents.items():
             if agent.concurrency:
-                crews[label] = self._open.enter_context(closing(ThreadExecutor(series, agent)))
+                executors[label] = self._open.enter_context(closing(ThreadExecutor(series, agent)))
         shared: Executor
         if self._client is not None:
             from mineenv.bench.workers.cluster import ClusterExecutor
 
             shared = ClusterExecutor(series, self._client)
         elif options.inline and options.jobs == 1 and series[0].timeout is None:
-            shared = InlineExecutor(series, lambda i: series[i].entrant.build())
+            shared = InlineExecutor(series)
         else:
             shared = ProcessExecutor(series, options.jobs or usable_cores())
         self._open.callback(shared.close)
-        return [crews.get(each.entrant.label, shared) for each in series]
+        return [executors.get(each.agent.label, shared) for each in series]
 
-    def _choose_games(self, crews: list[Executor]) -> None:
+    def _choose_games(self, executors: list[Executor]) -> None:
         wanted = self._experiment.precision
         assert wanted is not None
         size = precision.pilot_size(wanted)
-        jobs = [Job(i, Backlog(size), crews[i]) for i in self._supported]
+        jobs = [Job(i, Backlog(size), executors[i]) for i in self._supported]
         self._announce(jobs)
         shards: dict[int, list[Shard]] = defaultdict(list)
         dispatch(jobs, lambda i, shard: shards[i].append(shard), self._options.progress, True)
         pilots = defaultdict(list)
         for job in jobs:
-            if not job.backlog.failed_probation:
+            if not job.backlog.failed_all_first_games:
                 pilots[self._series[job.series].labels[:2]].append(shards[job.series])
         games = precision.games_needed(list(pilots.values()), wanted)
         tell(f"A pilot of {size:,} practice games calls for {games:,} games each, for ±{wanted:g}.")
         for stored in self._stored:
             stored.games = max(stored.games, games)
 
-    def _play(self, crews: list[Executor]) -> list[str]:
+    def _play(self, executors: list[Executor]) -> list[str]:
         run = self._store.clean_up_and_read()
-        jobs = [Job(i, _backlog(run, self._indexes[i]), crews[i]) for i in self._supported]
+        jobs = [Job(i, _backlog(run, self._indexes[i]), executors[i]) for i in self._supported]
         if held := sum(run.played(series_index) for series_index in self._indexes):
             due = sum(len(job.backlog) for job in jobs)
             tell(f"{run.folder} holds {held:,} of these games already; {due:,} are left to play.")
@@ -143,8 +149,10 @@ class Runner:
             jobs, lambda i, shard: self._store.add(self._indexes[i], shard), self._options.progress
         )
         for job in jobs:
-            if job.backlog.failed_probation:
-                self._stored[job.series].stopped = f"It failed all of its first {PROBATION} games."
+            if job.backlog.failed_all_first_games:
+                self._stored[
+                    job.series
+                ].stopped = f"It failed all of its first {EARLY_STOP_GAMES} games."
                 self._save()
         return [
             f"{series} has no score. {stored.unsupported_reason}"
@@ -161,7 +169,7 @@ class Runner:
     def _announce(self, jobs: list[Job]) -> None:
         for job in jobs:
             series, games = self._series[job.series], len(job.backlog)
-            agent = self._agents[series.entrant.label]
+            agent = self._agents[series.agent.label]
             if games and (message := agent.announce(series.rules, games)):
                 tell(f"{series}: {message}")
 
@@ -171,10 +179,10 @@ def _backlog(run: StoredRun, series_index: int) -> Backlog:
     early = [
         OUTCOMES.index(outcome) in FAILURES
         for shard in shards
-        if shard.games.start < PROBATION
+        if shard.games.start < EARLY_STOP_GAMES
         for outcome in run.read(shard, ["outcome"])["outcome"].to_pylist()
     ]
     games = run.manifest.series[series_index].games
     return Backlog(
-        games, [s.games for s in shards], min(len(early), PROBATION) if all(early) else None
+        games, [s.games for s in shards], min(len(early), EARLY_STOP_GAMES) if all(early) else None
     )

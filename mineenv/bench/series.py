@@ -16,7 +16,7 @@ from mineenv.storage.manifest import StoredSeries
 class Series:
     rules: Rules
     mechanic_label: str
-    entrant: ResolvedAgent
+    agent: ResolvedAgent
     seed: int
     timeout: float | None = None
     layouts: list[Layout] | None = None  # game i is played on layout i
@@ -24,7 +24,7 @@ class Series:
 
     @property
     def labels(self) -> tuple[str, str, str]:
-        return self.rules.board.name, self.mechanic_label, self.entrant.label
+        return self.rules.board.name, self.mechanic_label, self.agent.label
 
     def __str__(self) -> str:
         return "{2} on {0} {1}".format(*self.labels)
@@ -53,6 +53,6 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         mechanic_parts=identity_of(rules.mechanic),
         mechanic_description=rules.mechanic.describe(),
         users_rules=bool(user_parts(rules.mechanic)),
-        agent_spec=series.entrant.spec,
-        agent_identity=series.entrant.identity(),
+        agent_spec=series.agent.spec,
+        agent_identity=series.agent.identity(),
     )

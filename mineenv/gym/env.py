@@ -88,6 +88,9 @@ class MinesweeperEnv(gymnasium.Env):
     def render(self) -> Any:
         return render(self._view(), self.render_mode)
 
+    def _status(self) -> Status:
+        return self._episodes.arena.status(0)
+
     def _view(self) -> np.ndarray:
         if not self._started:
             raise gymnasium.error.ResetNeeded(NOT_RESET)

@@ -11,7 +11,7 @@ from mineenv.game.layout import cell_index, fixed_layout
 from mineenv.game.rules import Rules
 
 _KEYS = ("game", "mines", "start")
-_LAST_GAME = 2**62  # leaves room to count on in 64 bits
+LAST_GAME = 2**62  # leaves room to count on in 64 bits
 
 
 class ResetOptions(NamedTuple):
@@ -31,7 +31,7 @@ def read_options(rules: Rules, options: Mapping[str, Any]) -> ResetOptions:
     if "start" in options:
         raise InputError("The reset option 'start' belongs to a fixed layout. Give 'mines' too.")
     if "game" in options:
-        return ResetOptions(game=whole_number("The option 'game'", options["game"], 0, _LAST_GAME))
+        return ResetOptions(game=whole_number("The option 'game'", options["game"], 0, LAST_GAME))
     return ResetOptions()
 
 

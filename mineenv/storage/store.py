@@ -74,9 +74,7 @@ class Store:
         self.manifest.invocations.append(
             Invocation(command=command, started=now, versions=versions())
         )
-        indexes = {
-            series.labels: series_index for series_index, series in enumerate(self.manifest.series)
-        }
+        indexes = {series.labels: index for index, series in enumerate(self.manifest.series)}
         for series in asked.series:
             if series.labels in indexes:
                 stored = self.manifest.series[indexes[series.labels]]
@@ -92,11 +90,9 @@ class Store:
         write_atomically(self.folder / FILE_NAME, text.encode(), durable=True)
         _make(self.folder / GAMES, exist_ok=True)
         write_atomically(self.folder / "experiment.toml", experiment_text.encode())
-        for series_index, series in enumerate(self.manifest.series):
+        for index, series in enumerate(self.manifest.series):
             if series.prepared is not None:  # a file of its own, to hand to a later run
-                name = re.sub(r"\W+", "-", f"{series_index:03} {series.board} {series.mechanic}")[
-                    :100
-                ]
+                name = re.sub(r"\W+", "-", f"{index:03} {series.board} {series.mechanic}")[:100]
                 _make(self.folder / PREPARED, exist_ok=True)
                 text = json.dumps(series.prepared, indent=1) + "\n"
                 write_atomically(self.folder / PREPARED / f"{name}.json", text.encode())
@@ -107,8 +103,10 @@ class Store:
             _make(self.folder / LAYOUTS, exist_ok=True)
             write_layouts(self.folder / LAYOUTS, layouts.board, layouts.games)
 
-    def add(self, series: int, shard: Shard) -> None:
-        write_atomically(shard_file(self.folder, series, shard.games, shard.data).path, shard.data)
+    def add(self, series_index: int, shard: Shard) -> None:
+        write_atomically(
+            shard_file(self.folder, series_index, shard.games, shard.data).path, shard.data
+        )
 
     def clean_up_and_read(self) -> StoredRun:
         """What is stored, once half-written files are gone and damaged ones are set aside."""

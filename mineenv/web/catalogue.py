@@ -2,9 +2,11 @@
 
 import copy
 import threading
+from contextlib import ExitStack
 from typing import Any
 
 from mineenv.agent.base import Agent
+from mineenv.agent.lifecycle import close_agent
 from mineenv.agent.registry import ResolvedAgent, agent_class, agent_names, resolve_agent
 from mineenv.errors import InputError, match_name
 from mineenv.game.board import PRESETS, Board, parse_board
@@ -23,11 +25,21 @@ class Catalogue:
     def __init__(self, agents: list[str], mechanics: list[str]) -> None:
         named = [resolve_agent(spec) for spec in agents]
         self._entrants = {each.label: each for each in [*_ready_agents(), *named]}
-        self._built = {each.label: each.build() for each in named}  # refuses bad options now
         self._prepared: dict[tuple[str, Rules], Any] = {}
         self._preparing = {label: threading.Lock() for label in self._entrants}
         whole = [parse_mechanic(spec) for spec in mechanics]
         self._mechanics = {each.name: each for each in whole}
+
+        self._built: dict[str, Agent] = {}
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            for label, resolved in {each.label: each for each in named}.items():
+                self._built[label] = resolved.build()  # refuses bad options now
+            on_failure.pop_all()
+
+    def close(self) -> None:
+        while self._built:
+            close_agent(self._built.popitem()[1])
 
     def options(self) -> dict[str, Any]:
         reveals = list(dict.fromkeys([*SLOTS["reveal"].built_in, *self._mechanics]))

@@ -6,11 +6,11 @@ import time
 
 from fastapi import HTTPException
 
+from mineenv.web.agent_session import AgentSession
 from mineenv.web.live_game import LiveGame
-from mineenv.web.seat import AgentSession
 
 MOST_GAMES = 200
-_ABANDONED = 30 * 60  # seconds
+_ABANDONED_SECONDS = 30 * 60
 
 
 class Lobby:
@@ -18,14 +18,20 @@ class Lobby:
         self._games: dict[str, tuple[LiveGame, AgentSession]] = {}
         self._lock = threading.Lock()
 
-    def add(self, game: LiveGame, seat: AgentSession, replaces: str | None) -> str:
+    def add(self, game: LiveGame, session: AgentSession, replaces: str | None) -> str:
         with self._lock:
-            self._games.pop(replaces or "", None)
+            dropped = self._games.pop(replaces or "", None)
             if len(self._games) >= MOST_GAMES:
-                self._make_room()
+                dropped = self._games.pop(self._least_needed())
             name = secrets.token_urlsafe(12)
-            self._games[name] = game, seat
+            self._games[name] = game, session
+        if dropped:
+            dropped[1].close()
         return name
+
+    def close(self) -> None:
+        for _, session in list(self._games.values()):
+            session.close()
 
     def find(self, name: str) -> tuple[LiveGame, AgentSession]:
         if (found := self._games.get(name)) is None:
@@ -33,13 +39,15 @@ class Lobby:
         found[0].touched = time.monotonic()
         return found
 
-    def _make_room(self) -> None:
+    def _least_needed(self) -> str:
         """A game that someone is in the middle of is never dropped for a new one."""
         spare = {
             name: game.touched
             for name, (game, _) in self._games.items()
-            if game.is_over or not game.moves or time.monotonic() - game.touched > _ABANDONED
+            if game.is_over
+            or not game.moves
+            or time.monotonic() - game.touched > _ABANDONED_SECONDS
         }
         if not spare:
             raise HTTPException(429, f"{MOST_GAMES} games are in progress. Finish one first.")
-        del self._games[min(spare, key=spare.__getitem__)]
+        return min(spare, key=spare.__getitem__)

@@ -19,13 +19,13 @@ from mineenv.errors import InputError, MineenvError
 from mineenv.game.files.layout_file import parse_mbf
 from mineenv.game.files.position_file import mine_text
 from mineenv.web import answers
+from mineenv.web.agent_session import AgentSession
 from mineenv.web.archive import Archive
 from mineenv.web.catalogue import Catalogue
 from mineenv.web.form import Choice
 from mineenv.web.gate import Gate
 from mineenv.web.live_game import LiveGame, board_facts
 from mineenv.web.lobby import Lobby
-from mineenv.web.seat import AgentSession
 
 Json = dict[str, Any]
 
@@ -56,7 +56,8 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
     app.add_middleware(Gate, host=host)
     app.add_exception_handler(MineenvError, _our_error)
     app.add_exception_handler(RequestValidationError, _malformed)
-    _add_games(app, catalogue, Lobby())
+    app.state.lobby = Lobby()
+    _add_games(app, catalogue, app.state.lobby)
     if archive is not None:
         _add_archive(app, archive)
 
@@ -99,10 +100,10 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
 
     @app.post("/api/games/{name}/step")
     async def step(name: str, asked: Turn) -> Json:
-        game, seat = lobby.find(name)
+        game, session = lobby.find(name)
 
         def take_turn() -> Json:
-            turn = seat.step(asked.agent)
+            turn = session.step(asked.agent)
             with game.lock:
                 return game.state() | {"turn": turn}
 
@@ -110,9 +111,9 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
 
     @app.post("/api/games/{name}/recall")
     def recall(name: str) -> Json:
-        game, seat = lobby.find(name)
+        game, session = lobby.find(name)
         with game.lock:
-            seat.recall()
+            session.cancel_move()
             return game.state()
 
     @app.get("/api/games/{name}/answer")

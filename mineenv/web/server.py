@@ -5,6 +5,7 @@ import gc
 import socket
 import threading
 import webbrowser
+from contextlib import closing
 
 import uvicorn
 
@@ -20,7 +21,7 @@ from mineenv.web.routes import build_app
 def serve(
     catalogue: Catalogue, archive: Archive | None, host: str, port: int, browse: bool
 ) -> None:
-    with _listen(host, port) as listener:
+    with closing(catalogue), _listen(host, port) as listener:
         app = build_app(catalogue, archive, host)
         _warm_up()
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
@@ -33,7 +34,8 @@ def serve(
         config = uvicorn.Config(
             app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1
         )
-        uvicorn.Server(config).run([listener])
+        with closing(app.state.lobby):
+            uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

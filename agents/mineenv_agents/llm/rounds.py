@@ -35,7 +35,7 @@ class _OnTrial(Hooked):
             action = None if self.fault else super().act(observation)
         except HookError as error:
             self.fault, action = error, None
-        self.ended_on_proof[-1] = self.reason.startswith(("Primary", "Advanced"))
+        self.ended_on_proof[-1] = self.moves_are_proved
         return action
 
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from mineenv.storage.shard import Shard
 
-PROBATION = 20  # an agent that fails all of these first games is stopped
+EARLY_STOP_GAMES = 20  # an agent that fails all of these first games is stopped
 _TASK_SECONDS = 1.5
 _SHORTEST_SECONDS = 0.2
 _FIRST_TASK = 4
@@ -31,15 +31,15 @@ class Backlog:
         return sum(map(len, self._missing))
 
     @property
-    def failed_probation(self) -> bool:
-        return self._early_failures == PROBATION and len(self) > 0
+    def failed_all_first_games(self) -> bool:
+        return self._early_failures == EARLY_STOP_GAMES and len(self) > 0
 
     def take(self, workers: int, one_game: bool) -> range | None:
         if not self._missing:
             return None
         gap = self._missing[0]
         if self._early_failures is not None:
-            gap = range(gap.start, min(gap.stop, PROBATION))
+            gap = range(gap.start, min(gap.stop, EARLY_STOP_GAMES))
         # Toward the end tasks shrink, so that the workers finish together.
         fair_share = max(len(self) / workers, self._games_a_second * _SHORTEST_SECONDS)
         size = min(self._games_a_second * _TASK_SECONDS, fair_share, _MOST_GAMES)

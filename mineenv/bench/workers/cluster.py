@@ -1,4 +1,4 @@
-"""The crew that plays on dask.distributed. Each Dask thread keeps a guarded worker process."""
+"""Plays on dask.distributed. Each Dask thread keeps a supervised worker process."""
 
 import threading
 import uuid
@@ -10,16 +10,15 @@ from typing import Any
 
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import WorkerPayload, pack
-from mineenv.bench.workers.supervisor import WorkerSupervisor
+from mineenv.bench.workers.supervisor import WorkerSupervisor, close_together
 from mineenv.errors import InputError, MineenvError, one_line
 from mineenv.notices import tell
 from mineenv.storage.manifest import digest, versions
 from mineenv.storage.shard import Shard
 
 _CONNECT_SECONDS = 10
-_guards: dict[
-    int, tuple[str, WorkerSupervisor]
-] = {}  # on a Dask worker: each thread's run and guard
+# On a Dask worker: the run that each thread is playing, and its supervisor.
+_supervisors: dict[int, tuple[str, WorkerSupervisor]] = {}
 
 
 def connect(address: str) -> Any:
@@ -54,7 +53,7 @@ class ClusterExecutor:
     def __init__(self, series: list[Series], client: Any) -> None:
         self._client, self._run = client, uuid.uuid4().hex
         # A task's result, unlike scattered data, is made again if the worker that holds it dies.
-        self._parcel = client.submit(_unwrap, _Opaque(pack(series, remote=True)), pure=False)
+        self._payload = client.submit(_unwrap, _Opaque(pack(series, remote=True)), pure=False)
         self._running: set[Any] = set()
         self._waiting = False
 
@@ -74,8 +73,8 @@ class ClusterExecutor:
 
     def submit(self, task: Task) -> Future[Shard]:
         future: Future[Shard] = Future()
-        order = _Opaque((self._run, _installed(), task))
-        remote = self._client.submit(_play, self._parcel, order, pure=False)
+        request = _Opaque((self._run, _installed(), task))
+        remote = self._client.submit(_play, self._payload, request, pure=False)
         self._running.add(remote)
 
         def settle(done: Any) -> None:
@@ -92,7 +91,7 @@ class ClusterExecutor:
     def close(self) -> None:
         with suppress(Exception):
             self._client.cancel(list(self._running))
-            self._client.run(_dismiss, self._run, on_error="ignore")
+            self._client.run(_close_supervisors, self._run, on_error="ignore")
 
 
 class _Opaque:
@@ -102,31 +101,29 @@ class _Opaque:
         self.value = value
 
 
-def _unwrap(parcel: _Opaque) -> _Opaque:
-    return parcel
+def _unwrap(payload: _Opaque) -> _Opaque:
+    return payload
 
 
-def _play(parcel: _Opaque, order: _Opaque) -> _Opaque:
-    run, installed, task = order.value
+def _play(payload: _Opaque, request: _Opaque) -> _Opaque:
+    run, installed, task = request.value
     try:
         _refuse_mismatch(installed, _installed(), "A Dask worker")  # it may have joined late
-        return _Opaque(_guard(run, parcel.value).play(task))
+        return _Opaque(_supervisor(run, payload.value).play(task))
     except MineenvError as error:
         return _Opaque(error)
 
 
-def _guard(run: str, parcel: WorkerPayload) -> WorkerSupervisor:
+def _supervisor(run: str, payload: WorkerPayload) -> WorkerSupervisor:
     thread = threading.get_ident()
-    if thread in _guards and _guards[thread][0] != run:
-        _guards.pop(thread)[1].close()
-    return _guards.setdefault(thread, (run, WorkerSupervisor(parcel)))[1]
+    if thread in _supervisors and _supervisors[thread][0] != run:
+        _supervisors.pop(thread)[1].close()
+    return _supervisors.setdefault(thread, (run, WorkerSupervisor(payload)))[1]
 
 
-def _dismiss(run: str) -> None:
-    for thread, (owner, guard) in list(_guards.items()):
-        if owner == run:
-            del _guards[thread]
-            guard.close()
+def _close_supervisors(run: str) -> None:
+    threads = [thread for thread, (owner, _) in list(_supervisors.items()) if owner == run]
+    close_together([_supervisors.pop(thread)[1] for thread in threads])
 
 
 @cache

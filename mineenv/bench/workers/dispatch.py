@@ -1,4 +1,4 @@
-"""Keeps the crews busy until every backlog is empty."""
+"""Keeps the executors busy until every backlog is empty."""
 
 import sys
 from collections import Counter
@@ -18,7 +18,7 @@ from mineenv.storage.shard import Shard
 class Job(NamedTuple):
     series: int
     backlog: Backlog
-    crew: Executor
+    executor: Executor
 
 
 def dispatch(
@@ -57,7 +57,7 @@ def dispatch(
                     warned.add(job.series)
                     tell(shard.warning)
             if error and not any(
-                isinstance(job.crew, ThreadExecutor) for job, _ in running.values()
+                isinstance(job.executor, ThreadExecutor) for job, _ in running.values()
             ):
                 break  # only games that were paid for are worth the wait
     if error:
@@ -67,13 +67,15 @@ def dispatch(
 def _hand_out(
     jobs: list[Job], running: dict[Future[Shard], tuple[Job, Task]], practice: bool
 ) -> None:
-    busy = Counter(job.crew for job, _ in running.values())
-    sizes = {crew: crew.size for crew in {job.crew for job in jobs}}
+    busy = Counter(job.executor for job, _ in running.values())
+    sizes = {executor: executor.size for executor in {job.executor for job in jobs}}
     for job in jobs:
-        while busy[job.crew] < sizes[job.crew]:
-            games = job.backlog.take(sizes[job.crew], one_game=isinstance(job.crew, ThreadExecutor))
+        while busy[job.executor] < sizes[job.executor]:
+            games = job.backlog.take(
+                sizes[job.executor], one_game=isinstance(job.executor, ThreadExecutor)
+            )
             if games is None:
                 break
             task = Task(job.series, games, practice)
-            running[job.crew.submit(task)] = job, task
-            busy[job.crew] += 1
+            running[job.executor.submit(task)] = job, task
+            busy[job.executor] += 1

@@ -1,4 +1,4 @@
-"""Crews play tasks: in worker processes, or in threads of this process."""
+"""Executors play tasks: in worker processes, or in threads of this process."""
 
 import copy
 import os
@@ -13,7 +13,7 @@ from mineenv.agent.base import Agent
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import pack
 from mineenv.bench.workers.status import WorkerStatus
-from mineenv.bench.workers.supervisor import WorkerSupervisor
+from mineenv.bench.workers.supervisor import WorkerSupervisor, close_together
 from mineenv.notices import tell_compiling
 from mineenv.storage.shard import Shard
 
@@ -38,10 +38,10 @@ def usable_cores() -> int:
 class _Threads:
     """Daemon threads, unlike an executor's, let Ctrl-C end a run while a request is waiting."""
 
-    def __init__(self, players: list[Play]) -> None:
-        self.size = len(players)
+    def __init__(self, play_functions: list[Play]) -> None:
+        self.size = len(play_functions)
         self._tasks: SimpleQueue[tuple[Task, Future[Shard]] | None] = SimpleQueue()
-        for play in players:
+        for play in play_functions:
             threading.Thread(target=self._serve, args=(play,), daemon=True).start()
 
     def submit(self, task: Task) -> Future[Shard]:
@@ -55,27 +55,29 @@ class _Threads:
 
     def _serve(self, play: Play) -> None:
         while item := self._tasks.get():
-            _settle(item[1], play, item[0])
+            _play_into(item[1], play, item[0])
 
 
 class ProcessExecutor(_Threads):
     def __init__(self, series: list[Series], size: int) -> None:
-        parcel = pack(series, remote=False)
-        self._guards = [WorkerSupervisor(parcel, tell_compiling) for _ in range(size)]
-        super().__init__([guard.play for guard in self._guards])
+        payload = pack(series, remote=False)
+        self._supervisors = [WorkerSupervisor(payload, tell_compiling) for _ in range(size)]
+        super().__init__([supervisor.play for supervisor in self._supervisors])
 
     def close(self) -> None:
-        for guard in self._guards:
-            guard.close()
+        close_together(self._supervisors)
         super().close()
 
 
 class ThreadExecutor(_Threads):
-    """Shallow copies of one agent, so that they can share a client and a budget."""
+    """Shallow copies of one agent, so that they can share a client and a budget.
+
+    The copies are never closed: whoever built the agent closes it, and so what they share.
+    """
 
     def __init__(self, series: list[Series], agent: Agent) -> None:
         count = agent.concurrency
-        super().__init__([_player(series, lambda _: copy.copy(agent)) for _ in range(count)])
+        super().__init__([_play_with_copy(series, agent) for _ in range(count)])
 
 
 class InlineExecutor:
@@ -83,31 +85,33 @@ class InlineExecutor:
 
     size = 1
 
-    def __init__(self, series: list[Series], agent_of: Callable[[int], Agent]) -> None:
-        self._play = _player(series, agent_of)
+    def __init__(self, series: list[Series]) -> None:
+        from mineenv.bench.workers.task_runner import SeriesRunners
+
+        self._runners = SeriesRunners(series.__getitem__, WorkerStatus(), keep=1)
 
     def submit(self, task: Task) -> Future[Shard]:
         future: Future[Shard] = Future()
-        _settle(future, self._play, task)
+        _play_into(future, self._runners.play, task)
         return future
 
     def close(self) -> None:
-        pass
+        self._runners.close()
 
 
-def _player(series: list[Series], agent_of: Callable[[int], Agent]) -> Play:
+def _play_with_copy(series: list[Series], agent: Agent) -> Play:
     from mineenv.bench.workers.task_runner import TaskRunner
 
     @lru_cache(maxsize=1)
-    def player(index: int) -> TaskRunner:
-        agent = agent_of(index)
-        agent.prepared = series[index].prepared
-        return TaskRunner(series[index], agent, WorkerStatus())
+    def task_runner(index: int) -> TaskRunner:
+        duplicate = copy.copy(agent)
+        duplicate.prepared = series[index].prepared
+        return TaskRunner(series[index], duplicate, WorkerStatus())
 
-    return lambda task: player(task.series).play(task)
+    return lambda task: task_runner(task.series).play(task)
 
 
-def _settle(future: Future[Shard], play: Play, task: Task) -> None:
+def _play_into(future: Future[Shard], play: Play, task: Task) -> None:
     try:
         future.set_result(play(task))
     except Exception as error:

@@ -1,4 +1,4 @@
-"""A worker's pulse: what it is playing, in memory that outlives a crash or a hang."""
+"""What a worker is playing, in memory that outlives a crash or a hang."""
 
 import mmap
 import time
@@ -12,7 +12,7 @@ SIZE = 8 * (_MOVES + MOVES_PER_CELL * MAX_SIDE**2)
 
 
 class WorkerStatus:
-    """The worker writes it, and its guard reads it. With no file, nobody else can."""
+    """The worker writes it, and its supervisor reads it. With no file, nobody else can."""
 
     def __init__(self, file: Path | None = None) -> None:
         if file is None:
@@ -31,7 +31,7 @@ class WorkerStatus:
     def end(self) -> None:
         self._words[_COUNT] = 0
 
-    def note(self, opened: int, action: int | None = None) -> None:
+    def record_progress(self, opened: int, action: int | None = None) -> None:
         words = self._words
         words[_OPENED] = opened
         if action is not None:
@@ -63,7 +63,7 @@ class WorkerStatus:
 
     @property
     def opened(self) -> int:
-        """The safe cells open in a game that is played alone; -1 in a batch."""
+        """The safe cells open in a game that is played singly; -1 in a batch."""
         return self._words[_OPENED]
 
     @property

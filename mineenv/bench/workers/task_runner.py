@@ -1,19 +1,30 @@
 """Plays a task of one series in this process, for about one time slice."""
 
 import time
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
 
 from mineenv.agent.base import Agent, BatchAgent, plays_in_batches
+from mineenv.agent.lifecycle import (
+    GameReport,
+    call_on_end,
+    close_agent,
+    find_hook,
+    game_report,
+    stops_the_run,
+)
+from mineenv.agent.loop import error_ending, play_game
+from mineenv.agent.streams import agent_seeds
 from mineenv.arena.arena import Arena
 from mineenv.bench.series import Series, Task
-from mineenv.bench.workers.play import play_batch, play_one, stops_the_run
+from mineenv.bench.workers.play import TimedGame, play_batch
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.errors import MineenvError, one_line
 from mineenv.game.codes import FAILURES
-from mineenv.game.seeding import draws, stream_key
-from mineenv.storage.shard import Records, Shard, make_shard
+from mineenv.game.seeding import stream_key
+from mineenv.storage.shard import Records, Shard, make_shard, one_record
 
 _TIME_SLICE = 2.0  # seconds after which a task hands in what it has
 _MOST_MOVES = 1 << 19  # or after this many moves, which bounds the memory that packing them takes
@@ -23,11 +34,12 @@ _FIRST_BATCH = 4
 
 
 class TaskRunner:
-    def __init__(self, series: Series, agent: Agent, pulse: WorkerStatus) -> None:
-        self._series, self._agent, self._pulse = series, agent, pulse
+    def __init__(self, series: Series, agent: Agent, status: WorkerStatus) -> None:
+        self._series, self._agent, self._status = series, agent, status
         self._largest_batch = min(_BATCH_CELLS // series.rules.cells, 4096)
         self._batch = _FIRST_BATCH
         self._warning = ""
+        self._on_end = find_hook(agent, "on_end")
 
     def play(self, task: Task) -> Shard:
         """Plays the task's first games, or all of them, and at least one."""
@@ -37,10 +49,10 @@ class TaskRunner:
         while left and (not parts or (time.monotonic() < deadline and moves < _MOST_MOVES)):
             if plays_in_batches(self._agent) and not task.singly:
                 games = left[: self._batch]
-                played = self._together(games, task.practice)
+                played = self._play_batch_or_retry_singly(games, task.practice)
             else:
                 games = left[:1]
-                played = [self.alone(games, task.practice)]
+                played = [self.play_single(games, task.practice)]
             parts += played
             moves += sum(len(part.moves) for part in played)
             left = left[len(games) :]
@@ -48,34 +60,49 @@ class TaskRunner:
         shard = make_shard(self._series.labels, rules.cells - rules.mines, task.games.start, parts)
         return shard._replace(warning=self._warning)
 
-    def alone(self, game: range, practice: bool) -> Records:
-        seed = self._start(self._single_arena, game, practice)[0]
-        records = play_one(self._single_arena, self._agent, seed, self._pulse, self._series.timeout)
-        self._pulse.end()
-        return records
+    def play_single(self, games: range, practice: bool) -> Records:
+        arena, agent, status = self._single_arena, self._agent, self._status
+        seed = self._start(arena, games, practice)[0]
+        ending = play_game(TimedGame(arena, status, self._series.timeout), agent, seed)
+        played = status.opened, status.moves, status.seconds
+        status.end()
+        self._call_on_end(arena, [ending.outcome])
+        try:
+            report = GameReport() if ending.error else game_report(agent)
+        except Exception as error:
+            ending, report = error_ending(error), GameReport()
+        return one_record(ending.outcome, *played, detail=ending.detail, **report._asdict())
 
-    def together(self, games: range, practice: bool) -> Records:
+    def play_batch(self, games: range, practice: bool) -> Records:
         assert isinstance(self._agent, BatchAgent)
         seeds = self._start(self._batch_arena, games, practice)
         try:
-            return play_batch(self._batch_arena, self._agent, seeds, self._pulse)
+            return play_batch(self._batch_arena, self._agent, seeds, self._status)
         finally:
-            self._pulse.end()
+            self._status.end()
 
-    def _together(self, games: range, practice: bool) -> list[Records]:
+    def _call_on_end(self, arena: Arena, outcomes: Iterable[int]) -> None:
+        """For the games in the first slots, once their clock has stopped."""
+        if self._on_end is not None:
+            for slot, outcome in enumerate(outcomes):
+                if warning := call_on_end(self._on_end, arena.observe(slot), outcome):
+                    self._warning = f"{self._series}: {warning}"
+
+    def _play_batch_or_retry_singly(self, games: range, practice: bool) -> list[Records]:
         """If a batch goes wrong, its games are played singly to find the ones at fault."""
         try:
-            records = self.together(games, practice)
+            records = self.play_batch(games, practice)
         except BaseException as error:
             if stops_the_run(error):
                 raise
-            parts = [self.alone(range(game, game + 1), practice) for game in games]
+            parts = [self.play_single(range(game, game + 1), practice) for game in games]
             if not any(part.outcome[0] in FAILURES for part in parts):
                 self._warning = (
                     f"{self._series} failed in a batch but not in its games one by one, so they "
                     f"were played that way: {one_line(error)}."
                 )
             return parts
+        self._call_on_end(self._batch_arena, records.outcome)
         allowed = min(_BATCH_SECONDS, (self._series.timeout or np.inf) / 4)
         fits = allowed * len(games) / max(float(records.seconds.sum()), 1e-6)
         self._batch = int(max(1, min(fits, 16 * self._batch, self._largest_batch)))
@@ -88,8 +115,8 @@ class TaskRunner:
         key = stream_key(series.seed, "practice-board" if practice else "board")
         layouts = series.layouts and series.layouts[games.start : games.stop]
         arena.deal(np.arange(len(games)), key, numbers, layouts)
-        seeds = draws(stream_key(series.seed, "practice-agent" if practice else "agent"), numbers)
-        self._pulse.begin(games)
+        seeds = agent_seeds(series.seed, numbers, practice)
+        self._status.begin(games)
         return seeds
 
     @cached_property
@@ -101,8 +128,29 @@ class TaskRunner:
         return Arena(self._series.rules, max(self._largest_batch, _FIRST_BATCH), keep_moves=True)
 
 
-def build_task_runner(series: Series, pulse: WorkerStatus) -> TaskRunner:
-    try:
-        return TaskRunner(series, series.entrant.build(series.prepared), pulse)
-    except MineenvError as error:  # it was built once before, so this is not bad input
-        raise MineenvError(str(error)) from error
+class SeriesRunners:
+    """Builds an agent for each series that it plays. Only the latest few stay open."""
+
+    def __init__(self, series_at: Callable[[int], Series], status: WorkerStatus, keep: int) -> None:
+        self._series_at, self._status, self._keep = series_at, status, keep
+        self._open: dict[int, tuple[Agent, TaskRunner]] = {}  # the least recently used is first
+
+    def play(self, task: Task) -> Shard:
+        if task.series in self._open:
+            self._open[task.series] = self._open.pop(task.series)
+        else:
+            self._close_oldest(leave=self._keep - 1)
+            series = self._series_at(task.series)
+            try:
+                agent = series.agent.build(series.prepared)
+            except MineenvError as error:  # it was built once before, so this is not bad input
+                raise MineenvError(str(error)) from error
+            self._open[task.series] = agent, TaskRunner(series, agent, self._status)
+        return self._open[task.series][1].play(task)
+
+    def close(self) -> None:
+        self._close_oldest(leave=0)
+
+    def _close_oldest(self, leave: int) -> None:
+        while len(self._open) > leave:
+            close_agent(self._open.pop(next(iter(self._open)))[0])

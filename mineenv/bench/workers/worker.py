@@ -1,4 +1,4 @@
-"""A worker process: reads tasks from its guard, and answers each with a shard."""
+"""A worker process: reads tasks from its supervisor, and answers each with a shard."""
 
 import ctypes
 import os
@@ -14,31 +14,33 @@ from typing import IO, Any
 
 from numba.core import event
 
+from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import unpack_code, unpack_series
 from mineenv.bench.workers.status import WorkerStatus
-from mineenv.bench.workers.task_runner import TaskRunner, build_task_runner
+from mineenv.bench.workers.task_runner import SeriesRunners
 from mineenv.errors import MineenvError, one_line
 from mineenv.jit import compile_notice
+from mineenv.storage.shard import Shard
 
 _PR_SET_PDEATHSIG = 1
 
 
-class _ExcuseCompiling(event.Listener):
+class _PauseClockWhileCompiling(event.Listener):
     """Time that Numba takes to compile or load code does not count against a game."""
 
-    def __init__(self, pulse: WorkerStatus) -> None:
-        self._pulse = pulse
+    def __init__(self, status: WorkerStatus) -> None:
+        self._status = status
         self._depth = 0
 
     def on_start(self, started: Any) -> None:
         self._depth += 1
         if self._depth == 1:
-            self._pulse.stop_clock()
+            self._status.stop_clock()
 
     def on_end(self, ended: Any) -> None:
         self._depth -= 1
         if self._depth == 0:
-            self._pulse.restart_clock()
+            self._status.restart_clock()
 
 
 def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
@@ -46,42 +48,65 @@ def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     messages: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(inbox, messages), daemon=True).start()
-    pulse = WorkerStatus(scratch / "pulse")
-    compile_notice.tell = pulse.note_compiling
-    event.register("numba:compiler_lock", _ExcuseCompiling(pulse))
-    parcel = messages.get()
-    if parcel.search_path is not None:  # nothing else goes here, and a killed run cannot tidy up
+    status = WorkerStatus(scratch / "status")
+    compile_notice.tell = status.note_compiling
+    event.register("numba:compiler_lock", _PauseClockWhileCompiling(status))
+    payload = messages.get()
+    if payload.search_path is not None:  # nothing else goes here, and a killed run cannot tidy up
         with suppress(OSError):
-            (scratch / "pulse").unlink()
+            (scratch / "status").unlink()
             scratch.rmdir()
 
     @lru_cache(maxsize=1)
     def install() -> None:
-        unpack_code(parcel, scratch)
+        unpack_code(payload, scratch)
 
-    @lru_cache(maxsize=2)
-    def player(series: int) -> TaskRunner:
+    def series_at(index: int) -> Series:
         install()
-        return build_task_runner(unpack_series(parcel, series), pulse)
+        return unpack_series(payload, index)
 
-    while True:
-        task = messages.get()
-        try:
-            answer: Any = player(task.series).play(task)
-        except MineenvError as error:
-            kind = type(error) if type(error).__module__ == "mineenv.errors" else MineenvError
-            answer = kind(str(error))
-        except Exception as error:
-            answer = MineenvError(f"A worker could not play: {one_line(error)}.")
-        with suppress(OSError, ValueError):  # an agent may have closed it
-            sys.stdout.flush()
-        pickle.dump(answer, outbox)
-        outbox.flush()
+    def close_and_exit(*_: Any) -> None:
+        status.stop_clock()
+        runners.close()
+        _flush_output()
+        os._exit(0)
+
+    runners = SeriesRunners(series_at, status, keep=2)
+    if os.name == "posix" and payload.has_close_hook:
+        signal.signal(signal.SIGUSR2, close_and_exit)
+    try:
+        while (task := messages.get()) is not None:
+            answer = _play(runners, task)
+            _flush_output()
+            pickle.dump(answer, outbox)
+            outbox.flush()
+    finally:
+        runners.close()
+
+
+def _play(runners: SeriesRunners, task: Task) -> Shard | MineenvError:
+    try:
+        return runners.play(task)
+    except MineenvError as error:
+        kind = type(error) if type(error).__module__ == "mineenv.errors" else MineenvError
+        return kind(str(error))
+    except Exception as error:
+        return MineenvError(f"A worker could not play: {one_line(error)}.")
+
+
+def _flush_output() -> None:
+    with suppress(OSError, ValueError):  # an agent may have closed it
+        sys.stdout.flush()
 
 
 def _listen(inbox: IO[bytes], messages: SimpleQueue[Any]) -> None:
+    """None asks the worker to close. A signal gets that through even in the middle of a move."""
     try:
         while True:
-            messages.put(pickle.load(inbox))
+            message = pickle.load(inbox)
+            if message is None and os.name == "posix":
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR2)
+            else:
+                messages.put(message)
     finally:
-        os._exit(0)  # the guard is gone
+        os._exit(0)  # the supervisor is gone

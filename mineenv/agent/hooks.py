@@ -1,0 +1,71 @@
+"""What an agent may set or define besides `reset` and `act`. All of it is optional."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mineenv.game.rules import Rules
+
+
+class _Fallback:
+    """A default method that gives way even to a base class that is listed after `Agent`.
+
+    An agent may inherit something else of the same name, and must still find it.
+    """
+
+    def __init__(self, method: Callable[..., None]) -> None:
+        self._method, self.__doc__ = method, method.__doc__
+
+    def __get__(self, agent: Any, cls: type) -> Any:
+        later_bases = super(OptionalHooks, cls if agent is None else agent)
+        return getattr(later_bases, self._method.__name__, self._method.__get__(agent, cls))
+
+
+class OptionalHooks:
+    """The base class of `Agent`."""
+
+    #: Whether actions from `rules.cells` up, which toggle flags, are legal.
+    uses_flags: bool = False
+    #: If set, it stands in for the source when runs are resumed or combined. Raise it whenever
+    #: the agent's games change.
+    revision: ClassVar[int | None] = None
+    #: Options that cannot change a game, such as limits. They are no part of the agent's label.
+    neutral_options: ClassVar[tuple[str, ...]] = ()
+    #: For agents that wait on a server: this many shallow copies play at once, in threads of the
+    #: main process. 0 plays in worker processes.
+    concurrency: int = 0
+
+    #: Set by the runner: what `prepare` returned for these rules.
+    prepared: dict[str, Any] | None = None
+    #: Set by the runner: whether the options came from a file, which a stranger may have written.
+    from_file: bool = False
+
+    #: Why the last move was made, for the play page.
+    reason: str = ""
+    #: Stored after each game: how many answers were approximate (one number a game, in a batch).
+    approximations: Any = 0
+    #: Stored after each game: anything that JSON can hold, such as a model's replies.
+    transcript: Any = None
+    #: Stored after each game and added up in reports: counts such as {"requests": 3}.
+    usage: dict[str, int] | None = None
+
+    def prepare(self, rules: Rules) -> dict[str, Any] | None:
+        """Work done once for each board and mechanic, before any game. The run keeps the result.
+
+        Its keys "note" (shown under tables), "usage" and "log" are for readers. Any other key is
+        part of the agent's identity.
+        """
+        return None
+
+    def announce(self, rules: Rules, games: int) -> str:
+        """What the user should know, such as a cost, before this many games are played."""
+        return ""
+
+    @_Fallback
+    def on_end(self, observation: np.ndarray, outcome: str) -> None:
+        """Runs after each game, with its last view and an outcome such as "won" or "lost"."""
+
+    @_Fallback
+    def close(self) -> None:
+        """Runs once, when this instance is needed no more."""

@@ -1,0 +1,97 @@
+"""Calls an agent's optional hooks: `prepare` before its games, `on_end` and `close` after."""
+
+import inspect
+import json
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mineenv.agent.base import Agent
+from mineenv.agent.hooks import OptionalHooks
+from mineenv.errors import InputError, MineenvError
+from mineenv.game.codes import OUTCOMES
+from mineenv.game.rules import Rules
+from mineenv.notices import tell
+from mineenv.plugins.loading import error_with_location
+
+_HOOK_ARGUMENTS = {"on_end": ("observation", "outcome"), "close": ()}
+
+
+class GameReport(NamedTuple):
+    """What an agent reports about one game. The texts are JSON."""
+
+    approximations: int = 0
+    transcript: str | None = None
+    usage: str | None = None
+
+
+def game_report(agent: Agent) -> GameReport:
+    usage = {str(key): operator.index(count) for key, count in (agent.usage or {}).items()}
+    return GameReport(
+        int(np.sum(agent.approximations)) if np.any(agent.approximations) else 0,
+        None if agent.transcript is None else json.dumps(agent.transcript),
+        json.dumps(usage) if usage else None,
+    )
+
+
+def stops_the_run(error: BaseException) -> bool:
+    """An agent that misuses the library has failed; any other MineenvError is not its fault."""
+    return isinstance(error, MineenvError | KeyboardInterrupt) and not isinstance(error, InputError)
+
+
+def call_prepare(agent: Agent, rules: Rules, name: str) -> dict[str, Any] | None:
+    """The result as JSON gives it back, so that a resumed run sees the very same thing."""
+    try:
+        prepared = agent.prepare(rules)
+        return None if prepared is None else json.loads(json.dumps({**prepared}, allow_nan=False))
+    except MineenvError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot prepare {name}: {error_with_location(error)}.") from error
+
+
+def defines_method(cls: type[Agent], name: str) -> bool:
+    found = getattr(cls, name, None)
+    is_method = inspect.isfunction(found) or inspect.ismethod(found)
+    return is_method and found is not getattr(OptionalHooks, name)
+
+
+def find_hook(agent: Agent, name: str) -> Callable[..., Any] | None:
+    """The agent's own `on_end` or `close`, but nothing else that happens to have that name."""
+    if not defines_method(type(agent), name) or name in vars(agent):
+        return None
+    method = getattr(agent, name)
+    try:
+        inspect.signature(method).bind(*_HOOK_ARGUMENTS[name])
+    except TypeError:
+        return None
+    return method
+
+
+def warn_of_unusable_hooks(agent: Agent, label: str) -> None:
+    for name, arguments in _HOOK_ARGUMENTS.items():
+        if defines_method(type(agent), name) and not find_hook(agent, name):
+            wanted = f"{name}({', '.join(['self', *arguments])})"
+            tell(f"{label} has a {name} that is not the hook {wanted}, so it is not called.")
+
+
+def call_on_end(on_end: Callable[..., Any], observation: Any, outcome: int) -> str:
+    """Returns a warning if the hook failed. The game is over, so its outcome stands."""
+    try:
+        on_end(observation, OUTCOMES[outcome])
+    except BaseException as error:
+        if stops_the_run(error):
+            raise
+        return f"on_end failed, which changes no outcome: {error_with_location(error)}."
+    return ""
+
+
+def close_agent(agent: Agent) -> None:
+    """A failure is only reported, so that other agents still close and no result is lost."""
+    if close := find_hook(agent, "close"):
+        try:
+            close()
+        except (Exception, SystemExit) as error:
+            tell(f"{type(agent).__name__} could not close: {error_with_location(error)}.")
