@@ -7,6 +7,7 @@ from fastapi import HTTPException
 
 from mineenv import FLAG, HIDDEN, Rules
 from mineenv.web import lobby
+from mineenv.web.agent_session import AgentSession
 from mineenv.web.live_game import LiveGame
 from support import users_agents
 from support.commands import play
@@ -143,9 +144,12 @@ def test_a_full_lobby_drops_an_idle_game_but_never_one_in_progress(monkeypatch):
     room, games = lobby.Lobby(), [LiveGame(Rules(), seed) for seed in range(4)]
     games[0].click(0)
     games[2].click(0)
-    names = [room.add(game, None, None) for game in games[:3]]
+    names = [room.add(game, AgentSession(game, None), None) for game in games[:3]]
     assert room.find(names[0])[0] is games[0]
-    for refused in (lambda: room.find(names[1]), lambda: room.add(games[3], None, None)):
+    for refused in (
+        lambda: room.find(names[1]),
+        lambda: room.add(games[3], AgentSession(games[3], None), None),
+    ):
         with pytest.raises(HTTPException):
             refused()
 
