@@ -20,7 +20,7 @@ class Choice(BaseModel):
     """The settings of a game, as the page's address records them. Others are `mechanic_fields`."""
 
     model_config = ConfigDict(extra="allow", str_max_length=300)
-    __pydantic_extra__: dict[str, str | bool | int | float]
+    __pydantic_extra__: dict[str, str | bool | int | float] = Field(init=False)
 
     board: str = "intermediate"
     mechanic: str = "vanilla"
