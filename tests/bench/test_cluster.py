@@ -88,3 +88,22 @@ def test_games_equal_a_local_run_though_a_worker_dies(dask, tmp_path, monkeypatc
     )
     with pytest.raises(mineenv.InputError, match=r"has mineenv 0\..* but this machine has 9\.9"):
         play("random", jobs=None, scheduler=address)
+
+
+@pytest.mark.slow
+def test_each_agent_on_the_cluster_is_closed_once(dask, tmp_path):
+    class Closing(mineenv.Agent):
+        def __init__(self):
+            self.file = tmp_path / f"{os.getpid()}.closed"
+            self.file.touch()
+
+        def act(self, observation):
+            return None
+
+        def close(self):
+            self.file.write_text(self.file.read_text() + "once")
+
+    mineenv.evaluate([Closing], ["vanilla"], games=40, scheduler=dask[0])
+    closed = [file.read_text() for file in tmp_path.glob("*.closed")]
+    assert len(closed) > 1
+    assert set(closed) == {"once"}

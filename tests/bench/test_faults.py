@@ -44,9 +44,9 @@ def test_an_exception_of_any_kind_keeps_its_traceback():
 
 def test_an_agent_cannot_change_the_rules_that_score_it():
     games = play([users_agents.Meddler, "pafg"], "vanilla", games=3)
-    assert games["detail"][:3].str.contains("Rules.mines cannot be changed").all()
+    assert games["detail"][:3].str.contains("cannot assign to field 'mines'").all()
     assert list(games["progress"][3:]) == list(play("pafg", "vanilla", games=3)["progress"])
-    with pytest.raises(AttributeError, match="lives cannot be changed"):
+    with pytest.raises(AttributeError, match="cannot assign to field 'lives'"):
         mineenv.Rules().mechanic.lives = 9
 
 

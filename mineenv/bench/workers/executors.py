@@ -36,7 +36,7 @@ def usable_cores() -> int:
 
 
 class _Threads:
-    """Daemon threads, unlike an executor's, let Ctrl-C end a run while a request is waiting."""
+    """Daemon threads, unlike a ThreadPoolExecutor's, let Ctrl-C end a run during a request."""
 
     def __init__(self, play_functions: list[Play]) -> None:
         self.size = len(play_functions)
