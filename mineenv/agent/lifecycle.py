@@ -29,8 +29,11 @@ class GameReport(NamedTuple):
 
 def game_report(agent: Agent) -> GameReport:
     usage = {str(key): operator.index(count) for key, count in (agent.usage or {}).items()}
+    approximations = agent.approximations
+    if type(approximations) is not int:  # NumPy is slow on a plain number, and this runs each game
+        approximations = int(np.sum(approximations)) if np.any(approximations) else 0
     return GameReport(
-        int(np.sum(agent.approximations)) if np.any(agent.approximations) else 0,
+        approximations,
         None if agent.transcript is None else json.dumps(agent.transcript),
         json.dumps(usage) if usage else None,
     )

@@ -7,13 +7,14 @@ import numpy as np
 
 from mineenv.game.seeding import draws, stream_key
 
-_STATE = np.arange(3)
+_STATE_WORDS = np.arange(4)
 _FOR_GENERATOR = 1 << 40  # a word far past any that `Streams.random` reaches
 
 
 def agent_seeds(run_seed: int, games: Any, practice: bool = False) -> np.ndarray:
     """The agent's seed for each of these games of a run."""
-    return draws(stream_key(run_seed, "practice-agent" if practice else "agent"), games)
+    key = stream_key(run_seed, "practice-agent" if practice else "agent")
+    return draws(np.full(np.shape(games), key, np.uint64), games)  # quicker than broadcasting
 
 
 def game_generator(seed: np.uint64) -> np.random.Generator:
@@ -22,7 +23,8 @@ def game_generator(seed: np.uint64) -> np.random.Generator:
     The state is set by hand so that `first_words` can tell its first output without building it.
     """
     bits = np.random.SFC64(int(seed))
-    state = np.append(draws(seed, _STATE), np.uint64(0))
+    state = draws(np.full(4, seed, np.uint64), _STATE_WORDS)
+    state[3] = 0  # SFC64's counter
     bits.state = {**bits.state, "state": {"state": state}}
     return np.random.Generator(bits)
 
