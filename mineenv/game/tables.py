@@ -15,7 +15,7 @@ from mineenv.game.compiled.known import FLOODS, ranks_clues
 from mineenv.game.mechanic import Mechanic
 from mineenv.game.parts.clues import ClueEncoding
 from mineenv.game.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
-from mineenv.game.parts.options import options_of
+from mineenv.game.parts.options import options_of, working_copy
 from mineenv.plugins.loading import error_with_location
 
 MAX_NEIGHBORS = 48  # a set of counts must fit one 64-bit word
@@ -45,11 +45,11 @@ class Tables(NamedTuple):
 
 
 def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
-    grid = build_grid(mechanic.neighborhood, board.rows, board.cols)
+    grid = build_grid(working_copy(mechanic.neighborhood), board.rows, board.cols)
     cells = np.arange(board.rows * board.cols)
     return Tables(
         grid=grid,
-        shown=_shown_table(mechanic.clues, int(grid.degree.max())),
+        shown=_shown_table(working_copy(mechanic.clues), int(grid.degree.max())),
         color=((cells // board.cols + cells % board.cols) % 2).astype(np.uint8),
         cumulative_zero_weight=_cumulative_zero_weight(grid.degree, board.mines),
         mines=board.mines,

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 from collections.abc import Mapping
 from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ def _spelled_out(value: Any, within: tuple[int, ...]) -> str:
     """`within` holds the containers around `value`, so that one which holds itself has an end."""
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if isinstance(value, str | bytes | int | float | enum.Enum | None):
         return repr(value)
     if isinstance(value, Path):
@@ -45,16 +48,27 @@ def _spelled_out(value: Any, within: tuple[int, ...]) -> str:
         return "[" + ", ".join(_spelled_out(item, within) for item in value) + "]"
     if value is inspect.Parameter.empty:
         return "no value"
-    return _pickled(value)
+    return _object(value, within)
 
 
-def _pickled(value: Any) -> str:
-    import cloudpickle
-
-    try:
-        return f"{type(value).__name__} {_digest(cloudpickle.dumps(value))}"
-    except Exception:  # such as a lock or an open file, which is then equal only to itself
-        return f"{type(value).__name__} at {id(value):x}"
+def _object(value: Any, within: tuple[int, ...]) -> str:
+    """By its kind and its state. A pickle's bytes would differ from one process to the next."""
+    if inspect.isfunction(value):
+        closure = [cell.cell_contents for cell in value.__closure__ or ()]
+        parts: Any = [value.__code__, value.__defaults__, value.__kwdefaults__, closure]
+    elif isinstance(value, CodeType):
+        parts = [value.co_code, value.co_consts, value.co_names]
+    elif isinstance(value, type | ModuleType):
+        return value.__name__
+    else:
+        try:
+            reduced = value.__reduce_ex__(4)
+        except Exception:  # such as a lock or an open file, which holds nothing to tell apart
+            return type(value).__name__
+        if isinstance(reduced, str):  # a global, such as a NumPy function
+            return reduced
+        parts = [*reduced[1:3], *(list(items) for items in reduced[3:5] if items)]
+    return f"{type(value).__name__}{_spelled_out(parts, within)}"
 
 
 def _digest(data: bytes) -> str:

@@ -28,7 +28,9 @@ class Unwritable:
     content: str
 
 
-def split_spec(spec: str, prefixes: Iterable[str] = ()) -> tuple[str, dict[str, str]]:
+def split_spec(
+    spec: str, prefixes: Iterable[str] = (), quotes: bool = True
+) -> tuple[str, dict[str, str]]:
     """The target and its options. A key may be `PREFIX.key` for one of `prefixes`.
 
     A colon or comma separates only when `key=` follows, so Windows paths, model names and JSON need
@@ -43,7 +45,7 @@ def split_spec(spec: str, prefixes: Iterable[str] = ()) -> tuple[str, dict[str, 
         name, start = found[1], found.end()
         if name in options:
             raise InputError(f"Option {name!r} appears twice in {spec!r}. Give it once.")
-        quoted = _QUOTED.match(text, start)
+        quoted = _QUOTED.match(text, start) if quotes else None
         if quoted and (quoted.end() == len(text) or next_key.match(text, quoted.end())):
             found, mark = next_key.match(text, quoted.end()), quoted[1][0]
             options[name] = quoted[1][1:-1].replace(mark * 2, mark)
@@ -74,16 +76,19 @@ def written_options(constructor: Callable[..., Any], options: Mapping[str, Any])
 
 
 def _written(value: Any, annotation: Any) -> str:
+    from pydantic_core import to_json
+
     if isinstance(value, Path) and annotation is not Any:
         return str(value.expanduser().resolve())
     plain = value.item() if isinstance(value, np.generic) else value
     ways = [format_value(plain), f"literal({plain!r})"]
     if isinstance(value, np.ndarray):
         ways = [f"array({value.tolist()!r}, {str(value.dtype)!r})"]
+    with suppress(ValueError):  # a set or a dataclass, whose annotation can read it back
+        ways.append(to_json(plain).decode())
     for text in ways:
         with suppress(InputError):
-            read = convert("", text, annotation)
-            if type(read) is type(plain) and content_of(read) == content_of(plain):
+            if content_of(convert("", text, annotation)) == content_of(plain):
                 return text
     content = value.content if isinstance(value, Unwritable) else content_of(value)
     return f"literal(<{content}>)"

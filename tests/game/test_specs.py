@@ -1,5 +1,8 @@
 """A mechanic as data: its spec, its label and its identity."""
 
+from dataclasses import dataclass
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +12,7 @@ import mineenv
 from mineenv import InputError, Mechanic
 from mineenv.game.identity import identity_of
 from mineenv.game.mechanic import parse_mechanic
+from mineenv.game.parts.options import build_part
 from mineenv.game.parts.reveal import REVEALS, Vanilla
 from mineenv.game.specs import mechanic_spec
 from mineenv.plugins.specs import join_spec, split_spec
@@ -93,6 +97,37 @@ def test_instances_that_differ_only_inside_an_attribute_are_told_apart(file):
         parse_mechanic(mechanic_spec(Mechanic(clues=patched)))
 
 
+@dataclass
+class Limits:
+    cap: int = 3
+
+
+class Ordinary(mineenv.ClueEncoding):
+    def __init__(
+        self,
+        scale: float = 2.0,
+        skipped: frozenset[int] = frozenset(),
+        order: tuple[int, ...] = (),
+        limits: Limits | None = None,
+        path: str = "w.txt",
+    ):
+        self.scale, self.skipped, self.order, self.limits = scale, skipped, order, limits
+        self.path, self.memo = Path(path), {}
+
+    def encode(self, count):
+        return self.memo.setdefault(count, count)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"scale": 1}, {"skipped": {1, 2}}, {"order": [1, 2]}, {"limits": Limits(2)}, {"path": "v"}],
+)
+def test_a_ready_made_part_round_trips_even_after_use(options):
+    mechanic = mineenv.Rules(mechanic=Ordinary(**options)).mechanic
+    written = split_spec(mechanic_spec(mechanic))[1]
+    assert Mechanic(clues=build_part(Ordinary, written)) == mechanic != Mechanic(clues=Ordinary)
+
+
 def test_identity_is_not_the_label(file):
     spelt_out, short = (parse_mechanic(f"{file}:Row{more}") for more in (":size=1", ""))
     assert spelt_out.name != short.name
@@ -131,9 +166,8 @@ def test_a_new_part_and_its_option_appear_everywhere(monkeypatch, cli):
         def __init__(self, rings: int = 2):
             self.rings = rings
 
-        def goes_on(self, board, ring):
-            self.rings -= 1
-            return self.rings >= 0
+        def goes_on(self, board, ring, depth):
+            return depth < self.rings
 
     monkeypatch.setitem(REVEALS, "shallow", Shallow)
     assert "reveal.rings=INTEGER (default 2)" in cli("mechanics", "list").out

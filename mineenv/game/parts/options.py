@@ -1,14 +1,16 @@
 """A part as data: builds one from its class and options, and reads the options back from one."""
 
+import copy
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from mineenv.errors import InputError
 from mineenv.game.parts.base import Part
 from mineenv.plugins.content import content_of
 from mineenv.plugins.loading import error_with_location
-from mineenv.plugins.specs import Unwritable, convert_options, parameters
+from mineenv.plugins.specs import Unwritable, convert_options, option_type, parameters
 
 _BUILT_WITH = "_mineenv_options"
 
@@ -25,6 +27,13 @@ def build_part(cls: type, options: Mapping[str, Any]) -> Any:
     return part
 
 
+def working_copy(part: Any) -> Any:
+    """A part may keep notes as it works, and those must not become part of its identity."""
+    with suppress(Exception):  # one that holds a lock or an open file cannot be copied
+        return copy.deepcopy(part)
+    return part
+
+
 def options_of(part: Part) -> dict[str, Any]:
     """The options that build this part again, without those left at their default.
 
@@ -37,6 +46,11 @@ def options_of(part: Part) -> dict[str, Any]:
         options = {"state": Unwritable(content_of(vars(part)))}
         with suppress(Exception):
             kept = {name: getattr(part, name) for name in known if hasattr(part, name)}
+            kept |= {
+                name: str(value)
+                for name, value in kept.items()
+                if isinstance(value, Path) and option_type(known[name]) is str
+            }
             if content_of(vars(type(part)(**kept))) == content_of(vars(part)):
                 options = kept
     return {

@@ -21,10 +21,10 @@ class Vanilla(RevealStrategy):
     def reveal(self, board: Any, r: int, c: int) -> list[Cell]:
         clicked = r, c
         board.grid[r][c].is_revealed = True
-        opened, ring = [clicked], [clicked]
-        while ring and self.goes_on(board, ring):
+        opened, ring, depth = [clicked], [clicked], 0
+        while ring and self.goes_on(board, ring, depth):
             spreading = [cell for cell in ring if self.spreads(board, clicked, cell)]
-            ring = []
+            ring, depth = [], depth + 1
             for cell in spreading:
                 for near in board.neighbors(*cell):
                     state = board.grid[near[0]][near[1]]
@@ -43,8 +43,8 @@ class Vanilla(RevealStrategy):
         """Whether a hidden cell that the flood reaches opens."""
         return True
 
-    def goes_on(self, board: Any, ring: list[Cell]) -> bool:
-        """Whether the flood goes past the ring of cells that it opened last."""
+    def goes_on(self, board: Any, ring: list[Cell], depth: int) -> bool:
+        """Whether the flood goes past the ring of cells that it opened last, `depth` steps out."""
         return True
 
 
@@ -70,7 +70,7 @@ class Ripple(Vanilla):
     """A click on a zero starts a flood that spreads ring by ring, and stops after the first ring
     that holds a number."""
 
-    def goes_on(self, board: Any, ring: list[Cell]) -> bool:
+    def goes_on(self, board: Any, ring: list[Cell], depth: int) -> bool:
         return all(_is_zero(board, cell) for cell in ring)
 
 

@@ -14,7 +14,7 @@ from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
 from mineenv.game.specs import split_mechanic
 from mineenv.plugins.loading import is_code_reference
-from mineenv.plugins.specs import split_spec
+from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.report.statistics.sample import Source
 from mineenv.solver.explain.judge import Judge, Judgement, Verdict, why_not_judged
 from mineenv.storage.layouts import read_layouts
@@ -104,7 +104,10 @@ def stored_rules(source: Source, trust_code: bool = False) -> Rules:
             f"Replaying {series.mechanic} would run the code in {series.mechanic_spec}. "
             "If you trust it, add --trust-code."
         )
-    rules = Rules(series.size, series.mechanic_spec, source.run.manifest.first_click)
+    spec = series.mechanic_spec
+    if series.mechanic_parts is None:  # in a run of format 1, quotes belong to their value
+        spec = join_spec(*split_spec(spec, quotes=False))
+    rules = Rules(series.size, spec, source.run.manifest.first_click)
     if series.mechanic_change(first_identity_of(rules.mechanic), identity_of(rules.mechanic)):
         raise InputError(f"{series.mechanic_spec} has changed since the run. Restore it to replay.")
     return rules
