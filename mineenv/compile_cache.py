@@ -43,6 +43,13 @@ def source_stamp(package: Path) -> str:
     return hashlib.sha256(b"".join(map(Path.read_bytes, stamped_sources(package)))).hexdigest()[:16]
 
 
+def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """The machine code for arguments of exactly these types. It checks none of them."""
+    if numba.config.DISABLE_JIT:
+        return function
+    return function.compile(tuple(map(numba.typeof, arguments)))
+
+
 class CompileCache(NullCache):
     """One file for each signature, which starts with a checksum. A damaged file is a miss."""
 

@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -9,6 +10,8 @@ from support.warm_up import warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell starts a background job deaf to Ctrl-C, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # `make quick` runs the tests whose ids start with one of these, unless they are marked slow.
 QUICK = (

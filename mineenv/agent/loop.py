@@ -15,6 +15,7 @@ from mineenv.game.codes import ERROR, ILLEGAL, RESIGNED
 from mineenv.game.rules import Rules
 
 _DETAIL_LENGTH = 4000
+_BOOLEANS = (bool, np.bool_)
 
 
 class Ending(NamedTuple):
@@ -81,7 +82,7 @@ def why_stalled(moves: int) -> str:
 
 
 def _legal_action(answer: Any, actions: int) -> int | None:
-    if isinstance(answer, bool | np.bool_):
+    if isinstance(answer, _BOOLEANS):
         return None
     try:
         action = operator.index(answer)

@@ -92,7 +92,8 @@ class Arena:
         actions are in range. A move in a game that is over does nothing.
         """
         if isinstance(slots, int):
-            self._one_slot[0], self._one_plan[0, 0] = slots, plans
+            self._one_slot[0] = slots
+            self._one_plan[0, 0] = plans
             slots, plans = self._one_slot, self._one_plan
         self._play(slots, plans, self._counts_moves)
 
@@ -109,7 +110,9 @@ class Arena:
     def status(self, slots: Slots) -> Status:
         state = self._engine.boards.game_state
         if isinstance(slots, int):
-            return Status._make(state.item(slots)[:_STATUS_FIELDS])
+            return tuple.__new__(
+                Status, state.item(slots)[:_STATUS_FIELDS]
+            )  # twice `_make`'s speed
         return Status._make(map(state.take(slots).__getitem__, Status._fields))
 
     def playing(self, slots: np.ndarray) -> np.ndarray:

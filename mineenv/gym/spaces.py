@@ -12,6 +12,7 @@ from mineenv.game.rules import Rules, tables_of
 
 # NumPy compares with an array sooner than with a Python integer, which it must first convert.
 _HIDDEN, _FLAG = np.array(HIDDEN, np.int8), np.array(FLAG, np.int8)
+_BOOLEANS = (bool, np.bool_)
 
 
 def view_space(rules: Rules) -> Box:
@@ -28,8 +29,10 @@ def live_actions(visible: np.ndarray, flags: bool) -> np.ndarray:
 
 
 def checked_action(action: Any, actions: int) -> int:
+    if type(action) is int and 0 <= action < actions:
+        return action
     try:
-        number = -1 if isinstance(action, bool | np.bool_) else operator.index(action)
+        number = -1 if isinstance(action, _BOOLEANS) else operator.index(action)
     except TypeError:
         number = -1
     if not 0 <= number < actions:
