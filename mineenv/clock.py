@@ -1,0 +1,60 @@
+"""The one clock that times a game. It is paused for whatever is not the agent's own doing."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic_ns
+
+
+class _ThisThread(threading.local):
+    clock: "GameClock | None" = None
+
+
+_this_thread = _ThisThread()
+
+
+class GameClock:
+    """Its state is one 64-bit word, so another process can read it whole from shared memory.
+
+    While the clock runs, the word is the time at which it read zero. Otherwise it is minus the
+    time that the clock shows.
+    """
+
+    def __init__(self, word: memoryview | None = None) -> None:
+        self._word = memoryview(bytearray(8)).cast("q") if word is None else word
+
+    def start(self) -> None:
+        """Starts from zero, as the clock that `off_the_clock` pauses in this thread."""
+        self._word[0] = monotonic_ns()
+        _this_thread.clock = self
+
+    def stop(self) -> None:
+        self.pause()
+        _this_thread.clock = None
+
+    def pause(self) -> bool:
+        """Returns whether it was running."""
+        if was_running := self._word[0] > 0:
+            self._word[0] -= monotonic_ns()
+        return was_running
+
+    def resume(self) -> None:
+        if self._word[0] <= 0:
+            self._word[0] += monotonic_ns()
+
+    @property
+    def seconds(self) -> float:
+        word = self._word[0]
+        return (monotonic_ns() - word if word > 0 else -word) / 1e9
+
+
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    """Pauses the clock of the game that this thread is playing, if there is one. It may nest."""
+    clock = _this_thread.clock
+    was_running = clock is not None and clock.pause()
+    try:
+        yield
+    finally:
+        if clock is not None and was_running:
+            clock.resume()
