@@ -11,7 +11,8 @@ from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.parts.base import Cell
-from mineenv.game.tables import Tables, build_tables
+from mineenv.game.tables import Tables
+from mineenv.game.tabulate import build_tables
 
 _FIRST_CLICK_WORDS = {
     "zero": "The first cell opened and its neighbours hold no mine.",

@@ -55,11 +55,7 @@ def _summary(runs: tuple[Any, ...]) -> Summary:
 
 def _samples(games: pd.DataFrame) -> list[Sample]:
     """A DataFrame holds no identities, so rows with equal labels count as one series."""
-    if missing := {*_LABELS, "game", "outcome", "progress", "clicks"} - set(games):
-        raise InputError(f"The games have no column {min(missing)!r}. Use mineenv.load's columns.")
-    games = games if "seed" in games else games.assign(seed=0)
-    if games.duplicated([*_LABELS, "seed", "game"]).any():
-        raise InputError("A game appears twice. To combine runs, give their folders instead.")
+    games = _checked(games if "seed" in games else games.assign(seed=0))
     samples = []
     for labels, rows in games.groupby(_LABELS, sort=False, observed=True):
         sample = Sample(*labels, spec=labels[2], safe_cells=1)  # type: ignore[misc]
@@ -74,3 +70,39 @@ def _samples(games: pd.DataFrame) -> list[Sample]:
             sample.approximate_games = int(np.count_nonzero(rows["approximations"]))
         samples.append(sample)
     return samples
+
+
+def _checked(games: pd.DataFrame) -> pd.DataFrame:
+    """Every row must count, once. A board played under several first clicks is several boards."""
+    needed = [*_LABELS, "seed", "game", "outcome", "progress", "clicks"]
+    if missing := set(needed) - set(games):
+        raise InputError(f"The games have no column {min(missing)!r}. Use mineenv.load's columns.")
+    for column in [*needed, *{"first_click"}.intersection(games)]:
+        if gaps := int(games[column].isna().sum()):
+            raise InputError(
+                f"{gaps:,} of {len(games):,} games have no {column}. Fill it in; if they came from "
+                "a CSV file, read it with keep_default_na=False."
+            )
+    for column, is_sound in (
+        ("outcome", lambda values: values.isin(OUTCOMES[1:])),
+        ("progress", lambda values: pd.to_numeric(values, errors="coerce").between(0, 1)),
+        ("game", _is_count),
+        ("clicks", _is_count),
+    ):
+        if len(odd := games[column][~is_sound(games[column])]):
+            raise InputError(f"A game's {column} is {odd.iloc[0]!r}. Use mineenv.load's values.")
+    games = games.astype(
+        {"progress": float, "game": int, "clicks": int} | dict.fromkeys(_LABELS, str)
+    )
+    if "first_click" in games:
+        is_mixed = games.groupby("board")["first_click"].transform("nunique") > 1
+        apart = games["board"] + " (first click " + games["first_click"].astype(str) + ")"
+        games = games.assign(board=apart.where(is_mixed, games["board"]))
+    if games.duplicated([*_LABELS, "seed", "game"]).any():
+        raise InputError("A game appears twice. To combine runs, give their folders instead.")
+    return games
+
+
+def _is_count(values: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(values, errors="coerce")
+    return (numbers >= 0) & (numbers % 1 == 0)

@@ -102,8 +102,10 @@ def games_frame(stored: StoredRun, details: bool) -> "pd.DataFrame":
     columns = [*COLUMNS, "detail", *(DETAILS if details else ())]
     tables = [table for i in range(len(stored.shards)) for _, table in stored.tables(i, columns)]
     if not tables:
-        return pd.DataFrame(columns=[*columns, "seed"])
+        return pd.DataFrame(columns=[*columns, "seed", "first_click"])
     whole = pa.concat_tables(tables)
     for name in ("board", "mechanic", "agent", "outcome"):  # as text, which compares and groups
         whole = whole.set_column(columns.index(name), name, whole[name].cast(pa.string()))
-    return whole.to_pandas().assign(seed=stored.manifest.seed)
+    return whole.to_pandas().assign(
+        seed=stored.manifest.seed, first_click=stored.manifest.first_click
+    )

@@ -168,6 +168,7 @@ def test_floods_follow_true_counts_whatever_is_shown():
         (None, "no list of offsets"),
         (iter([(0, 1)]), "no list of offsets"),
         ([(0, 0)], "may not be its own"),
+        ([(0, 1), (1, 0), (0, 1)], r"lists \(0, 1\) twice"),
         ([(0.5, 1)], "must give .row, col. pairs"),
         ([(0.0, 1)], "must give .row, col. pairs"),
         ([1, 2], "must give .row, col. pairs"),

@@ -92,17 +92,26 @@ def _mechanic_keys(sources: list[Source]) -> list[str]:
 
 
 def _variants(sources: list[Source], mechanics: list[str]) -> list[Hashable]:
-    """Series are one agent's if label, code and options agree, and what each prepared does too."""
-    players: dict[Hashable, list[str]] = {}
-    variants: list[Hashable] = []
-    for source, mechanic in zip(sources, mechanics, strict=True):
-        series = source.series
-        agent = series.agent, digest(series.agent_identity)
-        met = players.setdefault((agent, _board_key(source), mechanic), [])
-        if series.agent_digest not in met:
-            met.append(series.agent_digest)
-        variants.append((agent, met.index(series.agent_digest)))
-    return variants
+    """Series are one agent's if label, code and options agree, and what was prepared does too.
+
+    A run's series stay together: they join an earlier run's only if no rules were prepared for
+    differently, and they prefer the variant with which they share the most rules.
+    """
+    agents = [(s.series.agent, digest(s.series.agent_identity)) for s in sources]
+    of_run: dict[tuple[Hashable, StoredRun], dict[Hashable, str]] = defaultdict(dict)
+    for source, agent, mechanic in zip(sources, agents, mechanics, strict=True):
+        of_run[agent, source.run][_board_key(source), mechanic] = source.series.agent_digest
+    known: dict[Hashable, list[dict[Hashable, str]]] = defaultdict(list)
+    numbers = {}
+    for (agent, run), prepared in of_run.items():
+        variants = known[agent]
+        fitting = [i for i, each in enumerate(variants) if each | prepared == prepared | each]
+        if not fitting:
+            fitting.append(len(variants))
+            variants.append({})
+        numbers[agent, run] = max(fitting, key=lambda i: len(variants[i].keys() & prepared.keys()))
+        variants[numbers[agent, run]] |= prepared
+    return [(agent, numbers[agent, s.run]) for s, agent in zip(sources, agents, strict=True)]
 
 
 def _names(kind: str, things: list[tuple[Any, str, str]], notes: list[str]) -> list[str]:

@@ -1,0 +1,117 @@
+"""Asks a mechanic's neighbourhood and clues once, and keeps their answers as tables."""
+
+import math
+import operator
+from collections import Counter
+from collections.abc import Sized
+from functools import lru_cache
+
+import numpy as np
+
+from mineenv.errors import InputError
+from mineenv.game.board import Board
+from mineenv.game.codes import FIRST_CLICKS, SINGLE
+from mineenv.game.compiled.known import FLOODS, ranks_clues
+from mineenv.game.mechanic import Mechanic
+from mineenv.game.parts.clues import ClueEncoding
+from mineenv.game.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
+from mineenv.game.parts.options import options_of, working_copy
+from mineenv.game.tables import MAX_NEIGHBORS, MOVES_PER_CELL, Grid, Tables
+from mineenv.plugins.loading import error_with_location
+
+
+def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
+    grid = build_grid(working_copy(mechanic.neighborhood), board.rows, board.cols)
+    cells = np.arange(board.rows * board.cols)
+    return Tables(
+        grid=grid,
+        shown=_shown_table(working_copy(mechanic.clues), int(grid.degree.max())),
+        color=((cells // board.cols + cells % board.cols) % 2).astype(np.uint8),
+        cumulative_zero_weight=_cumulative_zero_weight(grid.degree, board.mines),
+        mines=board.mines,
+        flood=FLOODS.get(type(mechanic.reveal), SINGLE),
+        first_click=FIRST_CLICKS.index(first_click),
+        ranked=ranks_clues(mechanic),
+        lives=mechanic.lives,
+        move_cap=MOVES_PER_CELL * len(cells),
+    )
+
+
+def build_grid(neighborhood: Neighborhood, rows: int, cols: int) -> Grid:
+    cls: type = type(neighborhood)
+    if cls in NEIGHBORHOODS.values() and not options_of(neighborhood):
+        return _built_in_grid(cls, rows, cols)
+    return _grid(neighborhood, rows, cols)
+
+
+@lru_cache(maxsize=16)
+def _built_in_grid(cls: type, rows: int, cols: int) -> Grid:
+    return _grid(cls(), rows, cols)
+
+
+def _grid(neighborhood: Neighborhood, rows: int, cols: int) -> Grid:
+    name = type(neighborhood).__name__
+    by_offsets = type(neighborhood).neighbors is Neighborhood.neighbors
+    if by_offsets and not (isinstance(neighborhood.offsets, Sized) and len(neighborhood.offsets)):
+        raise InputError(f"{name} has no list of offsets. Set its offsets or define neighbors().")
+    neighbors: list[list[int]] = []
+    reverse_neighbors: list[list[int]] = [[] for _ in range(rows * cols)]
+    for cell in range(rows * cols):
+        try:
+            around = [
+                operator.index(r * cols + c)
+                for r, c in neighborhood.neighbors(*divmod(cell, cols), rows, cols)
+                if 0 <= r < rows and 0 <= c < cols
+            ]
+        except Exception as error:
+            raise InputError(
+                f"Neighbourhood {name} must give (row, col) pairs, but: "
+                f"{error_with_location(error)}."
+            ) from error
+        if cell in around or len(around) > MAX_NEIGHBORS:
+            raise InputError(
+                f"Neighbourhood {name} gives cell {divmod(cell, cols)} {len(around)} neighbours. "
+                f"A cell may have up to {MAX_NEIGHBORS}, and may not be its own."
+            )
+        if len(set(around)) < len(around):
+            twice = Counter(around).most_common(1)[0][0]
+            raise InputError(
+                f"Neighbourhood {name} lists {divmod(twice, cols)} twice for cell "
+                f"{divmod(cell, cols)} on a {rows}x{cols} board, but a mine can count only once. "
+                "List each neighbour once."
+            )
+        neighbors.append(sorted(around))
+        for other in around:
+            reverse_neighbors[other].append(cell)
+    if max(map(len, reverse_neighbors)) > MAX_NEIGHBORS:
+        raise InputError(f"In {name}, a cell may be a neighbour of at most {MAX_NEIGHBORS} cells.")
+    return Grid(*_padded(neighbors), *_padded(reverse_neighbors))
+
+
+def _padded(lists: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
+    width = max(1, *map(len, lists))
+    table = np.array([row + [0] * (width - len(row)) for row in lists], np.uint16)
+    return table, np.array([len(row) for row in lists], np.uint8)
+
+
+def _shown_table(clues: ClueEncoding, most: int) -> np.ndarray:
+    rule = f"{type(clues).__name__}.encode must return a whole number from 0 to 127"
+    try:
+        shown = [operator.index(clues.encode(count)) for count in range(most + 1)]
+    except Exception as error:
+        raise InputError(f"{rule}, but: {error_with_location(error)}.") from error
+    for count, value in enumerate(shown):
+        if not 0 <= value <= 127:
+            raise InputError(f"{rule}, but it gave {value} for a count of {count}.")
+    return np.array(shown, np.int8)
+
+
+def _cumulative_zero_weight(degree: np.ndarray, mines: int) -> np.ndarray:
+    """Worked out in integers, so that a seed gives the same layout on every platform."""
+    cells = len(degree)
+    ways = {
+        int(d): math.perm(cells - mines, int(d) + 1) * 2**900 // math.perm(cells, int(d) + 1)
+        for d in np.unique(degree)
+    }
+    most = max(ways.values()) or 1
+    return np.cumsum([ways[d] / most for d in degree.tolist()])
