@@ -45,8 +45,6 @@ def source_stamp(package: Path) -> str:
 
 def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
     """The machine code for arguments of exactly these types. It checks none of them."""
-    if numba.config.DISABLE_JIT:
-        return function
     return function.compile(tuple(map(numba.typeof, arguments)))
 
 

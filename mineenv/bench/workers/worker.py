@@ -18,8 +18,8 @@ from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import unpack_code, unpack_series
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.task_runner import SeriesRunners
+from mineenv.compile_events import compile_notice
 from mineenv.errors import MineenvError, one_line
-from mineenv.jit import compile_notice
 from mineenv.storage.shard import Shard
 
 _PR_SET_PDEATHSIG = 1

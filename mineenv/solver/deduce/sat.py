@@ -120,7 +120,9 @@ class Formula:
             return None
         self._sat.conf_budget(_MAX_CONFLICTS)
         self._sat.prop_budget(_MAX_PROPAGATIONS - spent)
-        return self._sat.solve_limited([*literals, *(self._switches[clue] for clue in clues)])
+        assumptions = [*literals, *(self._switches[clue] for clue in clues)]
+        # Without `expect_interrupt`, python-sat takes over Ctrl-C, and may not survive it.
+        return self._sat.solve_limited(assumptions, expect_interrupt=True)
 
     def _unsat_core(self, clues: Collection[int]) -> list[int]:
         core = set(self._sat.get_core() or ())
