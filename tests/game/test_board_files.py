@@ -92,7 +92,7 @@ def test_a_bad_position_names_its_line(text, mines, words):
         parse_position(text, "a.mine", mines)
 
 
-@given(st.text("0123x#.HF -,\n[", max_size=25))
+@given(st.text('0123x#.HF -,\n[]|\t*?"(', max_size=25))
 def test_any_text_gives_a_position_or_a_clear_error(text):
     try:
         view, _ = parse_position(text, "a", 0)
