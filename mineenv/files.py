@@ -3,17 +3,36 @@
 import json
 import os
 import re
+import tomllib
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from mineenv.errors import InputError, MineenvError
+from mineenv.errors import (
+    MAX_DEPTH,
+    InputError,
+    MineenvError,
+    check_size,
+    too_deep,
+    too_many_digits,
+)
 
 UNFINISHED = ".unfinished"
 TEXT_LIMIT = 1 << 20
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_DEPTH}}}", re.M)
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` expanded. As in a shell, a `~name` that is no user's stays as it is."""
+    if "\0" in str(path):
+        raise InputError(f"The path {str(path)!r} holds a null character. Take it out.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
-        with path.expanduser().open("rb") as file:
+        with user_path(path).open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
@@ -28,6 +47,23 @@ def within_limit(data: bytes, name: str, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
     return decode_text(read_bytes(path, limit), str(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The one reader for every TOML format."""
+    text = read_text(path)
+    if _DEEP_KEY.search(text):  # the parser's time and memory grow with the square of a key's dots
+        raise too_deep(str(path))
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Fix it and retry.") from None
+    except RecursionError:
+        raise too_deep(str(path)) from None
+    except ValueError:
+        raise too_many_digits(str(path)) from None
+    check_size(str(path), table)
+    return table
 
 
 def decode_text(data: bytes, name: str) -> str:
@@ -52,4 +88,5 @@ def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
     except OSError as error:
         raise MineenvError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # it may never have been made, and that error is the one to show
+            draft.unlink()

@@ -12,6 +12,7 @@ from typing import Any
 
 from mineenv.agent.base import Agent, BatchAgent
 from mineenv.errors import InputError, MineenvError, match_name
+from mineenv.files import user_path
 from mineenv.plugins.loading import error_with_location, importing, is_code_reference, load_class
 from mineenv.plugins.sources import class_spec, fingerprint
 from mineenv.plugins.specs import (
@@ -105,7 +106,7 @@ def resolve_agent(
     shown = {key: value for key, value in converted.items() if key not in cls.neutral_options}
     for key, value in converted.items():
         if isinstance(value, Path):
-            converted[key] = ((folder or Path()) / value.expanduser()).resolve()
+            converted[key] = ((folder or Path()) / user_path(value)).resolve()
     return ResolvedAgent(
         cls, converted, target, label or join_label(name, shown), folder is not None
     )

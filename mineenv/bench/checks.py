@@ -11,16 +11,17 @@ from mineenv.bench.preparation import build_agents, prepared_by
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import WorkerPayload, pack
 from mineenv.bench.workers.supervisor import WorkerSupervisor
-from mineenv.errors import RuleError
+from mineenv.errors import InputError, RuleError
 from mineenv.game.codes import FAILURES, FLAG, HIDDEN, OUTCOMES, PLAYING
 from mineenv.game.mechanic import parse_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
-from mineenv.notices import tell_compiling
+from mineenv.notices import tell, tell_compiling
 from mineenv.storage.shard import read_table
 
 _SECONDS_A_GAME = 60
-_BOARDS = ("beginner", "intermediate", "4x13/5", "1x9/1")
+_BOARDS = ("beginner", "intermediate", "7x13/8", "1x9/1")
+_STRIP = _BOARDS[-1]
 _GAMES_A_BOARD = 8
 
 
@@ -56,10 +57,23 @@ def check_agent(
 
 
 def check_mechanic(mechanic: Any) -> None:
-    """Plays a mechanic to the end on boards of several shapes, among flags, and then again."""
+    """Plays a mechanic to the end on boards of several shapes, among flags, and then again.
+
+    A sound mechanic need not fit a single row, nor have no-guess layouts on every board. Such
+    boards are left out, with a notice.
+    """
     parsed = parse_mechanic(mechanic)
+    refusals = {}
     for board in _BOARDS:
-        rules = Rules(board, parsed, "safe")
+        rules = None
+        try:
+            rules = Rules(board, parsed, "safe")
+            Arena(rules)
+        except InputError as error:
+            if rules is None and board != _STRIP:
+                raise
+            refusals[board] = error
+            continue
         try:
             first, again = _views_of_games(rules), _views_of_games(Rules(board, parsed, "safe"))
         except RuleError as error:
@@ -69,6 +83,10 @@ def check_mechanic(mechanic: Any) -> None:
                 f"On board {board}, {parsed.name} answered the same clicks in two ways. Make it "
                 "depend on the board alone, with no randomness and no shared state."
             )
+    if refusals.keys() >= set(_BOARDS) - {_STRIP}:
+        raise refusals[_BOARDS[0]]
+    for board, refusal in refusals.items():
+        tell(f"Board {board} was not checked, since the mechanic cannot be played on it: {refusal}")
 
 
 def _moves(

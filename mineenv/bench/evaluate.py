@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mineenv.bench.experiment import Experiment, as_list, entries
 from mineenv.bench.runner import ExecutionOptions, Runner
+from mineenv.files import user_path
 from mineenv.storage.stored import StoredRun, games_frame
 
 if TYPE_CHECKING:
@@ -53,6 +54,6 @@ def evaluate(
     with ExitStack() as stack:
         if out is None:
             out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mineenv-"))) / "run"
-        for problem in runner.run(Path(out).expanduser(), command="mineenv.evaluate(...)"):
+        for problem in runner.run(user_path(out), command="mineenv.evaluate(...)"):
             warnings.warn(problem, stacklevel=2)
         return games_frame(StoredRun(out), details)

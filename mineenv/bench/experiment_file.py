@@ -1,7 +1,6 @@
 """Experiment files: TOML, format 1. See docs/experiments.md."""
 
 import os
-import tomllib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,8 @@ from typing import Any
 import tomli_w
 
 from mineenv.bench.experiment import Experiment, as_list, entries
-from mineenv.errors import InputError, match_name, whole_number
-from mineenv.files import read_text
+from mineenv.errors import InputError, check_utf8, match_name, whole_number
+from mineenv.files import read_toml, user_path
 from mineenv.game.slots import SLOTS
 from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.storage.manifest import Manifest
@@ -20,11 +19,9 @@ _KEYS = ("format", *Experiment.__dataclass_fields__)
 
 
 def read_experiment(path: Path) -> Experiment:
-    text = read_text(path)
+    table = read_toml(path)
     try:
-        return _experiment(tomllib.loads(text), path.resolve().parent)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Fix it and retry.") from None
+        return _experiment(table, user_path(path).resolve().parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -46,13 +43,14 @@ def _experiment(table: dict[str, Any], folder: Path) -> Experiment:
     if "boards" in settings:
         settings["boards"] = as_list(settings["boards"])
     if "layouts" in settings:
-        settings["layouts"] = folder / Path(str(settings["layouts"])).expanduser()
+        settings["layouts"] = folder / user_path(str(settings["layouts"]))
     return Experiment(**settings)
 
 
 def experiment_text(manifest: Manifest, folder: Path) -> str:
     """The file that, from `folder`, plays a run's games again."""
     series = manifest.series
+    check_utf8(*(spec for each in series for spec in (each.agent_spec, each.mechanic_spec)))
     table: dict[str, Any] = {
         "format": FORMAT,
         "games": max(each.games for each in series),

@@ -1,21 +1,22 @@
 """The `mineenv` program: gathers the commands, and turns errors into a line and an exit code."""
 
+import errno
 import os
 import sys
 import warnings
-from contextlib import suppress
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 from mineenv.cli import agents, explain, generate, mechanics, play, replay, report, run
 from mineenv.cli.output import group
-from mineenv.errors import InputError, MineenvError
+from mineenv.errors import InputError, MineenvError, not_utf8
 from mineenv.memory import LEAN_ENVIRONMENT
 from mineenv.notices import printable
 from mineenv.version import __version__
 
 BAD_INPUT, NOT_DONE, INTERRUPTED = 2, 1, 130
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = group("Benchmark agents against Minesweeper and its rule variants.")
 for command in (run.run, report.report, replay.replay, explain.explain, generate.generate):
@@ -47,7 +48,10 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):  # a narrow encoding must not lose a finished run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = exit_code(sys.argv[1:])
-    with suppress(OSError):
+    try:
+        sys.stdout.flush()
+    except OSError:  # drops what is still buffered, or it would follow the error
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.stdout.flush()
     os.dup2(2, 1)  # whatever a plug-in prints on the way out is no result
     sys.exit(code)
@@ -57,16 +61,28 @@ def exit_code(words: list[str]) -> int:
     if words in ([], ["agents"], ["mechanics"]):
         words = [*words, "--help"]
     try:
-        return int(app(words, prog_name="mineenv", standalone_mode=False, obj=words) or 0)
+        code = int(app(words, prog_name="mineenv", standalone_mode=False, obj=words) or 0)
+        sys.stdout.flush()  # a result that could not be written is no success
+        return code
     except typer.TyperException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", "mineenv")
-        return _fail(f"{' '.join(error.format_message().split())} See `{path} --help`.", BAD_INPUT)
+        fault = " ".join(error.format_message().split())
+        return _fail(InputError(f"{fault} See `{path} --help`."), BAD_INPUT)
     except MineenvError as error:
         return _fail(error, BAD_INPUT if isinstance(error, InputError) else NOT_DONE)
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
     except BrokenPipeError:
         return NOT_DONE
+    except OSError as error:
+        if error.filename is not None:
+            refusal = f"Cannot use {error.filename}: {error.strerror}. Check the path."
+            return _fail(InputError(refusal), NOT_DONE if error.errno in _FULL else BAD_INPUT)
+        if error.errno not in _FULL:
+            raise
+        return _fail(f"Cannot write the output: {error.strerror}. Free some space.", NOT_DONE)
+    except UnicodeEncodeError as error:
+        return _fail(not_utf8(error.object[max(error.start - 80, 0) : error.end + 80]), BAD_INPUT)
     except MemoryError:
         return _fail("Memory ran out. Use fewer --jobs or a smaller board.", NOT_DONE)
 

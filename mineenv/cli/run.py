@@ -1,6 +1,5 @@
 """`mineenv run`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +8,9 @@ import typer
 from typer import Argument, Option
 
 from mineenv.cli.output import Json, prints_aside
-from mineenv.errors import InputError, MineenvError
-from mineenv.files import write_atomically
-from mineenv.notices import tell
+from mineenv.errors import InputError, MineenvError, check_utf8
+from mineenv.files import user_path, write_atomically
+from mineenv.notices import shell_command, tell
 
 
 def run(
@@ -68,6 +67,7 @@ def run(
     from mineenv.bench.runner import ExecutionOptions, Runner
     from mineenv.storage.store import new_folder
 
+    check_utf8(*context.obj)
     asked = Experiment(
         agents=entries("agent", agent),
         mechanics=entries("mechanic", mechanic),
@@ -83,9 +83,9 @@ def run(
         if experiment is not None:
             asked = read_experiment(experiment).overridden_by(asked)
         runner = Runner(asked, ExecutionOptions(jobs, scheduler))
-        folder = new_folder(Path("results")) if out is None else out.expanduser()
+        folder = new_folder(Path("results")) if out is None else user_path(out)
         try:
-            problems = runner.run(folder, shlex.join(["mineenv", *context.obj]))
+            problems = runner.run(folder, shell_command(["mineenv", *context.obj]))
         except KeyboardInterrupt:
             tell(f"Stopped.{_how_to_resume(folder)}")
             raise
@@ -102,7 +102,8 @@ def run(
 def _how_to_resume(folder: Path) -> str:
     if not (folder / "manifest.json").exists():
         return ""
-    return f" Finished games are kept: to go on, repeat the command with --out {folder}"
+    flag = shell_command(["--out", folder])
+    return f" Finished games are kept: to go on, repeat the command with {flag}"
 
 
 def _present(folder: Path, json: bool, no_report: bool) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from mineenv.errors import InputError, match_name, one_line, unknown_name
+from mineenv.files import user_path
 
 FILE_MODULE_PREFIX = "_mineenv_plugin_"
 _PACKAGE = Path(__file__).parents[1]
@@ -46,11 +47,11 @@ def absolute_target(target: str, folder: Path) -> str:
     where, colon, name = target.rpartition(":")
     if not where.lower().endswith(".py"):
         return target
-    return f"{(folder / Path(where).expanduser()).resolve()}{colon}{name}"
+    return f"{(folder / user_path(where)).resolve()}{colon}{name}"
 
 
 def load_file(path: Path) -> ModuleType:
-    path = path.expanduser()
+    path = user_path(path)
     try:
         source = path.read_bytes()
     except OSError as error:

@@ -14,7 +14,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mineenv.errors import InputError, match_name
+from mineenv.errors import InputError, check_size, match_name, too_deep
+from mineenv.files import user_path
 from mineenv.plugins.content import content_of
 
 _QUOTED = re.compile(r"""\s*("(?:[^"]|"")*"|'(?:[^']|'')*')\s*""", re.DOTALL)
@@ -79,7 +80,7 @@ def _written(value: Any, annotation: Any) -> str:
     from pydantic_core import to_json
 
     if isinstance(value, Path) and annotation is not Any:
-        return str(value.expanduser().resolve())
+        return str(user_path(value).resolve())
     plain = value.item() if isinstance(value, np.generic) else value
     ways = [format_value(plain), f"literal({plain!r})"]
     if isinstance(value, np.ndarray):
@@ -178,6 +179,9 @@ def convert(what: str, value: Any, annotation: Any) -> Any:
                 value = json.loads(value)
             except ValueError as error:
                 raise InputError(f"Option {what} is not valid JSON: {error}.") from None
+            except RecursionError:
+                raise too_deep(f"Option {what}") from None
+    check_size(f"Option {what}", value)
     try:
         adapter = TypeAdapter(list[annotation], config=ConfigDict(arbitrary_types_allowed=True))
         return adapter.validate_python([value])[0]

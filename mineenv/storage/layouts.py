@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mineenv.errors import InputError
-from mineenv.files import read_bytes, read_text, write_atomically
+from mineenv.files import read_bytes, read_text, user_path, write_atomically
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import NO_MOVE
 from mineenv.game.files.layout_file import LARGEST, mbf_bytes, parse_mbf
@@ -44,7 +44,7 @@ class Layouts(NamedTuple):
 
 def read_layouts(folder: Path) -> Layouts:
     """In the order of the index, or without one, of the files' names."""
-    folder = folder.expanduser()
+    folder = user_path(folder)
     try:
         paths = [path for path in folder.iterdir() if not path.name.startswith(".")]
     except OSError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mineenv.errors import InputError
+from mineenv.files import user_path
 from mineenv.storage.manifest import Manifest, read_manifest
 from mineenv.storage.shard import read_table
 
@@ -44,7 +45,7 @@ def shard_file(folder: Path, series: int, games: range, data: bytes) -> ShardFil
 
 class StoredRun:
     def __init__(self, folder: str | PathLike[str], manifest: Manifest | None = None) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = user_path(folder)
         # Listed first: a run that is going on names a series before it stores a game of it.
         found = sorted(self._list_shards(), key=lambda s: (s.games.start, -s.games.stop))
         self.manifest = manifest or read_manifest(self.folder)

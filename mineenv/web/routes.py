@@ -1,6 +1,7 @@
 """The routes of the play page. They serve that page alone, and are no public interface."""
 
 import asyncio
+import mimetypes
 import secrets
 import threading
 from collections.abc import Callable
@@ -28,6 +29,14 @@ from mineenv.web.live_game import LiveGame, board_facts
 from mineenv.web.lobby import Lobby
 
 Json = dict[str, Any]
+
+# Some systems map these to text/plain, and a browser then refuses to load them.
+_FILE_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+}
 
 
 class NewGame(BaseModel):
@@ -71,6 +80,8 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
             raise InputError("The cells do not fill whole rows.")
         return {"text": mine_text(np.reshape(asked.cells, (-1, asked.cols)), asked.mine_total)}
 
+    for suffix, kind in _FILE_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 

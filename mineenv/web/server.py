@@ -42,8 +42,12 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
+    except (
+        OSError,
+        TypeError,
+        UnicodeError,
+    ) as error:  # the last two: a name that cannot be encoded
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise MineenvError(f"Port {port} is taken. Choose another, as in --port 0.") from None
         raise InputError(
             f"Cannot listen on {host}:{port}: {error}. Check --host and --port."

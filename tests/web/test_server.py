@@ -1,13 +1,18 @@
+import asyncio
+import mimetypes
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import httpx
 import pytest
 from fastapi import HTTPException
 
 from mineenv import FLAG, HIDDEN, Rules
-from mineenv.web import lobby
+from mineenv.web import lobby, routes
 from mineenv.web.agent_session import AgentSession
+from mineenv.web.catalogue import Catalogue
 from mineenv.web.live_game import LiveGame
 from support import users_agents
 from support.commands import play
@@ -165,3 +170,16 @@ def test_a_taken_port(cli, address):
     cli("play", "--no-browser", "--port", address.rstrip("/").rsplit(":")[-1]).refused(
         "is taken", code=1
     )
+
+
+def test_scripts_have_their_type_whatever_the_system_says(monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    script = next(Path(routes.__file__).with_name("static").rglob("*.js"))
+    path = script.as_posix().partition("/static")[2]
+    with closing(Catalogue([], [])) as catalogue:
+        app = routes.build_app(catalogue, None, "127.0.0.1")
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1")
+        with ThreadPoolExecutor(1) as thread:  # the browser tests keep a loop in this one
+            answer = thread.submit(asyncio.run, client.get(path)).result()
+    assert answer.headers["content-type"].startswith("text/javascript")

@@ -15,6 +15,7 @@ _PYTHON = re.compile(
     r"|\b(?:DTYPE|SHAPE|DEVICE)=(?:\([\d, ]*\)|[^,)\n]*)"
 )
 _NUMPY_NUMBER = re.compile(r"\bNP\.\w+\((-?[\d.]+)\)")
+_INNERMOST_LIST = r"[\[(]([^\[\]()]*)[\])]"
 _BORDER = re.compile(r"[-=_:|+\s─-╿]*")
 _BAR = re.compile(r"[│┃║]")
 _WORD = re.compile(r"[^\s,;:|\[\]()\"'`]+")
@@ -38,7 +39,8 @@ def split_grid(lines: list[Line]) -> tuple[list[Row], bool]:
     if not rows:
         raise InputError("it holds no cell. Give a .mine position or a grid.")
     first, last = rows[0][0], rows[-1][0]
-    rows = _single_cells(rows)
+    is_listed = lines[0][1].startswith("[")  # so no cells stand together
+    rows = [(n, [*map(_whole, words)]) for n, words in rows] if is_listed else _single_cells(rows)
     cells, is_labelled = _without_labels(rows, has_header)
     for number, line in lines:
         is_labels = number == first and len(cells) < len(rows)
@@ -62,7 +64,7 @@ def _without_python(lines: list[Line]) -> list[Line]:
     ):  # row strings
         pattern = r"['\"]([^'\"]*)['\"]"
     elif re.match(r"\s*(\(?\s*\[\s*[\[(]|\(\s*[\[(])", text):
-        pattern = r"[\[(]([^\[\]()]*)[\])]"
+        pattern = _INNERMOST_LIST
     else:
         pattern = r"((?:[^\n\\]|\\(?!N))+)(?:\\N)?"  # in a string's repr, \n ends a row
     found, number, place = [], first, 0
@@ -70,8 +72,9 @@ def _without_python(lines: list[Line]) -> list[Line]:
         number, place = number + text.count("\n", place, row.start()), row.start()
         if len(row[1]) > _LONGEST_LINE or len(found) > 4 * MAX_SIDE:
             raise InputError(f"line {number} goes past {MAX_SIDE} rows or columns. Give fewer.")
-        content = row[1] if row[0].startswith(row[1]) else row[1].strip().removesuffix(",")
-        found.append((number, content.replace("\n", " ")))
+        is_list = pattern == _INNERMOST_LIST
+        content = f"[{' '.join(row[1].split()).removesuffix(',')}]" if is_list else row[1]
+        found.append((number, content))
     return found
 
 
@@ -96,7 +99,7 @@ def _is_border(line: str, is_spaced: bool = True) -> bool:
 
 def _single_cells(rows: list[Row]) -> list[Row]:
     """Parts the cells that stand together, and writes 1.0 as 1."""
-    is_one_column = len(rows) > 1 and all(re.fullmatch(r"-?\d", words[0]) for _, words in rows)
+    is_one_column = all(re.fullmatch(r"-?\d", words[0]) for _, words in rows)
     if all(len(words) == 1 for _, words in rows) and not is_one_column:
         return [(number, list(words[0])) for number, words in rows]
     top = rows[0][1]

@@ -1,12 +1,11 @@
 """Why games were lost: by a blunder, or by a guess that could not be avoided."""
 
-import shlex
-
 import numpy as np
 
 from mineenv.errors import InputError
 from mineenv.game.codes import LOST, NO_MOVE
 from mineenv.game.rules import Rules
+from mineenv.notices import shell_command
 from mineenv.report.replays import replay
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.pooling import outcome_codes
@@ -84,4 +83,4 @@ def _command(source: Source, game: int) -> str:
     for kind in ("mechanic", "board"):
         if len({getattr(each, kind) for each in source.run.manifest.series}) > 1:
             words += [f"--{kind}", getattr(series, kind)]
-    return shlex.join([*words, "--game", str(game)])
+    return shell_command([*words, "--game", str(game)])

@@ -1,7 +1,6 @@
 """The one summary that every format prints: lists of rows that JSON can hold."""
 
 import math
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from os import PathLike
 from typing import Any, Self
 
 from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.notices import shell_command
 from mineenv.plugins.specs import split_spec
 from mineenv.report.statistics import significance, stats
 from mineenv.report.statistics.pairing import Pair, best_gap
@@ -221,4 +221,4 @@ def _reproduction(failure: Failure) -> str:
     words = ["mineenv", "run", "--agent", series.agent_spec, "--mechanic", series.mechanic_spec]
     words += [*deal, "--first-click", manifest.first_click, "--seed", manifest.seed]  # type: ignore[list-item]
     timeout = [] if manifest.timeout is None else ["--timeout", f"{manifest.timeout:g}"]
-    return shlex.join(map(str, [*words, "--games", failure.game + 1, *timeout]))
+    return shell_command([*words, "--games", failure.game + 1, *timeout])
