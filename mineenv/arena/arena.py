@@ -13,6 +13,7 @@ from mineenv.game.codes import GIVEN, NO_MOVE, PLAYING, RESIGNED
 from mineenv.game.compiled.engine import CompiledEngine
 from mineenv.game.compiled.known import is_compiled
 from mineenv.game.layout import Layout
+from mineenv.game.pickling import OwnsArrays
 from mineenv.game.plain.engine import PlainEngine
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import draws
@@ -31,7 +32,7 @@ class Status(NamedTuple):
     dealt: Any  # whether the mines are placed
 
 
-class Arena:
+class Arena(OwnsArrays):
     """Holds `size` games under one set of rules, each in a numbered slot. It hands out only copies.
 
     Args:

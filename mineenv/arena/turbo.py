@@ -7,11 +7,12 @@ import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN, PLAYING
 from mineenv.game.engine import Engine
+from mineenv.game.pickling import OwnsArrays
 from mineenv.game.slots import SLOTS
 from mineenv.solver.solver import Solver
 
 
-class Turbo:
+class Turbo(OwnsArrays):
     """Stands in front of an engine, and has its `begin` and `play`."""
 
     def __init__(self, engine: Engine, size: int) -> None:

@@ -49,7 +49,8 @@ def _read(file: str) -> tuple[str, str]:
     if file != "-":
         return read_text(Path(file)), file
     if sys.stdin.isatty():
-        print("Type or paste the grid, then press Ctrl-D.", file=sys.stderr)
+        keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        print(f"Type or paste the grid, then press {keys}.", file=sys.stderr)
     name = "Standard input"
     data = within_limit(sys.stdin.buffer.read(TEXT_LIMIT + 1), name, TEXT_LIMIT)
     return decode_text(data, name), name

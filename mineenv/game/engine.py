@@ -1,17 +1,17 @@
 """What the two engines share: their arrays, and the dealing of mines."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
 
 from mineenv.game.compiled.dealing import lay_mines, start_games
-from mineenv.game.compiled.state import MINE, Boards, new_boards
+from mineenv.game.compiled.state import MINE, new_boards
 from mineenv.game.layout import Layout
+from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 
 
-class Engine(ABC):
+class Engine(OwnsArrays, ABC):
     """Any number of boards under one set of rules, each in a slot of its own.
 
     Slots, game numbers and plans are int64 arrays. Callers check that actions are in range.
@@ -21,11 +21,6 @@ class Engine(ABC):
         self.rules = rules
         self.tables = tables_of(rules)
         self.boards = new_boards(size, rules.cells, self.tables.move_cap if keep_moves else 0)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Some libraries, such as joblib, deliver large arrays read-only."""
-        vars(self).update(state)
-        self.boards = Boards._make(np.require(array, requirements="WE") for array in self.boards)
 
     def deal(self, slots: np.ndarray, keys: np.ndarray, games: np.ndarray) -> None:
         """Sets up game number `games[i]` of the board stream `keys[i]` in `slots[i]`."""

@@ -11,6 +11,7 @@ from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.parts.base import Cell
+from mineenv.game.pickling import OwnsArrays
 from mineenv.game.tables import Tables
 from mineenv.game.tabulate import build_tables
 
@@ -23,7 +24,7 @@ _FIRST_CLICK_WORDS = {
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Rules:
+class Rules(OwnsArrays):
     """A board, a mechanic and a first-click rule. Holds no seed and no layout.
 
     Agents are handed the same rules that the engine scores by, so the rules cannot be changed.

@@ -9,7 +9,7 @@ from mineenv.arena.arena import Status
 from mineenv.game.board import Board
 from mineenv.game.codes import PLAYING, STALLED, WON
 from mineenv.game.mechanic import with_turbo
-from mineenv.gym.episodes import Episodes, checked_seed
+from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
 from mineenv.gym.spaces import checked_action, live_actions, view_space
 
@@ -57,11 +57,12 @@ class MinesweeperEnv(gymnasium.Env):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         episodes = self._episodes
         self._started = False
+        seed = checked_seed(seed)
+        super().reset(seed=seed)
+        seed = implied_seed(self, episodes) if seed is None else seed
         if seed is None and options is None:
             episodes.deal(episodes.slots)
         else:
-            seed = checked_seed(seed)
-            super().reset(seed=seed)
             episodes.reset(episodes.slots, [seed], options)
         self._started = True
         self._previous_return = 0

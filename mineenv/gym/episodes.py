@@ -4,21 +4,25 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
+import gymnasium
 import numpy as np
+from gymnasium.vector import VectorEnv
 
 from mineenv.arena.arena import Arena, Status
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import FIRST_CLICKS, WON
 from mineenv.game.layout import Layout
+from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
 from mineenv.gym.options import read_options
 
 REWARDS = ("progress", "win")
+_GENERATOR_WAS_SET = -1  # what Gymnasium makes `np_random_seed` when `np_random` is assigned
 
 
-class Episodes:
+class Episodes(OwnsArrays):
     """One stream of games in each slot of an arena."""
 
     def __init__(
@@ -40,6 +44,7 @@ class Episodes:
         self.slots = np.arange(size, dtype=np.int64)
         self._keys = np.array([secrets.randbits(64) for _ in range(size)], np.uint64)
         self._next_games = np.zeros(size, np.int64)
+        self.is_seeded = False
 
     def episode_return(self, status: Status) -> Any:
         """The return so far, in safe cells, for one game or several.
@@ -57,6 +62,7 @@ class Episodes:
             if seed is not None:
                 self._keys[slot] = stream_key(seed, "board")
                 self._next_games[slot] = 0
+        self.is_seeded = True
         if game is not None:
             self._next_games[slots] = game
         self.deal(slots, None if mines is None else [Layout(mines, start)] * len(slots))
@@ -68,6 +74,13 @@ class Episodes:
         games = self._next_games[slots]
         self.arena.deal(slots, self._keys[slots], games, layouts)
         self._next_games[slots] = games + 1
+
+
+def implied_seed(env: gymnasium.Env | VectorEnv, episodes: Episodes) -> int | None:
+    """The seed for a reset that gives none, or None to go on with the next game."""
+    if env.np_random_seed == _GENERATOR_WAS_SET:
+        return int(env.np_random.integers(2**63))
+    return None if episodes.is_seeded else env.np_random_seed
 
 
 def checked_seed(seed: Any) -> int | None:

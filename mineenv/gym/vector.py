@@ -12,15 +12,16 @@ from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
 from mineenv.game.mechanic import with_turbo
+from mineenv.game.pickling import OwnsArrays
 from mineenv.gym.env import NOT_RESET, MinesweeperEnv
-from mineenv.gym.episodes import Episodes, checked_seed
+from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import checked_mode, render
 from mineenv.gym.spaces import checked_action, live_actions, view_space
 
 Info = dict[str, Any]
 
 
-class MinesweeperVectorEnv(VectorEnv):
+class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
     """`num_envs` copies of `MinesweeperEnv`, equal step for step to a `SyncVectorEnv` of them."""
 
     metadata = {**MinesweeperEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -36,6 +37,7 @@ class MinesweeperVectorEnv(VectorEnv):
         render_mode: str | None = None,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         turbo: bool = False,
+        max_episode_steps: int | None = None,
     ) -> None:
         mechanic = with_turbo(mechanic, turbo)
         self.num_envs = whole_number("num_envs", num_envs, 1)
@@ -51,6 +53,10 @@ class MinesweeperVectorEnv(VectorEnv):
         self._previous_return = np.zeros(self.num_envs, np.int32)
         self._due = np.zeros(self.num_envs, bool)  # boards that the next step resets
         self._started = False
+        if max_episode_steps is not None:
+            max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1)
+        self.max_episode_steps = max_episode_steps
+        self._steps = np.zeros(self.num_envs, np.int64)  # counted only under that limit
 
     def reset(
         self,
@@ -65,10 +71,12 @@ class MinesweeperVectorEnv(VectorEnv):
         seeds = self._seed_each(seed)
         slots = np.flatnonzero(chosen)
         super().reset(seed=seeds[0])
+        if seed is None:
+            seeds = self._seed_each(implied_seed(self, self._episodes))
         self._started = False
         self._episodes.reset(slots, [seeds[slot] for slot in slots], options)
         self._started = True
-        self._previous_return[slots] = 0
+        self._previous_return[slots] = self._steps[slots] = 0
         self._due[slots] = False
         views = self._observe()
         return views, self._info_of(chosen, views)
@@ -84,6 +92,11 @@ class MinesweeperVectorEnv(VectorEnv):
         rewards = (so_far - self._previous_return) / arena.safe_cells
         self._previous_return = so_far
         ended, truncated = outcome != PLAYING, outcome == STALLED
+        terminated = ended & ~truncated
+        if self.max_episode_steps is not None:
+            self._steps += 1
+            truncated |= (self._steps >= self.max_episode_steps) & ~self._due
+            ended |= truncated
         final: Info = {}
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
             self._restart(self._due)
@@ -93,7 +106,7 @@ class MinesweeperVectorEnv(VectorEnv):
             self._restart(ended)
         views = self._observe()
         info = self._info_of(np.ones(self.num_envs, bool), views) | final
-        return views, rewards, ended & ~truncated, truncated, info
+        return views, rewards, terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
         """Which actions would change each board: bool (num_envs, actions)."""
@@ -117,7 +130,7 @@ class MinesweeperVectorEnv(VectorEnv):
         slots = np.flatnonzero(chosen)
         if len(slots):
             self._episodes.deal(slots)
-            self._previous_return[slots] = 0
+            self._previous_return[slots] = self._steps[slots] = 0
 
     def _observe(self) -> np.ndarray:
         if self.render_mode == "human":

@@ -9,6 +9,7 @@ import numpy as np
 from mineenv.errors import InputError, whole_number
 from mineenv.game.layout import cell_index
 from mineenv.game.parts.base import Cell
+from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meanings
 from mineenv.solver.deduce import knowledge
@@ -24,7 +25,7 @@ _PLAN_LENGTH = 24
 _NO_RISKS = np.empty((0, 0))
 
 
-class Solver:
+class Solver(OwnsArrays):
     """Follows `games` games under one set of rules, numbered from 0, from what a player sees.
 
     Each stage takes game numbers and returns those of them that are still *stuck*: no hidden cell

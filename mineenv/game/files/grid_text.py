@@ -22,7 +22,7 @@ _WORD = re.compile(r"[^\s,;:|\[\]()\"'`]+")
 _EMPTY_CELL = re.compile(
     r"^[,;\t]|[,;\t] *[,;\t]|\| *\||(?<![\])\"'])[,;\t]$|\[ *\]|(?<![^\s,;\[(])(\" *\"|' *')"
 )
-_FLOAT = re.compile(r"-?\d{1,3}\.\d{0,20}(E[-+]\d\d)?")
+_FLOAT = re.compile(r"-?\d{1,3}(\.\d{0,20}|(\.\d{0,20})?E[-+]\d\d)")
 _LABEL_BOTH = "Number both rows and columns, with an empty corner, or leave the numbers out."
 _LONGEST_LINE = 40 * MAX_SIDE
 
