@@ -1,5 +1,6 @@
 """The one clock that times a game. It is paused for whatever is not the agent's own doing."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ class _ThisThread(threading.local):
 
 
 _this_thread = _ThisThread()
+if hasattr(os, "register_at_fork"):  # a child shares the clock's memory, but plays no game
+    os.register_at_fork(after_in_child=lambda: setattr(_this_thread, "clock", None))
 
 
 class GameClock:
@@ -22,15 +25,19 @@ class GameClock:
 
     def __init__(self, word: memoryview | None = None) -> None:
         self._word = memoryview(bytearray(8)).cast("q") if word is None else word
+        self._outer: GameClock | None = None
 
     def start(self) -> None:
         """Starts from zero, as the clock that `off_the_clock` pauses in this thread."""
         self._word[0] = monotonic_ns()
-        _this_thread.clock = self
+        if _this_thread.clock is not self:
+            self._outer, _this_thread.clock = _this_thread.clock, self
 
     def stop(self) -> None:
+        """Keeps its time, and hands this thread back to the clock that it had before."""
         self.pause()
-        _this_thread.clock = None
+        if _this_thread.clock is self:
+            _this_thread.clock = self._outer
 
     def pause(self) -> bool:
         """Returns whether it was running."""

@@ -47,8 +47,8 @@ class OptionalHooks:
     approximations: Any = 0
     #: Stored after each game: anything that JSON can hold, such as a model's replies.
     transcript: Any = None
-    #: Stored after each game and added up in reports: counts such as {"requests": 3}.
-    usage: dict[str, int] | None = None
+    #: Stored after each game and added up in reports: numbers, as in {"dollars": 0.02}.
+    usage: dict[str, Any] | None = None
 
     def prepare(self, rules: Rules) -> dict[str, Any] | None:
         """Work done once for each board and mechanic, before any game. The run keeps the result.

@@ -2,11 +2,11 @@
 
 import inspect
 import json
-import operator
+import os
+import sys
+import traceback
 from collections.abc import Callable
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any, NoReturn
 
 from mineenv.agent.base import Agent
 from mineenv.agent.hooks import OptionalHooks
@@ -19,24 +19,34 @@ from mineenv.plugins.loading import error_with_location
 _HOOK_ARGUMENTS = {"on_end": ("observation", "outcome"), "close": ()}
 
 
-class GameReport(NamedTuple):
-    """What an agent reports about one game. The texts are JSON."""
+def call_agent(method: Callable[..., Any], *arguments: Any) -> Any:
+    """A process that the agent forks ends here. It would otherwise play on as a second runner."""
+    process = os.getpid()
+    try:
+        answer = method(*arguments)
+    except BaseException as error:
+        if os.getpid() != process:
+            _end_forked_child(error)
+        raise
+    if os.getpid() != process:
+        _end_forked_child(SystemExit())
+    return answer
 
-    approximations: int = 0
-    transcript: str | None = None
-    usage: str | None = None
+
+def _end_forked_child(error: BaseException) -> NoReturn:
+    code = (error.code or 0) if isinstance(error, SystemExit) else None
+    try:
+        if not isinstance(code, int):
+            traceback.print_exception(error)
+        sys.stdout.flush()
+    finally:
+        os._exit(code if isinstance(code, int) else 1)
 
 
-def game_report(agent: Agent) -> GameReport:
-    usage = {str(key): operator.index(count) for key, count in (agent.usage or {}).items()}
-    approximations = agent.approximations
-    if type(approximations) is not int:  # NumPy is slow on a plain number, and this runs each game
-        approximations = int(np.sum(approximations)) if np.any(approximations) else 0
-    return GameReport(
-        approximations,
-        None if agent.transcript is None else json.dumps(agent.transcript),
-        json.dumps(usage) if usage else None,
-    )
+def in_event_loop() -> bool:
+    """A notebook's thread runs a loop, so an agent could not call `asyncio.run` in it."""
+    asyncio = sys.modules.get("asyncio")
+    return asyncio is not None and asyncio._get_running_loop() is not None
 
 
 def stops_the_run(error: BaseException) -> bool:
@@ -47,7 +57,7 @@ def stops_the_run(error: BaseException) -> bool:
 def call_prepare(agent: Agent, rules: Rules, name: str) -> dict[str, Any] | None:
     """The result as JSON gives it back, so that a resumed run sees the very same thing."""
     try:
-        prepared = agent.prepare(rules)
+        prepared = call_agent(agent.prepare, rules)
         return None if prepared is None else json.loads(json.dumps({**prepared}, allow_nan=False))
     except MineenvError:
         raise
@@ -83,7 +93,7 @@ def warn_of_unusable_hooks(agent: Agent, label: str) -> None:
 def call_on_end(on_end: Callable[..., Any], observation: Any, outcome: int) -> str:
     """Returns a warning if the hook failed. The game is over, so its outcome stands."""
     try:
-        on_end(observation, OUTCOMES[outcome])
+        call_agent(on_end, observation, OUTCOMES[outcome])
     except BaseException as error:
         if stops_the_run(error):
             raise
@@ -95,6 +105,6 @@ def close_agent(agent: Agent) -> None:
     """A failure is only reported, so that other agents still close and no result is lost."""
     if close := find_hook(agent, "close"):
         try:
-            close()
+            call_agent(close)
         except (Exception, SystemExit) as error:
             tell(f"{type(agent).__name__} could not close: {error_with_location(error)}.")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from mineenv.agent.base import Agent, action_count
-from mineenv.agent.lifecycle import stops_the_run
+from mineenv.agent.lifecycle import call_agent, stops_the_run
 from mineenv.agent.streams import game_generator
 from mineenv.game.codes import ERROR, ILLEGAL, RESIGNED
 from mineenv.game.rules import Rules
@@ -50,7 +50,7 @@ def play_game(
 
 def reset_agent(agent: Agent, rules: Rules, seed: np.uint64) -> Ending | None:
     try:
-        agent.reset(rules, game_generator(seed))
+        call_agent(agent.reset, rules, game_generator(seed))
     except BaseException as error:  # sys.exit and asyncio's cancellations are no Exceptions
         return error_ending(error)
     return None
@@ -59,7 +59,7 @@ def reset_agent(agent: Agent, rules: Rules, seed: np.uint64) -> Ending | None:
 def ask_for_move(act: Callable[[Any], Any], observation: Any, actions: int) -> int | Ending:
     """A legal action, or else how the agent has ended the game."""
     try:
-        answer = act(observation)
+        answer = call_agent(act, observation)
         if answer is None:
             return Ending(RESIGNED)
         action = _legal_action(answer, actions)
@@ -72,8 +72,10 @@ def error_ending(error: BaseException) -> Ending:
     """Raises the error again if it is not the agent's fault."""
     if stops_the_run(error):
         raise error
-    ours = error.__traceback__
-    lines = traceback.format_exception(type(error), error, ours and ours.tb_next)
+    theirs = error.__traceback__
+    while theirs and theirs.tb_frame.f_globals.get("__name__") in (__name__, call_agent.__module__):
+        theirs = theirs.tb_next
+    lines = traceback.format_exception(type(error), error, theirs)
     return Ending(ERROR, "".join(lines).rstrip()[-_DETAIL_LENGTH:], error)
 
 

@@ -1,5 +1,6 @@
 """`mineenv.run_episode`: one agent, one game, through a Gymnasium environment."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from mineenv.agent.base import Agent, BatchAgent, plays_in_batches
-from mineenv.agent.lifecycle import call_on_end, call_prepare, close_agent, find_hook
+from mineenv.agent.lifecycle import call_on_end, call_prepare, close_agent, find_hook, in_event_loop
 from mineenv.agent.loop import Ending, play_game, why_stalled
 from mineenv.agent.registry import resolve_agent
 from mineenv.agent.streams import agent_seeds
@@ -46,6 +47,12 @@ def run_episode(
         raise InputError(
             f"{env!r:.80} is no mineenv environment. Pass gym.make('mineenv/Minesweeper-v0')."
         )
+    if in_event_loop():
+        thread = ThreadPoolExecutor(1)
+        try:
+            return thread.submit(run_episode, env, agent, seed, game).result()
+        finally:
+            thread.shutdown(wait=False)
     seed, game = whole_number("The seed", seed, 0), whole_number("The game", game, 0, LAST_GAME)
     if isinstance(agent, Agent):
         return _play(env, base, agent, seed, game)

@@ -1,6 +1,7 @@
 """Writes a run folder: one process at a time, and never over a finished game."""
 
 import json
+import os
 import re
 import shutil
 from contextlib import suppress
@@ -47,7 +48,7 @@ class Store:
             others = [path for path in self.folder.iterdir() if not path.name.startswith(".")]
             if others and not (self.folder / FILE_NAME).exists():
                 raise InputError(f"{self.folder} holds other files. Choose a new or empty --out.")
-            self._lock.acquire(blocking=False)
+            self._acquire()
         except Timeout:
             raise InputError(
                 f"Another process is writing to {self.folder}. Wait, or choose another --out."
@@ -55,6 +56,14 @@ class Store:
         except OSError as error:
             raise _unwritable(self.folder, error) from None
         return self
+
+    def _acquire(self) -> None:
+        try:
+            self._lock.acquire(blocking=False)
+        except (OSError, NotImplementedError):  # Timeout is an OSError
+            if _has_locks(self.folder):
+                raise
+            tell(f"{self.folder} cannot be locked. Let no other run write to it at the same time.")
 
     def __exit__(self, *raised: Any) -> None:
         is_unused = not (self.folder / FILE_NAME).exists()
@@ -120,6 +129,19 @@ class Store:
                     shutil.move(shard.path, self.folder / "damaged" / shard.path.name)
                     tell(f"{shard.path} is damaged: its {len(shard.games):,} games are due again.")
         return StoredRun(self.folder, self.manifest)
+
+
+def _has_locks(folder: Path) -> bool:
+    """Some shares have none, which can look like a lock that is held. Nobody holds a new file's."""
+    probe = folder / f"{_LOCK}-{os.urandom(4).hex()}"
+    probe.touch()
+    try:
+        with FileLock(probe, timeout=0):
+            return True
+    except (OSError, NotImplementedError):
+        return False
+    finally:
+        probe.unlink(missing_ok=True)
 
 
 def _make(folder: Path, exist_ok: bool) -> None:

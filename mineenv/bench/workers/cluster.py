@@ -39,6 +39,12 @@ def connect(address: str) -> Any:
             f"No Dask scheduler answers at {address}. Start `dask scheduler`, or check the address."
         ) from None
     try:
+        try:
+            client.run_on_scheduler(_installed)
+        except ImportError:
+            raise InputError(
+                f"The Dask scheduler at {address} cannot import mineenv. Install it there."
+            ) from None
         for worker, theirs in client.run(_installed, on_error="return").items():
             if isinstance(theirs, BaseException):
                 raise InputError(f"Dask worker {worker} cannot import mineenv. Install it there.")

@@ -1,9 +1,11 @@
 """Keeps the executors busy until every backlog is empty."""
 
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
 from typing import NamedTuple
 
 from tqdm import tqdm
@@ -13,6 +15,36 @@ from mineenv.bench.workers.backlog import Backlog
 from mineenv.bench.workers.executors import Executor, ThreadExecutor
 from mineenv.notices import tell
 from mineenv.storage.shard import Shard
+
+_LOG_SECONDS = 30.0
+
+
+class _Progress:
+    """A bar on a terminal. A log cannot be redrawn, so it gets a whole line now and then."""
+
+    def __init__(self, total: int, practice: bool, shown: bool) -> None:
+        self._name, self._total, self._done = "Pilot" if practice else "Playing", total, 0
+        self._logs = shown and not sys.stderr.isatty()
+        self._started = self._logged = time.monotonic()
+        self._bar = tqdm(
+            desc=self._name,
+            total=total,
+            unit=" games",
+            unit_scale=True,
+            file=sys.stderr,
+            leave=False,
+            disable=self._logs or not shown,
+        )
+
+    def update(self, games: int) -> None:
+        self._bar.update(games)
+        self._done += games
+        if self._logs and (now := time.monotonic()) - self._logged >= _LOG_SECONDS:
+            self._logged, spent = now, tqdm.format_interval(now - self._started)
+            tell(f"{self._name}: {self._done:,} of {self._total:,} games in {spent}.")
+
+    def close(self) -> None:
+        self._bar.close()
 
 
 class Job(NamedTuple):
@@ -28,17 +60,7 @@ def dispatch(
     running: dict[Future[Shard], tuple[Job, Task]] = {}
     warned: set[int] = set()
     error: BaseException | None = None
-    with tqdm(
-        desc="Pilot" if practice else "Playing",
-        total=sum(len(job.backlog) for job in jobs),
-        unit=" games",
-        unit_scale=True,
-        file=sys.stderr,
-        leave=False,
-        disable=not progress,
-        mininterval=0.1 if sys.stderr.isatty() else 30,  # a log needs no more
-        delay=0 if sys.stderr.isatty() else 30,
-    ) as bar:
+    with closing(_Progress(sum(len(job.backlog) for job in jobs), practice, progress)) as bar:
         while True:
             if error is None:
                 _hand_out(jobs, running, practice)

@@ -10,6 +10,7 @@ from queue import SimpleQueue
 from typing import Protocol
 
 from mineenv.agent.base import Agent
+from mineenv.agent.lifecycle import in_event_loop
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import pack
 from mineenv.bench.workers.status import WorkerStatus
@@ -55,7 +56,7 @@ class _Threads:
 
     def _serve(self, play: Play) -> None:
         while item := self._tasks.get():
-            _play_into(item[1], play, item[0])
+            _play_into(item[1], play, item[0], BaseException)
 
 
 class ProcessExecutor(_Threads):
@@ -81,7 +82,7 @@ class ThreadExecutor(_Threads):
 
 
 class InlineExecutor:
-    """Plays in the calling thread, where a debugger can follow."""
+    """Plays in the calling thread, where a debugger can follow, unless it runs an event loop."""
 
     size = 1
 
@@ -89,13 +90,18 @@ class InlineExecutor:
         from mineenv.bench.workers.task_runner import SeriesRunners
 
         self._runners = SeriesRunners(series.__getitem__, WorkerStatus(), keep=1)
+        self._thread = _Threads([self._runners.play]) if in_event_loop() else None
 
     def submit(self, task: Task) -> Future[Shard]:
+        if self._thread is not None:
+            return self._thread.submit(task)
         future: Future[Shard] = Future()
-        _play_into(future, self._runners.play, task)
+        _play_into(future, self._runners.play, task, Exception)
         return future
 
     def close(self) -> None:
+        if self._thread is not None:
+            self._thread.close()
         self._runners.close()
 
 
@@ -111,8 +117,8 @@ def _play_with_copy(series: list[Series], agent: Agent) -> Play:
     return lambda task: task_runner(task.series).play(task)
 
 
-def _play_into(future: Future[Shard], play: Play, task: Task) -> None:
+def _play_into(future: Future[Shard], play: Play, task: Task, caught: type[BaseException]) -> None:
     try:
         future.set_result(play(task))
-    except Exception as error:
+    except caught as error:
         future.set_exception(error)

@@ -1,14 +1,35 @@
 """Plays dealt games for the runner: one through the agent loop, or a batch through `act_batch`."""
 
+from typing import Any
+
 import numpy as np
 
 from mineenv.agent.base import BatchAgent, action_count
+from mineenv.agent.lifecycle import call_agent
 from mineenv.agent.loop import Ending, why_stalled
 from mineenv.agent.streams import Streams, first_words
 from mineenv.arena.arena import Arena
-from mineenv.bench.workers.status import WorkerStatus
+from mineenv.bench.workers.status import Aside, WorkerStatus
 from mineenv.game.codes import ERROR, NO_MOVE, PLAYING, STALLED, TIMEOUT
 from mineenv.storage.shard import Records
+
+
+class PlaySingly(Exception):
+    """The batch's games must be played one by one, though the agent did nothing wrong."""
+
+
+class UntimedArena:
+    """For a mechanic that may be slow: the arena's time is not the agent's."""
+
+    def __init__(self, arena: Arena, status: WorkerStatus) -> None:
+        self._arena, self._status, self.rules = arena, status, arena.rules
+
+    def __getattr__(self, name: str) -> Any:
+        def untimed(*arguments: Any) -> Any:
+            with self._status.step_aside(Aside.MECHANIC):
+                return getattr(self._arena, name)(*arguments)
+
+        return untimed if name in ("deal", "move", "observe") else getattr(self._arena, name)
 
 
 class TimedGame:
@@ -18,15 +39,18 @@ class TimedGame:
         self._arena, self._status, self._timeout = arena, status, timeout
         self.rules = arena.rules
         self.ending: Ending | None = None
+        self.was_observed = False
         self._record(None)
 
     def observe(self) -> np.ndarray:
+        self.was_observed = True
         return self._arena.observe(0)
 
     def play(self, choice: int | Ending) -> None:
-        is_late = self._timeout is not None and self._status.seconds > self._timeout
-        if is_late and not (isinstance(choice, Ending) and choice.outcome == ERROR):
-            self.ending = Ending(TIMEOUT, f"The game took more than {self._timeout:g} s.")
+        timeout = self._timeout
+        has_raised = isinstance(choice, Ending) and choice.outcome == ERROR
+        if timeout is not None and self._status.clock.seconds > timeout and not has_raised:
+            self.ending = Ending(TIMEOUT, self._status.why_late(timeout))
         elif isinstance(choice, Ending):
             self.ending = choice
         else:
@@ -41,15 +65,20 @@ class TimedGame:
             self.ending = Ending(now.outcome, detail)
 
 
-def play_batch(arena: Arena, agent: BatchAgent, seeds: np.ndarray, status: WorkerStatus) -> Records:
+def play_batch(
+    arena: Arena, agent: BatchAgent, seeds: np.ndarray, status: WorkerStatus, timeout: float | None
+) -> Records:
     """Plays the games that were started in the first slots. Any fault of the agent raises."""
     size = len(seeds)
     slots = np.arange(size)
     actions = action_count(agent, arena.rules)
-    agent.reset_batch(arena.rules, Streams(first_words(seeds)))
+    call_agent(agent.reset_batch, arena.rules, Streams(first_words(seeds)))
     live = arena.playing(slots)
     while len(live):
-        answer = np.asarray(agent.act_batch(arena.observe(live), live.copy()))
+        answer = np.asarray(call_agent(agent.act_batch, arena.observe(live), live.copy()))
+        # Any one game may have taken all of the batch's time, and a transcript tells of one game.
+        if status.clock.seconds > (timeout or np.inf) or agent.transcript is not None:
+            raise PlaySingly
         if answer.ndim not in (1, 2) or len(answer) != len(live) or answer.dtype.kind not in "iu":
             raise ValueError(f"act_batch gave {answer.dtype} {answer.shape} for {len(live)} games")
         if answer.min() < NO_MOVE or answer.max() >= actions:
@@ -64,7 +93,7 @@ def play_batch(arena: Arena, agent: BatchAgent, seeds: np.ndarray, status: Worke
         outcome=final.outcome,
         opened=final.opened,
         clicks=final.clicks,
-        approximations=np.broadcast_to(agent.approximations, size).astype(np.int32),
-        seconds=np.full(size, status.seconds / size),
+        approximations=np.zeros(size, np.int32),
+        seconds=np.full(size, status.clock.seconds / size),
         moves=arena.moves(slots),
     )

@@ -1,14 +1,26 @@
-"""What a worker is playing, in memory that outlives a crash or a hang."""
+"""What a worker is doing, in memory that outlives a crash or a hang."""
 
 import mmap
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
 from pathlib import Path
 
+from mineenv.clock import GameClock, off_the_clock
 from mineenv.game.board import MAX_SIDE
 from mineenv.game.tables import MOVES_PER_CELL
 
-_FIRST, _COUNT, _SINCE, _PAUSED_AT, _OPENED, _CLICKS, _COMPILED, _MOVES = range(8)
+_FIRST, _COUNT, _IS_FIRST, _OPENED, _CLICKS, _OUTCOME = range(6)
+_CLOCK, _ASIDE, _ASIDE_CLOCK, _COMPILED, _MOVES = range(6, 11)
 SIZE = 8 * (_MOVES + MOVES_PER_CELL * MAX_SIDE**2)
+
+
+class Aside(IntEnum):
+    """Code that runs off the game's clock, but may hang or crash all the same."""
+
+    NONE = 0
+    MECHANIC = 1
+    ON_END = 2
 
 
 class WorkerStatus:
@@ -20,16 +32,26 @@ class WorkerStatus:
         else:
             with file.open("r+b") as opened:
                 memory = mmap.mmap(opened.fileno(), SIZE)
-        self._words = memoryview(memory).cast("q")
+        self._use(memory)
 
-    def begin(self, games: range) -> None:
+    def _use(self, memory: mmap.mmap | bytearray) -> None:
+        self._words = memoryview(memory).cast("q")
+        self.clock = GameClock(self._words[_CLOCK:])
+        self.aside_clock = GameClock(self._words[_ASIDE_CLOCK:])
+
+    def let_go_of_file(self) -> None:
+        """Keeps a copy. Windows cannot remove a file that is mapped."""
+        self._use(bytearray(self._words))
+
+    def begin(self, games: range, is_first: bool) -> None:
         words = self._words
-        words[_SINCE] = time.monotonic_ns()
-        words[_OPENED], words[_CLICKS] = -1, 0
+        self.clock.start()
+        words[_OPENED], words[_CLICKS], words[_IS_FIRST] = -1, 0, is_first
         words[_FIRST], words[_COUNT] = games.start, len(games)
 
     def end(self) -> None:
         self._words[_COUNT] = 0
+        self.clock.stop()
 
     def record_progress(self, opened: int, action: int | None = None) -> None:
         words = self._words
@@ -38,12 +60,16 @@ class WorkerStatus:
             words[_MOVES + words[_CLICKS]] = action
             words[_CLICKS] += 1
 
-    def stop_clock(self) -> None:
-        self._words[_PAUSED_AT] = time.monotonic_ns()
-
-    def restart_clock(self) -> None:
-        self._words[_SINCE] += time.monotonic_ns() - self._words[_PAUSED_AT]
-        self._words[_PAUSED_AT] = 0
+    @contextmanager
+    def step_aside(self, aside: Aside, outcome: int = 0) -> Iterator[None]:
+        with off_the_clock():
+            self.aside_clock.start()
+            self._words[_OUTCOME], self._words[_ASIDE] = outcome, aside
+            try:
+                yield
+            finally:
+                self._words[_ASIDE] = Aside.NONE
+                self.aside_clock.stop()
 
     def note_compiling(self) -> None:
         self._words[_COMPILED] = 1
@@ -54,12 +80,22 @@ class WorkerStatus:
 
     @property
     def games(self) -> range:
-        """The games in play; empty between them."""
+        """The games in play. Between games it is empty, and starts where the last ones did."""
         return range(self._words[_FIRST], self._words[_FIRST] + self._words[_COUNT])
 
     @property
-    def seconds(self) -> float:
-        return ((self._words[_PAUSED_AT] or time.monotonic_ns()) - self._words[_SINCE]) / 1e9
+    def is_first(self) -> bool:
+        """Whether this instance of the agent has played nothing before."""
+        return bool(self._words[_IS_FIRST])
+
+    @property
+    def aside(self) -> Aside:
+        return Aside(self._words[_ASIDE])
+
+    @property
+    def outcome(self) -> int:
+        """That of the game whose `on_end` is running."""
+        return self._words[_OUTCOME]
 
     @property
     def opened(self) -> int:
@@ -69,3 +105,10 @@ class WorkerStatus:
     @property
     def moves(self) -> list[int]:
         return self._words[_MOVES : _MOVES + self._words[_CLICKS]].tolist()
+
+    def why_late(self, timeout: float) -> str:
+        advice = (
+            " It was the agent's first since it was built. If it loads or warms up on first use, "
+            "do that in its constructor, which is off the clock."
+        )
+        return f"The game took more than {timeout:g} s.{advice * self.is_first}"

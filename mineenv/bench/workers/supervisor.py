@@ -16,8 +16,9 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from mineenv.bench.series import Task
+from mineenv.bench.workers.faults import WorkerSpent
 from mineenv.bench.workers.payload import WorkerPayload
-from mineenv.bench.workers.status import SIZE, WorkerStatus
+from mineenv.bench.workers.status import SIZE, Aside, WorkerStatus
 from mineenv.errors import MineenvError
 from mineenv.game.codes import ERROR, TIMEOUT
 from mineenv.memory import LEAN_ENVIRONMENT
@@ -26,6 +27,9 @@ from mineenv.storage.shard import Shard, make_shard, one_record
 
 _POLL = 0.05
 _KILLED = -9
+_SIGNALS_FROM_OUTSIDE = (-1, -2, _KILLED, -15)  # as exit codes: hang-up, Ctrl-C, kill, terminate
+_ASIDE_SECONDS = 10.0  # under a timeout, a mechanic or `on_end` gets this long beyond it
+_MOST_ON_END_FAULTS = 3
 _EXIT_WAIT_SECONDS = 2.0  # for a worker that is on its way out, so that its own exit code is known
 _CLOSE_SECONDS = 10.0  # for a worker's agents to close when the run ends
 _GRACE = 0.1  # lets a game that is merely slow end itself, which saves starting a new process
@@ -51,37 +55,64 @@ class WorkerSupervisor:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._on_end_faults = 0
 
     def play(self, task: Task) -> Shard:
         """A shard of some consecutive games of the task; the caller asks again for the rest."""
-        _, labels, safe_cells, timeout = self._payload.series[task.series]
+        series = self._payload.series[task.series]
+        labels, timeout = series.labels, series.timeout
+        name, warning = f"{labels[2]} on {labels[0]} {labels[1]}", ""
         while True:
+            is_new_worker = self._process is None
             answer = self._ask(task, timeout)
             if isinstance(answer, Shard):
-                return answer
-            if isinstance(answer, MineenvError):
+                return answer._replace(warning=answer.warning or warning)
+            is_spent = isinstance(answer, WorkerSpent)
+            if isinstance(answer, MineenvError) and not is_spent:
                 raise answer
-            seconds = self._status.seconds
+            seconds, aside = self._status.clock.seconds, self._status.aside
+            games, outcome = self._status.games, self._status.outcome
+            opened, moves = self._status.opened, self._status.moves
+            detail = self._status.why_late(timeout or 0)
             is_exiting = answer == "dead" or self._ask_to_close()
             code = self._kill_worker(_EXIT_WAIT_SECONDS if is_exiting else 0)
             ending = f"exited with code {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
-            games, status = self._status.games, self._status
-            if self._closed or not games:
+            cause = str(answer).rstrip(".") if is_spent else f"Its process {ending}"
+            if self._closed:
+                raise MineenvError("The run was stopped.")
+            if answer == "stuck":
+                cause = f"It did not return within {(timeout or 0) + _ASIDE_SECONDS:g} s"
+            is_batch = bool(games) and opened < 0
+            if answer == "stuck" and aside == Aside.MECHANIC and not is_batch:
                 raise MineenvError(
-                    f"A worker {ending} outside any game of {labels[2]}. If memory ran out, "
-                    "use fewer --jobs."
+                    f"The mechanic of {name} hangs. {cause}: mend it, or raise --timeout."
                 )
-            # A batch does not say which game was at fault, and SIGKILL may have come from outside.
-            in_doubt = status.opened < 0 or (answer == "dead" and code == _KILLED)
-            if task.singly or not in_doubt:
-                outcome = TIMEOUT if answer == "overdue" else ERROR
-                detail = f"Its process {ending}."
-                if outcome == TIMEOUT:
-                    detail = f"The game took more than {timeout:g} s, and was stopped."
-                opened = max(status.opened, 0)
-                record = one_record(outcome, opened, status.moves, seconds, detail=detail)
-                return make_shard(labels, safe_cells, games.start, [record])
-            task = task._replace(games=games, singly=True)
+            is_in_game = bool(games) and aside != Aside.MECHANIC
+            # What earlier games used up, or a signal from outside, is not this game's doing.
+            in_doubt = is_spent or (answer == "dead" and code in _SIGNALS_FROM_OUTSIDE)
+            was_alone = is_new_worker and task.singly and len(task.games) == 1
+            if is_batch or (not was_alone and (in_doubt or not is_in_game)):
+                if not is_batch:
+                    warning = f"A worker was replaced, and its games of {name} replayed. {cause}."
+                task = _retry(task, games, is_batch)
+                continue
+            if not is_in_game:
+                raise MineenvError(
+                    f"A worker for {name} failed outside the agent's moves. {cause}. "
+                    "If memory ran out, use fewer --jobs."
+                )
+            if aside == Aside.ON_END:
+                warning, detail = f"{name}: on_end failed, which changes no outcome. {cause}.", ""
+                self._on_end_faults += 1
+                if self._on_end_faults > _MOST_ON_END_FAULTS:
+                    raise MineenvError(f"The on_end of {name} fails again and again. {cause}.")
+            elif answer == "overdue":
+                outcome, warning = TIMEOUT, ""
+            else:
+                outcome, detail, warning = ERROR, f"{cause}.", ""
+            record = one_record(outcome, opened, moves, seconds, detail=detail)
+            shard = make_shard(labels, series.safe_cells, games.start, [record])
+            return shard._replace(warning=warning)
 
     def close(self) -> None:
         close_together([self])
@@ -106,20 +137,18 @@ class WorkerSupervisor:
                 return self._answers.get(timeout=_POLL)
             if self._status.has_compiled:
                 self._on_compile()
-            if (
-                timeout is not None
-                and self._status.games
-                and self._status.seconds > timeout + _GRACE
-            ):
-                return "overdue"
+            if timeout is not None:
+                status = self._status
+                if status.aside and status.aside_clock.seconds > timeout + _ASIDE_SECONDS:
+                    return "stuck"
+                if status.games and not status.aside and status.clock.seconds > timeout + _GRACE:
+                    return "overdue"
             if (process := self._process) is None or process.poll() is not None:
                 return "dead"
 
     def _start(self) -> None:
         try:
-            self._scratch = Path(tempfile.mkdtemp(prefix="mineenv-"))
-            with (self._scratch / "status").open("wb") as file:
-                file.truncate(SIZE)
+            self._scratch = _scratch_folder()
             self._status = WorkerStatus(self._scratch / "status")
             home = Path(__file__).parents[3]
             self._process = subprocess.Popen(
@@ -128,6 +157,7 @@ class WorkerSupervisor:
                 stdout=subprocess.PIPE,
                 env=_ONE_THREAD | LEAN_ENVIRONMENT | dict(os.environ),
                 start_new_session=True,  # Ctrl-C is for the parent to handle
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows too
             )
         except OSError as error:
             raise MineenvError(f"Cannot start a worker: {error.strerror}.") from error
@@ -154,8 +184,31 @@ class WorkerSupervisor:
         code = process.wait()
         with suppress(OSError):
             process.stdin.close()  # type: ignore[union-attr]
+        self._status.let_go_of_file()
         shutil.rmtree(self._scratch, ignore_errors=True)
         return code
+
+
+def _retry(task: Task, at_fault: range, is_batch: bool) -> Task:
+    """The part of a task to give to a new worker. It shrinks each time, down to one game."""
+    if is_batch:  # which does not say what game was at fault
+        return task._replace(games=at_fault, singly=True)
+    reached = task.games.index(at_fault.start) if at_fault.start in task.games else 0
+    games = task.games[: max(reached // 2, 1)]
+    return task._replace(games=games, singly=task.singly or len(games) == 1)
+
+
+def _scratch_folder() -> Path:
+    """The status file is written out in full, or a full disk would kill whoever maps it."""
+    scratch = Path(tempfile.mkdtemp(prefix="mineenv-"))
+    try:
+        (scratch / "status").write_bytes(bytes(SIZE))
+    except OSError as error:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise MineenvError(
+            f"Cannot write to {scratch.parent}: {error.strerror}. Free some space, or set TMPDIR."
+        ) from error
+    return scratch
 
 
 def close_together(supervisors: list[WorkerSupervisor]) -> None:

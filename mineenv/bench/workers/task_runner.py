@@ -3,26 +3,23 @@
 import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from mineenv.agent.base import Agent, BatchAgent, plays_in_batches
-from mineenv.agent.lifecycle import (
-    GameReport,
-    call_on_end,
-    close_agent,
-    find_hook,
-    game_report,
-    stops_the_run,
-)
-from mineenv.agent.loop import error_ending, play_game
+from mineenv.agent.lifecycle import call_agent, call_on_end, close_agent, find_hook, stops_the_run
+from mineenv.agent.loop import play_game
+from mineenv.agent.report import GameReport, game_report, read_field
 from mineenv.agent.streams import agent_seeds
 from mineenv.arena.arena import Arena
 from mineenv.bench.series import Series, Task
-from mineenv.bench.workers.play import TimedGame, play_batch
-from mineenv.bench.workers.status import WorkerStatus
+from mineenv.bench.workers.faults import raise_if_machine_fault
+from mineenv.bench.workers.play import PlaySingly, TimedGame, UntimedArena, play_batch
+from mineenv.bench.workers.status import Aside, WorkerStatus
 from mineenv.errors import MineenvError, one_line
 from mineenv.game.codes import FAILURES
+from mineenv.game.mechanic import user_parts
 from mineenv.game.seeding import stream_key
 from mineenv.storage.shard import Records, Shard, make_shard, one_record
 
@@ -37,17 +34,25 @@ class TaskRunner:
     def __init__(self, series: Series, agent: Agent, status: WorkerStatus) -> None:
         self._series, self._agent, self._status = series, agent, status
         self._largest_batch = min(_BATCH_CELLS // series.rules.cells, 4096)
-        self._batch = _FIRST_BATCH
+        self._batch = _FIRST_BATCH  # 0 once the agent turns out to keep transcripts
         self._warning = ""
         self._on_end = find_hook(agent, "on_end")
+        self._has_played = False
+        self._last_report = GameReport()
 
     def play(self, task: Task) -> Shard:
         """Plays the task's first games, or all of them, and at least one."""
+        try:
+            return self._play(task)
+        finally:
+            self._status.clock.stop()
+
+    def _play(self, task: Task) -> Shard:
         deadline = time.monotonic() + _TIME_SLICE
         parts: list[Records] = []
         left, moves = task.games, 0
         while left and (not parts or (time.monotonic() < deadline and moves < _MOST_MOVES)):
-            if plays_in_batches(self._agent) and not task.singly:
+            if plays_in_batches(self._agent) and self._batch and not task.singly:
                 games = left[: self._batch]
                 played = self._play_batch_or_retry_singly(games, task.practice)
             else:
@@ -63,50 +68,79 @@ class TaskRunner:
     def play_single(self, games: range, practice: bool) -> Records:
         arena, agent, status = self._single_arena, self._agent, self._status
         seed = self._start(arena, games, practice)[0]
-        ending = play_game(TimedGame(arena, status, self._series.timeout), agent, seed)
-        played = status.opened, status.moves, status.seconds
-        status.end()
+        game = TimedGame(arena, status, self._series.timeout)
+        ending = play_game(game, agent, seed)
+        status.clock.stop()
+        if ending.error is not None:
+            raise_if_machine_fault(ending.error, self._series)
+        played = status.opened, status.moves, status.clock.seconds
         self._call_on_end(arena, [ending.outcome])
-        try:
-            report = GameReport() if ending.error else game_report(agent)
-        except Exception as error:
-            ending, report = error_ending(error), GameReport()
+        status.end()
+        last, self._last_report = self._last_report, game_report(agent, self._warn)
+        # A `reset` that raised may have left the last game's report in place.
+        is_stale = not game.was_observed and ending.error and self._last_report == last
+        report = GameReport() if is_stale else self._last_report
         return one_record(ending.outcome, *played, detail=ending.detail, **report._asdict())
 
     def play_batch(self, games: range, practice: bool) -> Records:
-        assert isinstance(self._agent, BatchAgent)
-        seeds = self._start(self._batch_arena, games, practice)
+        arena, agent, status, size = self._batch_arena, self._agent, self._status, len(games)
+        assert isinstance(agent, BatchAgent)
+        seeds = self._start(arena, games, practice)
         try:
-            return play_batch(self._batch_arena, self._agent, seeds, self._status)
+            records = play_batch(arena, agent, seeds, status, self._series.timeout)
+            status.clock.stop()
+            self._call_on_end(arena, records.outcome)
         finally:
-            self._status.end()
+            status.end()
+        if agent.transcript is not None:  # `on_end` wrote it
+            self._batch = 0
+
+        def for_each_game(counts: np.ndarray) -> None:
+            records.approximations[:] = counts
+
+        read_field(agent, "approximations", for_each_game, self._warn)
+        _, transcript, usage = game_report(agent, self._warn)
+        others: list[str | None] = [None] * (size - 1)
+        return records._replace(
+            transcript=[transcript, *others] if transcript else None,
+            usage=[usage, *others] if usage else None,
+        )
+
+    def _warn(self, warning: str) -> None:
+        self._warning = f"{self._series}: {warning}"
 
     def _call_on_end(self, arena: Arena, outcomes: Iterable[int]) -> None:
         """For the games in the first slots, once their clock has stopped."""
         if self._on_end is not None:
             for slot, outcome in enumerate(outcomes):
-                if warning := call_on_end(self._on_end, arena.observe(slot), outcome):
-                    self._warning = f"{self._series}: {warning}"
+                view = arena.observe(slot)
+                with self._status.step_aside(Aside.ON_END, int(outcome)):
+                    if warning := call_on_end(self._on_end, view, outcome):
+                        self._warn(warning)
 
     def _play_batch_or_retry_singly(self, games: range, practice: bool) -> list[Records]:
         """If a batch goes wrong, its games are played singly to find the ones at fault."""
+        started = time.monotonic()
         try:
             records = self.play_batch(games, practice)
+        except PlaySingly:
+            self._batch, failure = int(self._agent.transcript is None), ""
         except BaseException as error:
             if stops_the_run(error):
                 raise
-            parts = [self.play_single(range(game, game + 1), practice) for game in games]
-            if not any(part.outcome[0] in FAILURES for part in parts):
-                self._warning = (
-                    f"{self._series} failed in a batch but not in its games one by one, so they "
-                    f"were played that way: {one_line(error)}."
-                )
-            return parts
-        self._call_on_end(self._batch_arena, records.outcome)
-        allowed = min(_BATCH_SECONDS, (self._series.timeout or np.inf) / 4)
-        fits = allowed * len(games) / max(float(records.seconds.sum()), 1e-6)
-        self._batch = int(max(1, min(fits, 16 * self._batch, self._largest_batch)))
-        return [records]
+            failure = one_line(error)
+        else:
+            allowed = min(_BATCH_SECONDS, (self._series.timeout or np.inf) / 4)
+            fits = allowed * len(games) / max(time.monotonic() - started, 1e-6)
+            self._batch = int(min(max(fits, 1), 16 * self._batch, max(self._largest_batch, 1)))
+            return [records]
+        parts = [self.play_single(range(game, game + 1), practice) for game in games]
+        if failure and not any(part.outcome[0] in FAILURES for part in parts):
+            self._warning = (
+                f"{self._series} failed in a batch but not in its games one by one, so they "
+                f"were played that way: {failure}."
+            )
+        return parts
 
     def _start(self, arena: Arena, games: range, practice: bool) -> np.ndarray:
         """Deals the games into the first slots, and returns the agent's seed for each."""
@@ -116,16 +150,24 @@ class TaskRunner:
         layouts = series.layouts and series.layouts[games.start : games.stop]
         arena.deal(np.arange(len(games)), key, numbers, layouts)
         seeds = agent_seeds(series.seed, numbers, practice)
-        self._status.begin(games)
+        self._status.begin(games, is_first=not self._has_played)
+        self._has_played = True
         return seeds
 
     @cached_property
     def _single_arena(self) -> Arena:
-        return Arena(self._series.rules)
+        return self._untimed_if_slow(Arena(self._series.rules))
 
     @cached_property
     def _batch_arena(self) -> Arena:
-        return Arena(self._series.rules, max(self._largest_batch, _FIRST_BATCH), keep_moves=True)
+        size = max(self._largest_batch, _FIRST_BATCH)
+        return self._untimed_if_slow(Arena(self._series.rules, size, keep_moves=True))
+
+    def _untimed_if_slow(self, arena: Arena) -> Arena:
+        """A built-in move takes less time than pausing the clock would."""
+        mechanic = self._series.rules.mechanic
+        may_be_slow = mechanic.no_guess or user_parts(mechanic)
+        return cast(Arena, UntimedArena(arena, self._status)) if may_be_slow else arena
 
 
 class SeriesRunners:
@@ -142,8 +184,9 @@ class SeriesRunners:
             self._close_oldest(leave=self._keep - 1)
             series = self._series_at(task.series)
             try:
-                agent = series.agent.build(series.prepared)
+                agent = call_agent(series.agent.build, series.prepared)
             except MineenvError as error:  # it was built once before, so this is not bad input
+                raise_if_machine_fault(error, series)
                 raise MineenvError(str(error)) from error
             self._open[task.series] = agent, TaskRunner(series, agent, self._status)
         return self._open[task.series][1].play(task)

@@ -12,9 +12,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
 
-from numba.core import event
-
 from mineenv.bench.series import Series, Task
+from mineenv.bench.workers.faults import WorkerSpent
 from mineenv.bench.workers.payload import unpack_code, unpack_series
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.task_runner import SeriesRunners
@@ -25,24 +24,6 @@ from mineenv.storage.shard import Shard
 _PR_SET_PDEATHSIG = 1
 
 
-class _PauseClockWhileCompiling(event.Listener):
-    """Time that Numba takes to compile or load code does not count against a game."""
-
-    def __init__(self, status: WorkerStatus) -> None:
-        self._status = status
-        self._depth = 0
-
-    def on_start(self, started: Any) -> None:
-        self._depth += 1
-        if self._depth == 1:
-            self._status.stop_clock()
-
-    def on_end(self, ended: Any) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self._status.restart_clock()
-
-
 def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
     if sys.platform == "linux":  # works even while an agent holds the interpreter's lock
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -50,7 +31,6 @@ def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
     threading.Thread(target=_listen, args=(inbox, messages), daemon=True).start()
     status = WorkerStatus(scratch / "status")
     compile_notice.tell = status.note_compiling
-    event.register("numba:compiler_lock", _PauseClockWhileCompiling(status))
     payload = messages.get()
     if payload.search_path is not None:  # nothing else goes here, and a killed run cannot tidy up
         with suppress(OSError):
@@ -66,7 +46,7 @@ def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
         return unpack_series(payload, index)
 
     def close_and_exit(*_: Any) -> None:
-        status.stop_clock()
+        status.clock.pause()
         runners.close()
         _flush_output()
         os._exit(0)
@@ -76,22 +56,26 @@ def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
         signal.signal(signal.SIGUSR2, close_and_exit)
     try:
         while (task := messages.get()) is not None:
-            answer = _play(runners, task)
+            answer = _play(runners, task, status)
             _flush_output()
             pickle.dump(answer, outbox)
             outbox.flush()
     finally:
+        status.end()  # whatever comes this far is not the fault of a game
         runners.close()
 
 
-def _play(runners: SeriesRunners, task: Task) -> Shard | MineenvError:
+def _play(runners: SeriesRunners, task: Task, status: WorkerStatus) -> Shard | MineenvError:
     try:
         return runners.play(task)
+    except WorkerSpent as error:
+        return WorkerSpent(str(error))
     except MineenvError as error:
         kind = type(error) if type(error).__module__ == "mineenv.errors" else MineenvError
         return kind(str(error))
     except Exception as error:
-        return MineenvError(f"A worker could not play: {one_line(error)}.")
+        status.end()
+        return WorkerSpent(one_line(error))
 
 
 def _flush_output() -> None:

@@ -1,0 +1,87 @@
+"""What an agent reports about a game. The outcome is settled by then, so reading it never raises."""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mineenv.agent.base import Agent
+from mineenv.errors import one_line
+
+_MOST_APPROXIMATIONS = 2**31 - 1
+
+
+class GameReport(NamedTuple):
+    """The texts are JSON."""
+
+    approximations: int = 0
+    transcript: str | None = None
+    usage: str | None = None
+
+
+def game_report(agent: Agent, warn: Callable[[str], None]) -> GameReport:
+    return GameReport(
+        read_field(agent, "approximations", _total, warn) or 0,
+        read_field(agent, "transcript", lambda value: json.dumps(_plain(value)), warn),
+        _usage_text(agent, warn),
+    )
+
+
+def _usage_text(agent: Agent, warn: Callable[[str], None]) -> str | None:
+    def text(usage: Mapping[Any, Any]) -> str | None:
+        amounts = {}
+        for name, amount in usage.items():
+            try:
+                amounts[str(name)] = _amount(amount)
+            except (TypeError, ValueError):
+                warn(f"usage[{name!r}] is no finite number, so it is not stored.")
+        return json.dumps(amounts) if amounts else None
+
+    return read_field(agent, "usage", text, warn)
+
+
+def read_field(
+    agent: Agent, name: str, convert: Callable[[Any], Any], warn: Callable[[str], None]
+) -> Any:
+    """None if the agent has not set it, or if it cannot be stored."""
+    try:
+        value = getattr(agent, name)
+        return None if value is None else convert(value)
+    except Exception as error:
+        warn(f"its {name} cannot be stored, which changes no outcome: {one_line(error)}.")
+        return None
+
+
+def _total(counts: Any) -> int:
+    total = counts if type(counts) is int else int(np.sum(counts))  # NumPy is slow on a plain int
+    if not 0 <= total <= _MOST_APPROXIMATIONS:
+        raise ValueError(f"a count is from 0 to {_MOST_APPROXIMATIONS:,}")
+    return total
+
+
+def _amount(amount: Any) -> int | float:
+    if isinstance(amount, np.ndarray | np.generic | list):  # as from a batch: one number a game
+        amount = np.asarray(np.sum(amount)).item()
+    if isinstance(amount, int):
+        return int(amount)
+    if not math.isfinite(amount):
+        raise ValueError
+    return float(amount)
+
+
+def _plain(value: Any) -> Any:
+    """The nearest thing that JSON can hold."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {_key(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [_plain(item) for item in value]
+    return _plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def _key(key: Any) -> Any:
+    plain = _plain(key)
+    return json.dumps(plain) if isinstance(plain, list | dict) else plain
