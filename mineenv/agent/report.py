@@ -1,4 +1,4 @@
-"""What an agent reports about a game. The outcome is settled by then, so reading it never raises."""
+"""What an agent reports about a game. Its outcome is settled, so reading this never raises."""
 
 import json
 import math

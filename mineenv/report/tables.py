@@ -37,8 +37,12 @@ def other_outcomes(row: Row) -> str:
     return ", ".join(f"{row[name]:,} {name}" for name in _OTHER_OUTCOMES if row[name])
 
 
-def counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+def counted(counts: dict[str, float]) -> str:
+    """Ten digits hide the rounding errors of a sum of floats."""
+    return ", ".join(
+        f"{count:{',' if isinstance(count, int) else ',.10g'}} {name.replace('_', ' ')}"
+        for name, count in counts.items()
+    )
 
 
 def rows_of(rows: list[Row], board: str, mechanic: str | None = None) -> list[Row]:

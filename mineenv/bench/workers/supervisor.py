@@ -94,7 +94,7 @@ class WorkerSupervisor:
             if is_batch or (not was_alone and (in_doubt or not is_in_game)):
                 if not is_batch:
                     warning = f"A worker was replaced, and its games of {name} replayed. {cause}."
-                task = _retry(task, games, is_batch)
+                task = _retry(task, games, alone=is_batch or (is_in_game and not is_spent))
                 continue
             if not is_in_game:
                 raise MineenvError(
@@ -189,9 +189,9 @@ class WorkerSupervisor:
         return code
 
 
-def _retry(task: Task, at_fault: range, is_batch: bool) -> Task:
+def _retry(task: Task, at_fault: range, alone: bool) -> Task:
     """The part of a task to give to a new worker. It shrinks each time, down to one game."""
-    if is_batch:  # which does not say what game was at fault
+    if alone:  # otherwise the worker wore out, and a new one should stop well short of that
         return task._replace(games=at_fault, singly=True)
     reached = task.games.index(at_fault.start) if at_fault.start in task.games else 0
     games = task.games[: max(reached // 2, 1)]

@@ -136,7 +136,7 @@ class Summary:
         for sample in self.samples:
             spent, before = Counter(sample.usage), sample.prepared.get("usage")
             if isinstance(before, dict):
-                spent.update({name: n for name, n in before.items() if isinstance(n, int)})
+                spent.update({name: n for name, n in before.items() if isinstance(n, int | float)})
             if spent:
                 rows.append(_labels(sample) | {"counts": dict(spent)})
         return rows
