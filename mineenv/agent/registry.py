@@ -1,10 +1,9 @@
 """Finds agents by name, file or module, and works out what to call them."""
 
-import hashlib
 import inspect
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -13,14 +12,18 @@ from typing import Any
 from mineenv.agent.base import Agent, BatchAgent
 from mineenv.errors import InputError, MineenvError, match_name
 from mineenv.files import user_path
+from mineenv.plugins.content import content_of, file_digest
+from mineenv.plugins.first_identity import first_fingerprint
 from mineenv.plugins.loading import error_with_location, importing, is_code_reference, load_class
-from mineenv.plugins.sources import class_spec, fingerprint
+from mineenv.plugins.option_files import file_contents
+from mineenv.plugins.sources import class_spec, code_of, fingerprint
 from mineenv.plugins.specs import (
     convert_options,
     format_value,
     join_label,
     join_spec,
     parameters,
+    short_specs,
     split_spec,
     written_options,
 )
@@ -43,12 +46,24 @@ class ResolvedAgent:
     def spec(self) -> str:
         return join_spec(self.target, written_options(self.cls, self.options))
 
-    def identity(self) -> dict[str, Any]:
-        """Equal for two agents only if they play alike."""
+    def identity(self) -> dict[str, str]:
+        """Equal for two agents only if they play alike. A key says what its value stands for."""
+        defaults = {key: content_of(p.default) for key, p in parameters(self.cls).items()}
+        options = {
+            f"option {key}": content
+            for key, value in self.options.items()
+            if key not in self.cls.neutral_options
+            and (content := content_of(value)) != defaults.get(key)
+        }
+        code = {"class": self.cls.__qualname__, "source": fingerprint(code_of(self.cls))}
+        return code | options | file_contents(self.cls, self.options)
+
+    def first_identity(self) -> dict[str, Any]:
+        """Version 1, which is all that a run of format 1 holds."""
         known = parameters(self.cls)
         return {
             "class": self.cls.__qualname__,
-            "source": fingerprint(self.cls),
+            "source": first_fingerprint(self.cls),
             "options": {
                 key: _format_content(value)
                 for key, value in self.options.items()
@@ -112,6 +127,12 @@ def resolve_agent(
     )
 
 
+def labelled_apart(agents: Sequence[ResolvedAgent]) -> list[ResolvedAgent]:
+    """Agents that share a label get their specs as labels, with no more of a path than it takes."""
+    specs = short_specs([agent.spec for agent in agents], [agent.label for agent in agents])
+    return [replace(agent, label=spec) for agent, spec in zip(agents, specs, strict=True)]
+
+
 @cache
 def _installed() -> dict[str, EntryPoint]:
     """Ours come first, and another package cannot take their names."""
@@ -160,6 +181,5 @@ def _checked(cls: Any) -> type[Agent]:
 def _format_content(value: Any) -> str:
     """A file stands for what it holds, so that new weights under an old name are noticed."""
     if isinstance(value, Path) and value.is_file():
-        with value.open("rb") as file:
-            return f"file {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+        return f"file {file_digest(value)}"
     return format_value(value)

@@ -8,7 +8,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mineenv.agent.registry import ResolvedAgent, resolve_agent
+from mineenv.agent.registry import ResolvedAgent, labelled_apart, resolve_agent
 from mineenv.bench.series import Series
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board, parse_board
@@ -154,10 +154,9 @@ def _entry(kind: str, item: Any, folder: Path | None) -> RequestedSpec:
 
 def _resolved_agents(agents: Sequence[RequestedSpec]) -> list[ResolvedAgent]:
     found = [resolve_agent(_absolute_spec(e), e.options, e.label, e.folder) for e in agents]
-    labels = Counter(agent.label for agent in found)
     found = [
-        replace(agent, label=agent.spec) if labels[agent.label] > 1 and not e.label else agent
-        for agent, e in zip(found, agents, strict=True)
+        agent if e.label else apart
+        for agent, apart, e in zip(found, labelled_apart(found), agents, strict=True)
     ]
     _refuse_duplicates("agent", [agent.label for agent in found])
     return found

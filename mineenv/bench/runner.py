@@ -3,14 +3,14 @@
 import weakref
 from collections import defaultdict
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mineenv.bench import precision
+from mineenv.bench import precision, repeats
 from mineenv.bench.experiment import Experiment, plan
 from mineenv.bench.experiment_file import experiment_text
 from mineenv.bench.preparation import build_agents, check_no_guess, drop_unsupported_series, prepare
-from mineenv.bench.series import stored_series
+from mineenv.bench.series import Series, stored_series
 from mineenv.bench.workers.backlog import EARLY_STOP_GAMES, Backlog
 from mineenv.bench.workers.dispatch import Job, dispatch
 from mineenv.bench.workers.executors import (
@@ -20,10 +20,13 @@ from mineenv.bench.workers.executors import (
     ThreadExecutor,
     usable_cores,
 )
-from mineenv.errors import InputError, whole_number
+from mineenv.errors import InputError, MineenvError, whole_number
 from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.game.mechanic import user_parts
+from mineenv.game.parts.options import options_of
 from mineenv.notices import tell
-from mineenv.storage.manifest import Manifest
+from mineenv.plugins.option_files import FileWatch, option_files
+from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
 from mineenv.storage.shard import Shard
 from mineenv.storage.store import Store
 from mineenv.storage.stored import StoredRun
@@ -52,6 +55,7 @@ class Runner:
         self._experiment, self._options = experiment, options
         self._plan = plan(experiment)
         self._series, self._games = self._plan.series, self._plan.games
+        self._files = FileWatch(_files_of(self._series))
         with ExitStack() as cleanup:
             self._agents = build_agents(self._series, cleanup)
             check_no_guess(self._series)
@@ -70,14 +74,70 @@ class Runner:
                 from mineenv.bench.workers.cluster import connect
 
                 self._client = self._open.enter_context(closing(connect(self._options.scheduler)))
+            self._keep_stored_labels(folder)
             self._merge_with_stored_run(command)
             executors = self._executors()
+            self._check_stored_games(executors)
             if self._games is None:
                 self._choose_games(executors)
             self._save()
             if self._plan.layouts:
                 self._store.keep_layouts(self._plan.layouts)
             return self._play(executors)
+
+    def _keep_stored_labels(self, folder: Path) -> None:
+        """In a run of format 1, agents with one name are labelled by their whole specs."""
+        if (folder / FILE_NAME).exists():
+            labels = {stored.agent for stored in read_manifest(folder).series}
+            before = [series.agent.label for series in self._series]
+            for series in self._series:
+                agent = series.agent
+                if agent.label not in labels and agent.spec in labels - self._agents.keys():
+                    series.agent = replace(agent, label=agent.spec)
+            old = {new.agent.label: was for new, was in zip(self._series, before, strict=True)}
+            self._agents = {label: self._agents[was] for label, was in old.items()}
+
+    def _checked_games(self, run: StoredRun, i: int) -> repeats.Games:
+        series, stored = self._series[i], self._stored[i]
+        if stored.unrepeatable or not repeats.needs_check(series, self._agents[stored.agent]):
+            return {}
+        return repeats.first_games(run, self._indexes[i])
+
+    def _check_stored_games(self, executors: list[Executor]) -> None:
+        """Refuses to add to games that would now be played in another way."""
+        run = self._store.clean_up_and_read()
+        for i in self._supported:
+            stored = self._checked_games(run, i)
+            now = repeats.play_again(executors[i], i, stored)
+            if (game := repeats.first_difference(stored, now)) is None:
+                continue
+            if repeats.first_difference(now, repeats.play_again(executors[i], i, now)) is None:
+                raise InputError(
+                    f"Cannot add to the run in {run.folder}: {self._series[i]} no longer plays "
+                    f"game {game} as it is stored, so something that it uses has changed. "
+                    "Undo that, or choose another --out."
+                )
+            self._stored[i].unrepeatable = True
+
+    def _check_repeats(self, played: list[Job]) -> None:
+        run = StoredRun(self._store.folder, self._store.manifest)
+        for job in played:
+            stored = self._checked_games(run, job.series)
+            again = repeats.play_again(job.executor, job.series, stored)
+            if repeats.first_difference(stored, again) is not None:
+                self._stored[job.series].unrepeatable = True
+                self._save()
+        for each in self._stored:
+            if each.unrepeatable:
+                tell(each.repeat_warning)
+
+    def _keep(self, i: int, shard: Shard) -> None:
+        if file := self._files.rewritten():
+            raise MineenvError(
+                f"{file} changed during the run, so no later game is kept. Restore it to go on. "
+                "If an agent writes it, name that option in the agent's neutral_options."
+            )
+        self._store.add(self._indexes[i], shard)
 
     def _merge_with_stored_run(self, command: str) -> None:
         """Prepares each series, and gives it its index in the stored run."""
@@ -136,7 +196,7 @@ class Runner:
             stored.games = max(stored.games, games)
 
     def _play(self, executors: list[Executor]) -> list[str]:
-        run = self._store.clean_up_and_read()
+        run = StoredRun(self._store.folder, self._store.manifest)
         jobs = [Job(i, _backlog(run, self._indexes[i]), executors[i]) for i in self._supported]
         if held := sum(run.played(series_index) for series_index in self._indexes):
             due = sum(len(job.backlog) for job in jobs)
@@ -145,9 +205,9 @@ class Runner:
         if layouts and not layouts.has_starts and self._experiment.first_click is None:
             tell("These layouts name no start, so a first click can lose. See --first-click given.")
         self._announce(jobs)
-        dispatch(
-            jobs, lambda i, shard: self._store.add(self._indexes[i], shard), self._options.progress
-        )
+        unfinished = [job for job in jobs if len(job.backlog)]
+        dispatch(jobs, self._keep, self._options.progress)
+        self._check_repeats(unfinished)
         for job in jobs:
             if job.backlog.failed_all_first_games:
                 self._stored[
@@ -172,6 +232,13 @@ class Runner:
             agent = self._agents[series.agent.label]
             if games and (message := agent.announce(series.rules, games)):
                 tell(f"{series}: {message}")
+
+
+def _files_of(series: list[Series]) -> set[Path]:
+    agents = {each.agent.label: each.agent for each in series}.values()
+    parts = {id(part): part for each in series for part in user_parts(each.rules.mechanic)}.values()
+    owners = [(a.cls, a.options) for a in agents] + [(type(p), options_of(p)) for p in parts]
+    return {file for owner in owners for files in option_files(*owner).values() for file in files}
 
 
 def _backlog(run: StoredRun, series_index: int) -> Backlog:

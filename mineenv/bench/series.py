@@ -9,6 +9,7 @@ from mineenv.game.layout import Layout
 from mineenv.game.mechanic import user_parts
 from mineenv.game.rules import Rules
 from mineenv.game.specs import mechanic_spec
+from mineenv.plugins.sources import code_of
 from mineenv.storage.manifest import StoredSeries
 
 
@@ -35,6 +36,7 @@ class Task(NamedTuple):
     games: range
     practice: bool = False  # on the seeds that no run is scored on
     singly: bool = False  # even if the agent can play batches
+    again: bool = False  # only to compare with the stored games, so `on_end` is not told
 
 
 def stored_series(series: Series, games: int) -> StoredSeries:
@@ -54,5 +56,10 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         mechanic_description=rules.mechanic.describe(),
         users_rules=bool(user_parts(rules.mechanic)),
         agent_spec=series.agent.spec,
-        agent_identity=series.agent.identity(),
+        agent_identity=series.agent.first_identity(),
+        agent_parts=series.agent.identity(),
+        agent_code=code_of(series.agent.cls),
+        mechanic_code={
+            k: v for p in user_parts(rules.mechanic) for k, v in code_of(type(p)).items()
+        },
     )

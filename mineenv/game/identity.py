@@ -6,7 +6,9 @@ from mineenv.game.parts.options import options_of
 from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.game.specs import label_of
 from mineenv.plugins.content import content_of
-from mineenv.plugins.sources import fingerprint
+from mineenv.plugins.first_identity import first_fingerprint
+from mineenv.plugins.option_files import file_contents
+from mineenv.plugins.sources import code_of, fingerprint
 
 if TYPE_CHECKING:
     from mineenv.game.mechanic import Mechanic
@@ -21,7 +23,10 @@ def identity_of(mechanic: "Mechanic") -> dict[str, str]:
         part = getattr(mechanic, key)
         name = slot.name_of(part)
         if name is None:
-            identity |= {key: type(part).__name__, f"{key} source": fingerprint(type(part))}
+            source = fingerprint(code_of(type(part)))
+            identity |= {key: type(part).__name__, f"{key} source": source}
+            files = file_contents(type(part), options_of(part))
+            identity |= {f"{key} ({what})": content for what, content in files.items()}
         elif name != slot.default:
             identity[key] = name
         if name and part.revision is not None:
@@ -38,5 +43,5 @@ def first_identity_of(mechanic: "Mechanic") -> str:
     revised = [
         f"{key} {n}" for key, n in identity_of(mechanic).items() if key.endswith(" revision")
     ]
-    label = label_of(mechanic, lambda cls: f"{cls.__name__}@{fingerprint(cls)}")
+    label = label_of(mechanic, lambda cls: f"{cls.__name__}@{first_fingerprint(cls)}")
     return ", ".join([label, *revised])

@@ -3,12 +3,15 @@
 import enum
 import hashlib
 import inspect
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from mineenv.plugins.snapshot import public_name
 
 _LONGEST_SHOWN = 60
 
@@ -17,7 +20,9 @@ def content_of(value: Any) -> str:
     """Equal for two values only if they hold the same. A short value stands for itself."""
     text = _spelled_out(value, ())
     return (
-        text if len(text) <= _LONGEST_SHOWN else f"{type(value).__name__} {_digest(text.encode())}"
+        text
+        if len(text) <= _LONGEST_SHOWN
+        else f"{type(value).__name__} {digest_of(text.encode())}"
     )
 
 
@@ -30,12 +35,11 @@ def _spelled_out(value: Any, within: tuple[int, ...]) -> str:
     if isinstance(value, str | bytes | int | float | enum.Enum | None):
         return repr(value)
     if isinstance(value, Path):
-        if not value.is_file():
-            return f"path {value}"
-        with value.open("rb") as file:
-            return f"file {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+        return f"file {file_digest(value)}" if os.path.isfile(value) else f"path {value}"
+    if hasattr(type(value), "detach") and hasattr(type(value), "__array__"):  # a PyTorch tensor
+        value = value.detach().cpu().double().numpy()
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-        return f"array {value.dtype} {value.shape} {_digest(value.tobytes())}"
+        return f"array {value.dtype} {value.shape} {digest_of(value.tobytes())}"
     if id(value) in within:
         return "itself"
     within = (*within, id(value))
@@ -59,7 +63,13 @@ def _object(value: Any, within: tuple[int, ...]) -> str:
     elif isinstance(value, CodeType):
         parts = [value.co_code, value.co_consts, value.co_names]
     elif isinstance(value, type | ModuleType):
-        return value.__name__
+        return public_name(value.__name__)
+    elif isinstance(value, staticmethod | classmethod):
+        parts = [value.__func__]
+    elif isinstance(value, property):
+        parts = [value.fget, value.fset]
+    elif "__wrapped__" in getattr(value, "__dict__", ()):  # by functools.cache or numba.njit
+        parts = [value.__wrapped__]
     else:
         try:
             reduced = value.__reduce_ex__(4)
@@ -71,5 +81,10 @@ def _object(value: Any, within: tuple[int, ...]) -> str:
     return f"{type(value).__name__}{_spelled_out(parts, within)}"
 
 
-def _digest(data: bytes) -> str:
+def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

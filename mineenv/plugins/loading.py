@@ -1,20 +1,18 @@
 """Imports a user's class from `file.py:Class` or `module:Class`."""
 
-import hashlib
 import importlib
 import inspect
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
 from mineenv.errors import InputError, match_name, one_line, unknown_name
 from mineenv.files import user_path
+from mineenv.plugins.snapshot import FILE_MODULE, Source, home_of, import_privately, source_in
 
-FILE_MODULE_PREFIX = "_mineenv_plugin_"
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -56,25 +54,11 @@ def load_file(path: Path) -> ModuleType:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    stamp = hashlib.sha256(bytes(path.resolve()) + source).hexdigest()[:12]
-    return install_module(FILE_MODULE_PREFIX + stamp, path.resolve(), source)
-
-
-def install_module(name: str, path: Path, source: bytes) -> ModuleType:
-    """Runs `source` as the module `name`, once. Files beside it become importable."""
-    if name not in sys.modules:
-        module = ModuleType(name)
-        vars(module).update(__file__=str(path), __plugin_source__=source)
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))
-        sys.modules[name] = module
-        try:
-            with importing(str(path)):
-                exec(compile(decode_source(source), path, "exec", dont_inherit=True), vars(module))
-        except InputError:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    path = path.resolve()
+    if str(path.parent) not in sys.path:  # for imports by name, such as those of `pickle.load`
+        sys.path.append(str(path.parent))
+    with importing(str(path)):
+        return import_privately(path.parent, FILE_MODULE, Source(path, source))
 
 
 def _load_module(name: str) -> ModuleType:
@@ -83,6 +67,10 @@ def _load_module(name: str) -> ModuleType:
     if str(Path.cwd()) not in sys.path:  # as `python -m` would
         sys.path.append(str(Path.cwd()))
     with importing(name):
+        top = name.partition(".")[0]
+        home = None if top in sys.modules else home_of(top)  # what the program imported is shared
+        if home and source_in(home, name):
+            return import_privately(home, name)
         return importlib.import_module(name)
 
 

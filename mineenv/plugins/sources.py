@@ -1,134 +1,223 @@
-"""The source files behind a user's class: to tell when it changed, and to send it to workers."""
+"""The code behind a user's class: to tell when it changed, and to send it to workers."""
 
-import ast
-import hashlib
+import dis
 import inspect
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from pathlib import Path
-from types import CodeType, MethodType
+from types import CodeType, MethodType, ModuleType
 from typing import Any
 
-import numpy as np
+from mineenv.notices import tell
+from mineenv.plugins.content import content_of, digest_of
+from mineenv.plugins.snapshot import (
+    FILE_MODULE,
+    IMPORTER,
+    OURS,
+    PRIVATE,
+    Snapshot,
+    Source,
+    gather,
+    home_of,
+    imports_of,
+    is_library,
+    public_name,
+    source_in,
+)
 
-from mineenv.plugins.loading import FILE_MODULE_PREFIX
+IN_SCRIPT = "the definition of "
+# For each module that Python itself imported: its spec, which a reload replaces, and its source.
+_first_seen: dict[str, tuple[Any, Source]] = {}
 
-# Python writes these into a class as it is defined, copied or inspected. They are not its code.
-_BOOKKEEPING = ("__firstlineno__", "__slotnames__", "__annotations__", "__annotations_cache__")
 
-
-def module_source(module_name: str) -> tuple[Path, bytes] | None:
-    module = sys.modules.get(module_name)
+def module_source(name: str) -> Source | None:
+    """The text that a loaded module runs, which its file may no longer hold."""
+    if name in IMPORTER.sources:
+        return IMPORTER.sources[name]
+    module = sys.modules.get(name)
     file = getattr(module, "__file__", None)
-    if module_name == "__main__" or not file or not file.endswith(".py"):
+    if name == "__main__" or not file or not file.endswith(".py"):
         return None
-    return Path(file), getattr(module, "__plugin_source__", None) or Path(file).read_bytes()
+    spec, path = getattr(module, "__spec__", None), Path(file)
+    now = Source(path, path.read_bytes()) if path.is_file() else None
+    if name not in _first_seen or _first_seen[name][0] is not spec:
+        if now is None:
+            return None
+        _first_seen[name] = spec, now
+    if now and now != _first_seen[name][1]:
+        _tell_stale(now)
+    return _first_seen[name][1]
+
+
+@cache
+def _tell_stale(source: Source) -> None:
+    tell(f"{source.path} has changed since Python imported it. The old code plays until a reload.")
 
 
 def class_spec(cls: type) -> str:
     """The `file.py:Class` or `module:Class` that loads a class again."""
-    found = module_source(cls.__module__)
-    from_file = found and cls.__module__.startswith(FILE_MODULE_PREFIX)
-    return f"{found[0] if found and from_file else cls.__module__}:{cls.__qualname__}"
+    name = public_name(cls.__module__)
+    where = IMPORTER.sources[cls.__module__].path if name == FILE_MODULE else name
+    return f"{where}:{cls.__qualname__}"
 
 
-def files_beside(path: Path, source: bytes) -> dict[str, bytes]:
-    """The modules and packages in the folder of `path` that it imports, directly or not."""
-    found: dict[str, bytes] = {}
-    unread = [source]
-    while unread:
-        for name in _imported_names(unread.pop()):
-            package = path.parent / name
-            members = package.rglob("*.py") if (package / "__init__.py").is_file() else []
-            for file in [path.parent / f"{name}.py", *members]:
-                key = file.relative_to(path.parent).as_posix()
-                if key not in found and file != path and file.is_file():
-                    found[key] = file.read_bytes()
-                    unread.append(found[key])
-    return found
+def is_built_in(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] in OURS
 
 
-def _imported_names(source: bytes) -> set[str]:
-    names: set[str] = set()
-    try:
-        tree = ast.parse(source)
-    except SyntaxError:  # never imported, or the plug-in would have failed to load
-        return names
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            names.update([node.module] if node.module else [alias.name for alias in node.names])
-    return {name.split(".")[0] for name in names} - {"mineenv"}
-
-
-def fingerprint(cls: type) -> str:
-    """Changes when the code of the class, or of a class that it inherits from, changes.
+def code_of(cls: type) -> dict[str, str]:
+    """A digest of each file and definition that the class runs, by a name for people.
 
     A class that sets `revision` vouches for itself: the number stands in for its source.
     """
-    digest = hashlib.sha256()
+    code, unvouched = {}, []
     for base in cls.__mro__:
-        if base.__module__.split(".")[0] in ("mineenv", *sys.stdlib_module_names):
+        if base.__module__.partition(".")[0] in ("mineenv", *sys.stdlib_module_names):
             continue
-        digest.update(base.__qualname__.encode())
-        if vars(base).get("revision") is not None:
-            digest.update(f"{base.__module__} {vars(base)['revision']}".encode())
-        elif found := module_source(base.__module__):
-            beside = files_beside(*found)
-            for source in [found[1], *(beside[name] for name in sorted(beside))]:
-                digest.update(source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+        if (revision := vars(base).get("revision")) is not None:
+            code[f"the revision of {base.__name__}"] = content_of([class_spec(base), revision])
         else:
-            digest.update(_describe_code(_members(base), {}).encode())
-    return digest.hexdigest()[:16]
+            unvouched.append(base)
+    reach = _Reach(unvouched)
+    installed = {base.__module__: module_source(base.__module__) for base in unvouched}
+    for name, source in sorted((installed | reach.snapshot).items()):
+        if source and source.text is not None:
+            depth = public_name(name).count(".") + (2 if source.folder else 1)
+            shown = "/".join(source.path.parts[-depth:])
+            text = source.text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+            code[f"{shown} ({name})" if shown in code else shown] = digest_of(text)
+    for name, contents in reach.definitions.items():
+        code[IN_SCRIPT + name] = digest_of(repr(sorted(contents)).encode())
+    return code
 
 
-def _describe_code(value: Any, visited: dict[int, Any]) -> str:
-    """Stands in for the source of a class typed into a notebook or a script.
+def fingerprint(code: Mapping[str, str]) -> str:
+    """One digest for all of `code_of`. A file may be renamed or moved."""
+    return digest_of(repr(sorted(code.values())).encode())
 
-    `visited` keeps what it has met alive, since a freed object's id is given out again.
+
+def snapshot_of(values: Iterable[Any]) -> Snapshot:
+    """The user's modules that these classes and objects need in another process."""
+    return _Reach(values).snapshot
+
+
+class _Reach:
+    """What some values lead to: modules, and the definitions that no module's file holds.
+
+    Those come from a script, a notebook or a function's body, and are known by their content.
     """
-    if isinstance(value, str | bytes | int | float | Path | range | None):
-        return repr(value)
-    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
-        return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
-    if isinstance(value, set | frozenset):
-        return repr(sorted(_describe_code(item, dict(visited)) for item in value))
-    contents = None if id(value) in visited else _contents(value)
-    if contents is None:
-        return type(value).__name__
-    if not isinstance(value, tuple):  # whether equal tuples are one object is up to Python
-        visited[id(value)] = value
-    return "(" + ",".join(_describe_code(item, visited) for item in contents) + ")"
+
+    def __init__(self, values: Iterable[Any]) -> None:
+        self.definitions: dict[str, set[str]] = {}
+        self._modules: set[str] = set()
+        seen: dict[int, Any] = {}  # keeps each alive, since a freed object's id is given out again
+        unread = list(values)
+        while unread:
+            value = unread.pop()
+            if not isinstance(value, str | int | float) and id(value) not in seen:
+                seen[id(value)] = value
+                unread += self._inside(value)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        packages = {name.partition(".")[0] for name in self._modules if name.startswith(PRIVATE)}
+        private = {k: v for k, v in IMPORTER.sources.items() if k.partition(".")[0] in packages}
+        names = {name for name in self._modules if not name.startswith(PRIVATE)}
+        for name, source in private.items():
+            package = name.partition(".")[0]
+            imported = imports_of(public_name(name), source)
+            names |= {n for n in imported if f"{package}.{n.partition('.')[0]}" not in private}
+        found = gather(names, _users_source)
+        for name in list(found):  # a module can be loaded without its package, as pytest's are
+            while (name := name.rpartition(".")[0]) and name not in found:
+                found[name] = Source(Path(name), None)
+        return private | found
+
+    def _inside(self, value: Any) -> Iterator[Any]:
+        if isinstance(value, ModuleType):
+            self._modules.add(value.__name__)
+        elif isinstance(value, Mapping):
+            yield from value.values()
+        elif isinstance(value, list | tuple | set | frozenset):
+            yield from (type(value), *value)
+        elif isinstance(value, staticmethod | classmethod | MethodType):
+            yield from (value.__func__, getattr(value, "__self__", None))
+        elif isinstance(value, property):
+            yield from (value.fget, value.fset)
+        elif isinstance(value, partial | cached_property):
+            yield from (value.func, getattr(value, "args", ()), getattr(value, "keywords", ()))
+        elif inspect.isclass(value) or inspect.isfunction(value):
+            self._modules.add(value.__module__ or "")
+            yield from self._inside_definition(value)
+        else:
+            yield type(value)
+            held = getattr(value, "__dict__", {})
+            if "__wrapped__" in held:  # by functools.cache or numba.njit
+                yield held["__wrapped__"]
+            elif _in_script(type(value)):
+                yield held
+
+    def _inside_definition(self, value: Any) -> Iterator[Any]:
+        if inspect.isclass(value):
+            yield from value.__bases__
+        if not _in_script(value):
+            return
+        if inspect.isclass(value):
+            members = {k: v for k, v in vars(value).items() if _is_behaviour(k, v)}
+            self._define(value.__qualname__, [value.__bases__, sorted(members.items())])
+            yield members
+            return
+        self._define(value.__qualname__, value)
+        yield from (value.__defaults__, value.__kwdefaults__, closure_of(value))
+        if not _has_file(value.__module__):
+            for name in names_used(value.__code__):
+                if name in value.__globals__ and not name.startswith("__"):
+                    self._define(name, value.__globals__[name])
+                    yield value.__globals__[name]
+            self._modules.update(_imported_by(value.__code__))
+
+    def _define(self, name: str, value: Any) -> None:
+        self.definitions.setdefault(name.rpartition("<locals>.")[2], set()).add(content_of(value))
 
 
-def _contents(value: Any) -> Iterable[Any] | None:
-    """What decides how `value` behaves, if it is a kind of thing that can be looked into."""
-    if isinstance(value, staticmethod | classmethod | MethodType):
-        return [value.__func__]
-    if isinstance(value, property):
-        return [value.fget, value.fset]
-    if inspect.isclass(value):
-        if value.__module__ != "__main__" and "<locals>" not in value.__qualname__:
-            return [value.__module__, value.__qualname__]
-        return [value.__bases__, _members(value)]
-    if inspect.isfunction(value):
-        if module_source(value.__module__):
-            return [value.__code__]
-        used = {name: value.__globals__.get(name) for name in _names_used(value.__code__)}
-        closure = [cell.cell_contents for cell in value.__closure__ or ()]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, used, closure]
-    if isinstance(value, CodeType):
-        return [value.co_code, value.co_consts, value.co_names]
-    if isinstance(value, dict):
-        return value.items()
-    return value if isinstance(value, list | tuple) else None
+def closure_of(function: Any) -> list[Any]:
+    return [cell.cell_contents for cell in function.__closure__ or ()]
 
 
-def _members(cls: type) -> list[tuple[str, Any]]:
-    return sorted(item for item in vars(cls).items() if item[0] not in _BOOKKEEPING)
-
-
-def _names_used(code: CodeType) -> list[str]:
+def names_used(code: CodeType) -> list[str]:
     nested = [each for each in code.co_consts if isinstance(each, CodeType)]
-    return [*code.co_names, *(name for each in nested for name in _names_used(each))]
+    return [*code.co_names, *(name for each in nested for name in names_used(each))]
+
+
+def _imported_by(code: CodeType) -> list[str]:
+    return [step.argval for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
+
+
+def _is_behaviour(name: str, member: Any) -> bool:
+    """Python writes other names with underscores into a class as it is defined, copied or used."""
+    return inspect.isfunction(member) or not name.startswith(("__", "_abc_"))
+
+
+def _has_file(module: str | None) -> bool:
+    if module in sys.builtin_module_names:
+        return True
+    return module != "__main__" and hasattr(sys.modules.get(module or ""), "__file__")
+
+
+def _in_script(definition: Any) -> bool:
+    module = definition.__module__
+    if not _has_file(module):
+        is_compiled = inspect.isclass(definition) and not definition.__flags__ & (1 << 9)
+        return not is_compiled
+    return "<locals>" in definition.__qualname__ and _users_source(module) is not None
+
+
+def _users_source(name: str) -> Source | None:
+    top = name.partition(".")[0]
+    if top in (*OURS, "__main__") or not top.isidentifier():
+        return None
+    if file := getattr(sys.modules.get(name), "__file__", None):
+        return None if is_library(file) else module_source(name)
+    home = home_of(top)
+    return source_in(home, name) if home else None

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import os
 import re
 import types
 import typing
@@ -65,6 +66,19 @@ def join_label(target: str, options: Mapping[str, Any]) -> str:
     """A spec for people to read, with no quotes."""
     pairs = ",".join(f"{key}={format_value(value)}" for key, value in options.items())
     return f"{target}:{pairs}" if pairs else target
+
+
+def short_specs(specs: list[str], labels: list[str]) -> list[str]:
+    """Each label or, if others share it, its spec without the folder that their files share."""
+    files = [re.findall(r"(?:^|=)((?:/|\w:\\).*?\.py):", spec, re.IGNORECASE) for spec in specs]
+    names = []
+    for spec, label in zip(specs, labels, strict=True):
+        alike = [each for each, other in zip(files, labels, strict=True) if other == label]
+        shared = os.path.commonprefix([file for each in alike for file in each])
+        folder = shared[: shared.rfind(os.sep) + 1]
+        short = re.sub(rf"(^|=){re.escape(folder)}", r"\1", spec)
+        names.append(short if len(alike) > 1 else label)
+    return names
 
 
 def written_options(constructor: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, str]:

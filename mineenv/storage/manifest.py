@@ -13,7 +13,7 @@ from mineenv.errors import InputError
 from mineenv.files import read_text
 from mineenv.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "manifest.json"
 _FOR_READERS = ("note", "usage", "log")  # keys of `prepared` that cannot change a game
 
@@ -32,7 +32,12 @@ class StoredSeries(BaseModel):
     mechanic_description: str
     users_rules: bool  # whether a user's code is part of the mechanic
     agent_spec: str
-    agent_identity: dict[str, Any]
+    agent_identity: dict[str, Any]  # version 1
+    agent_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1
+    # A digest of each file and definition, so that a refusal can name the one that changed.
+    agent_code: dict[str, str] = {}
+    mechanic_code: dict[str, str] = {}
+    unrepeatable: bool = False  # whether a game went another way when it was played again
     prepared: dict[str, Any] | None = None
     unsupported_reason: str = Field(default="", alias="unable")  # why it cannot play these rules
     stopped: str = ""  # why it was stopped early
@@ -49,6 +54,16 @@ class StoredSeries(BaseModel):
         return ", ".join(key for key in keys if self.mechanic_parts.get(key) != parts.get(key))
 
     @property
+    def repeat_warning(self) -> str:
+        name = "{2} on {0} {1}".format(*self.labels)
+        return self.unrepeatable * (
+            f"{name} played one game in two ways, so its seed does not repeat these results. "
+            "Take all randomness from self.rng, and clear each game's state in reset"
+            + "; a rule must depend on the board alone" * self.users_rules
+            + "."
+        )
+
+    @property
     def size(self) -> str:
         return f"{self.rows}x{self.cols}/{self.mines}"
 
@@ -59,7 +74,7 @@ class StoredSeries(BaseModel):
     @property
     def agent_digest(self) -> str:
         """Equal for two series under the same rules only if the same agent played them."""
-        return digest([self.agent_identity, prepared_digest(self.prepared)])
+        return digest([self.agent_parts or self.agent_identity, prepared_digest(self.prepared)])
 
 
 class Invocation(BaseModel):

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mineenv.errors import InputError
+from mineenv.plugins.option_files import FILES_OF
 from mineenv.storage.manifest import Manifest, StoredSeries
 
 
@@ -31,7 +32,9 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
             if old.mechanic == new.mechanic and (
                 change := old.mechanic_change(new.mechanic_identity, new.mechanic_parts)
             ):
-                return f"mechanic {old.mechanic} has changed in its {change}"
+                return f"mechanic {old.mechanic} has changed in its {change}" + _edited(
+                    old.mechanic_code, new.mechanic_code
+                )
             # A variant that takes an agent's place is a change. Named beside it, it is an addition.
             replaces = old.agent not in kept and new.agent not in known and _same_class(old, new)
             if (old.agent == new.agent or replaces) and (difference := _agent_difference(old, new)):
@@ -42,15 +45,32 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
 
 
 def _agent_difference(old: StoredSeries, new: StoredSeries) -> str:
-    before, now = old.agent_identity["options"], new.agent_identity["options"]
     if not _same_class(old, new):
         return _changed(f"agent {old.agent}", old.agent_spec, new.agent_spec)
+    before, now = old.agent_parts, new.agent_parts
+    if before is None or now is None:
+        before, now = _first_parts(old), _first_parts(new)
     for key in sorted(before.keys() | now.keys()):
-        if before.get(key) != now.get(key):
-            return _changed(f"option {key} of {old.agent}", before.get(key), now.get(key))
-    if old.agent_identity["source"] != new.agent_identity["source"]:
-        return f"the source of agent {old.agent} ({new.agent_spec}) has changed"
+        if before.get(key) == now.get(key):
+            continue
+        if key == "source":
+            edited = _edited(old.agent_code, new.agent_code)
+            return f"the source of agent {old.agent} ({new.agent_spec}) has changed{edited}"
+        if not key.startswith(FILES_OF):
+            return _changed(f"{key} of {old.agent}", before.get(key), now.get(key))
+        if key in before:  # files that were not there at the start are the agent's output
+            return f"{key} of {old.agent} have changed"
     return _changed("an agent's label", old.agent, new.agent) if old.agent != new.agent else ""
+
+
+def _first_parts(series: StoredSeries) -> dict[str, str]:
+    options = {f"option {key}": value for key, value in series.agent_identity["options"].items()}
+    return {"source": series.agent_identity["source"], **options}
+
+
+def _edited(before: dict[str, str], now: dict[str, str]) -> str:
+    names = [name for name in before | now if before.get(name) != now.get(name)]
+    return f": see {', '.join(names[:5])}" if before and names else ""
 
 
 def _same_class(old: StoredSeries, new: StoredSeries) -> bool:

@@ -79,6 +79,7 @@ class Store:
         if (self.folder / FILE_NAME).exists():
             self.manifest = read_manifest(self.folder)
             check_continues(self.folder, self.manifest, asked, games_given)
+            self.manifest.format = asked.format
         now = datetime.now(UTC).isoformat(timespec="seconds")
         self.manifest.invocations.append(
             Invocation(command=command, started=now, versions=versions())
@@ -88,6 +89,8 @@ class Store:
             if series.labels in indexes:
                 stored = self.manifest.series[indexes[series.labels]]
                 stored.games, stored.agent_spec = max(stored.games, series.games), series.agent_spec
+                if stored.agent_parts is None:
+                    stored.agent_parts, stored.agent_code = series.agent_parts, series.agent_code
             else:
                 indexes[series.labels] = len(self.manifest.series)
                 self.manifest.series.append(series)

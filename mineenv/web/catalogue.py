@@ -7,15 +7,22 @@ from typing import Any
 
 from mineenv.agent.base import Agent
 from mineenv.agent.lifecycle import close_agent
-from mineenv.agent.registry import ResolvedAgent, agent_class, agent_names, resolve_agent
+from mineenv.agent.registry import (
+    ResolvedAgent,
+    agent_class,
+    agent_names,
+    labelled_apart,
+    resolve_agent,
+)
 from mineenv.errors import InputError, match_name
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.slots import SLOTS
+from mineenv.game.specs import mechanic_spec
 from mineenv.notices import tell
-from mineenv.plugins.specs import parameters
+from mineenv.plugins.specs import parameters, short_specs
 from mineenv.web.form import Choice, chosen_mechanic, mechanic_fields
 
 LONGEST_SIDE = 64
@@ -23,12 +30,13 @@ LONGEST_SIDE = 64
 
 class Catalogue:
     def __init__(self, agents: list[str], mechanics: list[str]) -> None:
-        named = [resolve_agent(spec) for spec in agents]
+        named = labelled_apart([resolve_agent(spec) for spec in dict.fromkeys(agents)])
         self._entrants = {each.label: each for each in [*_ready_agents(), *named]}
         self._prepared: dict[tuple[str, Rules], Any] = {}
         self._preparing = {label: threading.Lock() for label in self._entrants}
-        whole = [parse_mechanic(spec) for spec in mechanics]
-        self._mechanics = {each.name: each for each in whole}
+        whole = [parse_mechanic(spec) for spec in dict.fromkeys(mechanics)]
+        names = short_specs([mechanic_spec(m) for m in whole], [m.name for m in whole])
+        self._mechanics = dict(zip(names, whole, strict=True))
 
         self._built: dict[str, Agent] = {}
         with ExitStack() as on_failure:
