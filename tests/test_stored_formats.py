@@ -55,3 +55,17 @@ def test_a_cache_answers_with_no_request(tmp_path, monkeypatch):
     cache = shutil.copytree(FORMATS / "llm-cache-1", tmp_path / "cache")
     agent = f"llm:model=scripted,base_url=http://127.0.0.1:1/v1,cache={cache}"
     assert list(play(agent, "single", "1x3/1", games=1, first_click="safe")["moves"][0]) == [2, 0]
+
+
+def test_a_run_of_format_2_opens_replays_extends_and_knows_its_files(cli, tmp_path):
+    shutil.copytree(FORMATS / "run-2", tmp_path, dirs_exist_ok=True)
+    assert StoredRun("run").manifest.format == 2
+    stored = mineenv.load("run", details=True)
+    assert len(stored) == 6
+    assert cli("replay", "run", "--agent", "Nth", "--game", 2).code == 0
+    command = ["run", "run/experiment.toml", "--out", "run", "--jobs", 1, "--no-report"]
+    done = cli(*command, "--games", 4)
+    assert (done.code, "2 are left" in done.err) == (0, True)
+    assert games_of(mineenv.load("run", details=True).query("game < 3")) == games_of(stored)
+    (tmp_path / "step.txt").write_text("4")
+    cli(*command, "--games", 5).refused("files of option step")

@@ -3,7 +3,6 @@
 import enum
 import hashlib
 import inspect
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -35,7 +34,7 @@ def _spelled_out(value: Any, within: tuple[int, ...]) -> str:
     if isinstance(value, str | bytes | int | float | enum.Enum | None):
         return repr(value)
     if isinstance(value, Path):
-        return f"file {file_digest(value)}" if os.path.isfile(value) else f"path {value}"
+        return f"file {file_digest(value)}" if value.is_file() else f"path {value}"
     if hasattr(type(value), "detach") and hasattr(type(value), "__array__"):  # a PyTorch tensor
         value = value.detach().cpu().double().numpy()
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:

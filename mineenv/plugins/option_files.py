@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,9 @@ def file_contents(cls: type, options: Mapping[str, Any]) -> dict[str, str]:
 
 def _paths(value: Any, kinds: Any, depth: int = 4) -> Iterator[Path]:
     if isinstance(value, kinds):
-        yield Path(os.path.expanduser(value)) if "\0" not in str(value) else Path()
+        with suppress(OSError, RuntimeError):  # most text is no path
+            if (path := Path(value).expanduser()).exists():
+                yield path
     elif depth:
         if is_dataclass(value) and not inspect.isclass(value):
             value = getattr(value, "__dict__", {})
@@ -46,9 +49,9 @@ def _paths(value: Any, kinds: Any, depth: int = 4) -> Iterator[Path]:
 
 def _files(path: Path) -> Iterator[Path]:
     """A folder that holds the working folder is no input, and nor is a run or a hidden file."""
-    if os.path.isfile(path) and os.access(path, os.R_OK):
+    if path.is_file() and os.access(path, os.R_OK):
         yield path.absolute()
-    elif os.path.isdir(path) and not Path.cwd().is_relative_to(path.resolve()):
+    elif path.is_dir() and not Path.cwd().is_relative_to(path.resolve()):
         for folder, folders, files in os.walk(path):
             is_run = "experiment.toml" in files and "games" in folders
             folders[:] = sorted(

@@ -8,7 +8,6 @@ import ast
 import builtins
 import hashlib
 import importlib
-import os
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable
@@ -55,7 +54,7 @@ def source_in(folder: Path, name: str) -> Source | None:
     for path in (base / "__init__.py", base.with_name(f"{last}.py")):
         with suppress(OSError):
             return Source(path, path.read_bytes())
-    return Source(base, None) if os.path.isdir(base) else None
+    return Source(base, None) if base.is_dir() else None
 
 
 def home_of(top: str) -> Path | None:
@@ -63,7 +62,7 @@ def home_of(top: str) -> Path | None:
     with suppress(ImportError, ValueError, AttributeError):
         if top not in (*OURS, "__main__") and (spec := find_spec(top)):
             where = next(iter(spec.submodule_search_locations or ()), spec.origin)
-            if where and os.path.exists(where) and not is_library(where):
+            if where and Path(where).exists() and not is_library(where):
                 return Path(where).absolute().parent
     return None
 

@@ -74,7 +74,7 @@ def short_specs(specs: list[str], labels: list[str]) -> list[str]:
     names = []
     for spec, label in zip(specs, labels, strict=True):
         alike = [each for each, other in zip(files, labels, strict=True) if other == label]
-        shared = os.path.commonprefix([file for each in alike for file in each])
+        shared = os.path.commonprefix([file for each in alike for file in each])  # noqa: RUF071
         folder = shared[: shared.rfind(os.sep) + 1]
         short = re.sub(rf"(^|=){re.escape(folder)}", r"\1", spec)
         names.append(short if len(alike) > 1 else label)

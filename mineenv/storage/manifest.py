@@ -71,11 +71,6 @@ class StoredSeries(BaseModel):
     def safe_cells(self) -> int:
         return self.rows * self.cols - self.mines
 
-    @property
-    def agent_digest(self) -> str:
-        """Equal for two series under the same rules only if the same agent played them."""
-        return digest([self.agent_parts or self.agent_identity, prepared_digest(self.prepared)])
-
 
 class Invocation(BaseModel):
     command: str

@@ -4,6 +4,7 @@ import pytest
 
 from mineenv import InputError
 from mineenv.plugins.loading import absolute_target, load_class
+from mineenv.plugins.sources import class_spec
 
 BOT = "class Bot:\n    name = 'é'\n"
 
@@ -24,7 +25,7 @@ def test_a_file_loads_however_it_was_saved(saved):
 def test_a_module_in_the_working_folder():
     Path("bots").mkdir()
     Path("bots/first.py").write_text(BOT, "utf-8")
-    assert load_class("agent", "bots.first:Bot").__module__ == "bots.first"
+    assert class_spec(load_class("agent", "bots.first:Bot")) == "bots.first:Bot"
 
 
 def test_a_file_runs_once_until_it_is_edited():

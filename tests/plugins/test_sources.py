@@ -4,7 +4,11 @@ from pathlib import Path
 import pytest
 
 from mineenv.plugins.loading import load_class
-from mineenv.plugins.sources import files_beside, fingerprint
+from mineenv.plugins.sources import code_of
+
+
+def fingerprint(cls):
+    return sorted(code_of(cls).values())
 
 
 def of_file(source):
@@ -36,8 +40,9 @@ def test_neighbours_are_found_through_packages_and_cycles():
     Path("kit").mkdir()
     for name, source in {"kit/__init__": "", "kit/a": "import far", "far": "import kit"}.items():
         Path(f"{name}.py").write_text(source)
-    found = files_beside(Path("bot.py").resolve(), b"import numpy\nfrom kit import a")
-    assert set(found) == {"kit/__init__.py", "kit/a.py", "far.py"}
+    Path("bot.py").write_text("import numpy\nclass Bot:\n def act(self):\n  from kit import a")
+    found = code_of(load_class("agent", "bot.py:Bot"))
+    assert set(found) == {"bot.py", "kit/__init__.py", "kit/a.py", "far.py"}
 
 
 @pytest.mark.parametrize(
@@ -50,6 +55,10 @@ def test_neighbours_are_found_through_packages_and_cycles():
         "class Bot:\n def act(self, n): return n in {{0, {}}}",
         "class Bot:\n @property\n def n(self): return {}",
         "LOOP = [{}]\nLOOP.append(LOOP)\nclass Bot: loop = LOOP",
+        "import enum\nclass K(enum.Enum): A = {}\nclass Bot:\n def act(self): return K.A.value",
+        "import types\nC = types.SimpleNamespace(n={})\nclass Bot:\n def act(self): return C.n",
+        "import functools\nN = {}\ndef f(a): return N\ng = functools.partial(f, 1)\n"
+        "class Bot:\n def act(self): return g()",
         "class Base: n = {}\nclass Bot(Base): pass",
         "def f(): return f() + {}\nclass Bot:\n def act(self): return f()",
         "N = {}\nclass Bot:\n def act(self, cells): return min(cells, key=lambda c: c * N)",

@@ -36,12 +36,13 @@ class TaskRunner:
         self._largest_batch = min(_BATCH_CELLS // series.rules.cells, 4096)
         self._batch = _FIRST_BATCH  # 0 once the agent turns out to keep transcripts
         self._warning = ""
-        self._on_end = find_hook(agent, "on_end")
+        self._on_end = self._hook = find_hook(agent, "on_end")
         self._has_played = False
         self._last_report = GameReport()
 
     def play(self, task: Task) -> Shard:
         """Plays the task's first games, or all of them, and at least one."""
+        self._on_end = None if task.again else self._hook
         try:
             return self._play(task)
         finally:

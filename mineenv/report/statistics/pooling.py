@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from mineenv.errors import InputError
 from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.plugins.sources import IN_SCRIPT
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import ABSENT, Block, Failure, Sample, Source
-from mineenv.storage.manifest import digest
+from mineenv.storage.manifest import digest, prepared_digest
 from mineenv.storage.stored import StoredRun
 
 _COLUMNS = ("outcome", "opened", "clicks", "seconds", "approximations", "usage", "detail")
@@ -25,7 +26,7 @@ def pool_runs(runs: Sequence[StoredRun]) -> tuple[list[Sample], list[str]]:
     if not sources:
         raise InputError(f"{runs[0].folder} holds no game. Repeat its command to play them.")
     boards = _names("board", [(_board_key(s), s.series.board, _deal(s)) for s in sources], notes)
-    keys = _mechanic_keys(sources)
+    keys = _keys([(s.series.mechanic_identity, s.series.mechanic_parts) for s in sources])
     mechanics = [(k, s.series.mechanic, _folder(s)) for k, s in zip(keys, sources, strict=True)]
     variants = zip(_variants(sources, keys), sources, strict=True)
     agents = [(variant, s.series.agent, _folder(s)) for variant, s in variants]
@@ -42,13 +43,15 @@ def pool_runs(runs: Sequence[StoredRun]) -> tuple[list[Sample], list[str]]:
         notes.append(f"{repeats['unlike']:,} of them ended differently; the first run's count.")
     if len({run.manifest.timeout for run in runs}) > 1:
         notes.append("These runs were played with different timeouts.")
-    return list(samples.values()), notes
+    return list(samples.values()), notes + _notes_on_scripts(samples.values())
 
 
 def _notes_on(run: StoredRun) -> list[str]:
     notes, played, asked = [], 0, 0
     for place, series in enumerate(run.manifest.series):
         name = "{2} on {0} {1}".format(*series.labels)
+        if series.unrepeatable:
+            notes.append(series.repeat_warning)
         if series.unsupported_reason:
             notes.append(f"{name} has no score. {series.unsupported_reason}")
         elif series.stopped:
@@ -74,21 +77,37 @@ def _folder(source: Source) -> str:
     return source.run.name
 
 
-def _mechanic_keys(sources: list[Source]) -> list[str]:
-    """A series with only the first version of identity joins the one mechanic that shares it."""
+def _keys(identities: list[tuple[str, dict[str, str] | None]]) -> list[str]:
+    """A series with only the first version of identity joins the one later one that shares it."""
     later: dict[str, set[str]] = defaultdict(set)
-    for source in sources:
-        if source.series.mechanic_parts:
-            later[source.series.mechanic_identity].add(digest(source.series.mechanic_parts))
-    keys = []
-    for series in (source.series for source in sources):
-        found = (
-            {digest(series.mechanic_parts)}
-            if series.mechanic_parts
-            else later[series.mechanic_identity]
-        )
-        keys.append(min(found) if len(found) == 1 else series.mechanic_identity)
-    return keys
+    for first, parts in identities:
+        if parts:
+            later[first].add(digest(parts))
+    found = [{digest(parts)} if parts else later[first] for first, parts in identities]
+    return [
+        min(keys) if len(keys) == 1 else first
+        for keys, (first, _) in zip(found, identities, strict=True)
+    ]
+
+
+def _notes_on_scripts(samples: Iterable[Sample]) -> list[str]:
+    """Code with no file is known only by what could be found in it."""
+    names = [
+        name
+        for sample in samples
+        if len(sample.sources) > 1
+        for source in sample.sources
+        for name, code in [
+            (sample.agent, source.series.agent_code),
+            (sample.mechanic, source.series.mechanic_code),
+        ]
+        if any(key.startswith(IN_SCRIPT) for key in code)
+    ]
+    return [
+        f"{name} was defined in a script or notebook. Its runs are pooled since no change was "
+        "found in it, but not every change can be."
+        for name in dict.fromkeys(names)
+    ]
 
 
 def _variants(sources: list[Source], mechanics: list[str]) -> list[Hashable]:
@@ -97,10 +116,13 @@ def _variants(sources: list[Source], mechanics: list[str]) -> list[Hashable]:
     A run's series stay together: they join an earlier run's only if no rules were prepared for
     differently, and they prefer the variant with which they share the most rules.
     """
-    agents = [(s.series.agent, digest(s.series.agent_identity)) for s in sources]
+    keys = _keys([(digest(s.series.agent_identity), s.series.agent_parts) for s in sources])
+    agents = [(s.series.agent, key) for s, key in zip(sources, keys, strict=True)]
     of_run: dict[tuple[Hashable, StoredRun], dict[Hashable, str]] = defaultdict(dict)
     for source, agent, mechanic in zip(sources, agents, mechanics, strict=True):
-        of_run[agent, source.run][_board_key(source), mechanic] = source.series.agent_digest
+        of_run[agent, source.run][_board_key(source), mechanic] = prepared_digest(
+            source.series.prepared
+        )
     known: dict[Hashable, list[dict[Hashable, str]]] = defaultdict(list)
     numbers = {}
     for (agent, run), prepared in of_run.items():
