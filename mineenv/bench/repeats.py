@@ -6,6 +6,7 @@ from mineenv.agent.base import Agent
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.executors import Executor
 from mineenv.game.mechanic import user_parts
+from mineenv.game.rules import Rules, tables_of
 from mineenv.plugins.sources import is_built_in
 from mineenv.storage.shard import read_table
 from mineenv.storage.stored import StoredRun
@@ -22,6 +23,17 @@ def needs_check(series: Series, agent: Agent) -> bool:
     """Built-in agents and parts have revisions, and an agent that waits on a server costs money."""
     is_ours = is_built_in(series.agent.cls) and not user_parts(series.rules.mechanic)
     return not (is_ours or agent.concurrency)
+
+
+def rules_vary(rules: Rules) -> bool:
+    """Parts are asked once, for a table that all games share, so games cannot show this."""
+
+    def answers(each: Rules) -> tuple[bytes, bytes]:
+        return tables_of(each).shown.tobytes(), tables_of(each).grid.neighbors.tobytes()
+
+    tries = 3 if user_parts(rules.mechanic) else 0
+    again = (Rules(rules.board, rules.mechanic, rules.first_click) for _ in range(tries))
+    return any(answers(each) != answers(rules) for each in again)
 
 
 def first_games(run: StoredRun, index: int) -> Games:

@@ -4,6 +4,7 @@ import weakref
 from collections import defaultdict
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from mineenv.bench import precision, repeats
@@ -106,7 +107,9 @@ class Runner:
     def _check_stored_games(self, executors: list[Executor]) -> None:
         """Refuses to add to games that would now be played in another way."""
         run = self._store.clean_up_and_read()
+        rules_vary = cache(repeats.rules_vary)
         for i in self._supported:
+            self._stored[i].unrepeatable |= rules_vary(self._series[i].rules)
             stored = self._checked_games(run, i)
             now = repeats.play_again(executors[i], i, stored)
             if (game := repeats.first_difference(stored, now)) is None:
