@@ -27,6 +27,7 @@ from mineenv.game.mechanic import user_parts
 from mineenv.game.parts.options import options_of
 from mineenv.notices import tell
 from mineenv.plugins.option_files import FileWatch, option_files
+from mineenv.plugins.sources import is_built_in
 from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
 from mineenv.storage.shard import Shard
 from mineenv.storage.store import Store
@@ -238,9 +239,11 @@ class Runner:
 
 
 def _files_of(series: list[Series]) -> set[Path]:
+    """Built-in agents are left out, since they read their files once, before any game."""
     agents = {each.agent.label: each.agent for each in series}.values()
     parts = {id(part): part for each in series for part in user_parts(each.rules.mechanic)}.values()
-    owners = [(a.cls, a.options) for a in agents] + [(type(p), options_of(p)) for p in parts]
+    owners = [(a.cls, a.options) for a in agents if not is_built_in(a.cls)]
+    owners += [(type(part), options_of(part)) for part in parts]
     return {file for owner in owners for files in option_files(*owner).values() for file in files}
 
 

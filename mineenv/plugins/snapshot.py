@@ -13,7 +13,7 @@ import sysconfig
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source, find_spec, resolve_name
 from pathlib import Path
 from types import ModuleType
@@ -154,9 +154,7 @@ class _Importer:
         return None
 
     def get_resource_reader(self, name: str) -> Any:
-        from importlib.machinery import SourceFileLoader
-
-        return SourceFileLoader(name, str(self.sources[name].path)).get_resource_reader(name)  # type: ignore[arg-type]
+        return SourceFileLoader(name, str(self.sources[name].path)).get_resource_reader(name)
 
     def get_data(self, path: str) -> bytes:
         return Path(path).read_bytes()
@@ -177,11 +175,25 @@ class _Importer:
         ) -> ModuleType:
             top = f"{package}.{name.partition('.')[0]}"
             if level or top not in self.sources:
+                if not level and locals is globals:  # not in a function, which may run each move
+                    _refuse_namesake(name.partition(".")[0])
                 return builtins.__import__(name, globals, locals, fromlist, level)
             module = builtins.__import__(f"{package}.{name}", globals, locals, fromlist)
             return module if fromlist else sys.modules[top]
 
         return own_import
+
+
+def _refuse_namesake(top: str) -> None:
+    """Python would hand one agent's module to another that put its own folder on `sys.path`."""
+    loaded = getattr(sys.modules.get(top), "__file__", None)
+    if loaded and top not in (*OURS, *IMPORTER.sources) and not is_library(loaded):
+        meant = getattr(PathFinder.find_spec(top), "origin", None)
+        if meant and not is_library(meant) and Path(meant).resolve() != Path(loaded).resolve():
+            raise ImportError(
+                f"{meant} has the name of {loaded}, which is loaded already. Rename one, or "
+                "import it from the agent's folder without changing sys.path"
+            )
 
 
 IMPORTER = _Importer()

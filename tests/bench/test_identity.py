@@ -67,6 +67,14 @@ def test_a_run_labelled_with_whole_paths_is_extended_under_them(tmp_path):
     assert dict(run(specs, out="run", games=5)["agent"].value_counts()) == dict.fromkeys(specs, 5)
 
 
+def test_two_modules_of_one_name_on_the_import_path_are_refused():
+    head = "import sys\nsys.path.insert(0, os.path.dirname(__file__) + '/lib')\nimport namesake"
+    for n in (1, 2):
+        write({f"v{n}/agent.py": bot("namesake.N", head), f"v{n}/lib/namesake.py": f"N = {n}"})
+    with pytest.raises(mineenv.InputError, match="loaded already"):
+        run(["v1/agent.py:Bot", "v2/agent.py:Bot"])
+
+
 def test_an_edit_anywhere_in_a_package_is_named():
     write({"mybot/__init__.py": "", "mybot/agent.py": bot("N", "from mybot.config import N")})
     write({"mybot/config.py": "N = 1"})

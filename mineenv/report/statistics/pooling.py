@@ -117,7 +117,7 @@ def _variants(sources: list[Source], mechanics: list[str]) -> list[Hashable]:
     differently, and they prefer the variant with which they share the most rules.
     """
     keys = _keys([(digest(s.series.agent_identity), s.series.agent_parts) for s in sources])
-    agents = [(s.series.agent, key) for s, key in zip(sources, keys, strict=True)]
+    agents: list[Hashable] = [(s.series.agent, key) for s, key in zip(sources, keys, strict=True)]
     of_run: dict[tuple[Hashable, StoredRun], dict[Hashable, str]] = defaultdict(dict)
     for source, agent, mechanic in zip(sources, agents, mechanics, strict=True):
         of_run[agent, source.run][_board_key(source), mechanic] = prepared_digest(
