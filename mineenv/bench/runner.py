@@ -242,7 +242,7 @@ def _files_of(series: list[Series]) -> set[Path]:
     """Built-in agents are left out, since they read their files once, before any game."""
     agents = {each.agent.label: each.agent for each in series}.values()
     parts = {id(part): part for each in series for part in user_parts(each.rules.mechanic)}.values()
-    owners = [(a.cls, a.options) for a in agents if not is_built_in(a.cls)]
+    owners: list[tuple[type, dict]] = [(a.cls, a.options) for a in agents if not is_built_in(a.cls)]
     owners += [(type(part), options_of(part)) for part in parts]
     return {file for owner in owners for files in option_files(*owner).values() for file in files}
 
