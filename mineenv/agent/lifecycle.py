@@ -19,16 +19,21 @@ from mineenv.plugins.loading import error_with_location
 _HOOK_ARGUMENTS = {"on_end": ("observation", "outcome"), "close": ()}
 
 
+_forks: list[None] = []  # grows in a forked child; cheaper to look at than the process's id
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _forks.append(None))
+
+
 def call_agent(method: Callable[..., Any], *arguments: Any) -> Any:
     """A process that the agent forks ends here. It would otherwise play on as a second runner."""
-    process = os.getpid()
+    forks = len(_forks)
     try:
         answer = method(*arguments)
     except BaseException as error:
-        if os.getpid() != process:
+        if len(_forks) != forks:
             _end_forked_child(error)
         raise
-    if os.getpid() != process:
+    if len(_forks) != forks:
         _end_forked_child(SystemExit())
     return answer
 

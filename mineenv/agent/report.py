@@ -24,22 +24,19 @@ class GameReport(NamedTuple):
 def game_report(agent: Agent, warn: Callable[[str], None]) -> GameReport:
     return GameReport(
         read_field(agent, "approximations", _total, warn) or 0,
-        read_field(agent, "transcript", lambda value: json.dumps(_plain(value)), warn),
-        _usage_text(agent, warn),
+        read_field(agent, "transcript", _json, warn),
+        read_field(agent, "usage", lambda usage: _usage_text(usage, warn), warn),
     )
 
 
-def _usage_text(agent: Agent, warn: Callable[[str], None]) -> str | None:
-    def text(usage: Mapping[Any, Any]) -> str | None:
-        amounts = {}
-        for name, amount in usage.items():
-            try:
-                amounts[str(name)] = _amount(amount)
-            except (TypeError, ValueError):
-                warn(f"usage[{name!r}] is no finite number, so it is not stored.")
-        return json.dumps(amounts) if amounts else None
-
-    return read_field(agent, "usage", text, warn)
+def _usage_text(usage: Mapping[Any, Any], warn: Callable[[str], None]) -> str | None:
+    amounts = {}
+    for name, amount in usage.items():
+        try:
+            amounts[str(name)] = _amount(amount)
+        except (TypeError, ValueError):
+            warn(f"usage[{name!r}] is no finite number, so it is not stored.")
+    return json.dumps(amounts) if amounts else None
 
 
 def read_field(
@@ -52,6 +49,10 @@ def read_field(
     except Exception as error:
         warn(f"its {name} cannot be stored, which changes no outcome: {one_line(error)}.")
         return None
+
+
+def _json(value: Any) -> str:
+    return json.dumps(_plain(value))
 
 
 def _total(counts: Any) -> int:

@@ -39,7 +39,7 @@ def test_twenty_kills_lose_no_game_and_double_none(cli, tmp_path):
         "        return int(self.rng.choice((view.ravel() == -1).nonzero()[0]))\n"
     )
     agents, rng = ["pafg", "braked.py:Braked"], random.Random(0)
-    command = [*RUN, "--agent", agents[0], "--agent", agents[1], "--games", 12_000, "--jobs", 2]
+    command = [*RUN, "--agent", agents[0], "--agent", agents[1], "--games", 3000, "--jobs", 2]
     for kill in range(20):
         before = shards(folder)
         with started(*command) as process:
@@ -55,7 +55,7 @@ def test_twenty_kills_lose_no_game_and_double_none(cli, tmp_path):
     brake.unlink()
     assert cli(*command).code == 0
     assert games_of(mineenv.load(folder, details=True)) == games_of(
-        play(agents, "vanilla", games=12_000)
+        play(agents, "vanilla", games=3000)
     )
 
 

@@ -71,7 +71,6 @@ class TaskRunner:
         seed = self._start(arena, games, practice)[0]
         game = TimedGame(arena, status, self._series.timeout)
         ending = play_game(game, agent, seed)
-        status.clock.stop()
         if ending.error is not None:
             raise_if_machine_fault(ending.error, self._series)
         played = status.opened, status.moves, status.clock.seconds
