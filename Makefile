@@ -37,9 +37,6 @@ $(BIN)/python:
 	@$(BIN)/python -m pip install --quiet --editable . >&2
 	@touch $@
 
-.venv/.test .venv/.quick: .venv/.test
-	$(BIN)/pytest -n 2 -m quick $(ARGS)
-
-lint: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@ .venv/.run
