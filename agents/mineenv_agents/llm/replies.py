@@ -1,39 +1,80 @@
 """Finds the move, or the code, in whatever a model wrote."""
 
+import ast
+import json
 import re
 import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import mineenv
+from mineenv_agents.llm.prose import Cell, chosen_cell, takes_back
 
-_NUMBER = r"(?<![\d.])(-?\d{1,9})(?:\.0+)?(?![.]?\d)"
-_GAP = r"[\s\"'*:=]{0,12}"
-_ROW = re.compile(rf"\b(?:row|r){_GAP}{_NUMBER}", re.IGNORECASE)
-_COLUMN = re.compile(rf"\b(?:column|col|c){_GAP}{_NUMBER}", re.IGNORECASE)
-_PAIR = re.compile(rf"{_NUMBER} ?, {{0,3}}{_NUMBER}")
-_BARE_PAIR = re.compile(rf"{_NUMBER}\s+{_NUMBER}")
-_OBJECT = re.compile(r"\{[^{}]*\}")
+_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning|analysis|scratchpad)"
+_OPENS = rf"[<\[◁]{_TAG}[>\]▷]|<\|channel\|>analysis|<\|begin_of_thought\|>"
+_CLOSES = rf"[<\[◁]/{_TAG}[>\]▷]|<\|channel\|>final<\|message\|>|<\|end_of_thought\|>"
+_THOUGHT = re.compile(rf"(?:{_OPENS}).*?(?:{_CLOSES}|\Z)", re.DOTALL | re.IGNORECASE)
 _FENCED = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
+# The keys under which an object may hold its answer. The first that it has is the one.
+_KEYS = (
+    *("final_answer", "cell", "answer", "move", "next_move", "best_move", "cell_to_open", "open"),
+    *("click", "reveal", "choice", "position", "coordinates", "arguments", "properties", "action"),
+)
+_BRACED = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
+_MARK = re.compile(
+    rf"(?:\\boxed ?\{{(?P<boxed>{_BRACED})\}})"
+    r"|(?:<(answer|move|cell)>|<\|begin_of_box\|>)(?P<tagged>[^<]*)<[^<>]*>"
+    rf"|(?P<object>\{{\s*[\"'\u201c]?[a-z_ ]+[\"'\u201d]?\s*:{_BRACED}\}})",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    r"(?:\b(?:answer|(?:final|my|next|best|chosen) (?:move|choice|cell))|^[#*\- ]*(?:move|cell))"
+    r"[* ]*(?::|$)[*\s]*(.+)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LOOSE_ENTRY = re.compile(r"[{,]\s*\W?(\w+)\W?\s*:\s*(\"[^\"]*\"|[(\[]?[\d\s,]*\d[)\]]?)")
+_FINAL = re.compile(r"\b(?:final|answer)\b", re.IGNORECASE)
+
+
+class _Marked(NamedTuple):
+    """An answer that the model set apart from its reasoning, whether or not it can be read."""
+
+    start: int
+    end: int
+    cell: Cell | None
 
 
 def without_thinking(text: str) -> str:
     """Some models write only the closing tag. A thought that never closes is no answer."""
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()
+    return re.split(_CLOSES, _THOUGHT.sub("", text), flags=re.IGNORECASE)[-1].strip()
 
 
-def read_cell(reply: mineenv.ChatClient.Reply) -> tuple[int, int] | None:
-    """From the last JSON object that names a cell; failing that, the last cell in the prose."""
+def read_cell(reply: mineenv.ChatClient.Reply) -> Cell | None:
+    """The marked answer or, if there is none, the cell that the prose chooses. None if in doubt,
+    since asking again costs a request, and a wrong reading costs the game."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(whole := json.loads(reply.text), dict):  # its strings may hold anything
+            return _cell_in(whole)
     text = without_thinking(reply.text)
-    for found in reversed(_OBJECT.findall(text)):
-        named = re.search(r"\bcell\W{1,8}?" + _PAIR.pattern, found, re.IGNORECASE)
-        if cell := (int(named[1]), int(named[2])) if named else _named_cell(found)[1]:
-            return cell
-    if (
-        reply.is_cut_off
-    ):  # its last number may be half of one, or a cell that it would have rejected
+    marks = list(_marked(text))
+    if reply.is_cut_off and not (marks and marks[0].start == 0):
+        return None  # it might have gone on to reject what it had said so far
+    if not marks:
+        if re.search(r"\{\s*\"|\\boxed|<answer>", text) and not _MARK.search(text):
+            return None  # an answer that was begun, and never closed
+        text = _MARK.sub("", text)
+        marks = _labelled(text)
+    if not marks:
+        return chosen_cell(text)
+    last = marks[-1]
+    rest = text[last.end :]
+    if takes_back(rest) or any(mark.cell not in (None, last.cell) for mark in _labelled(rest)):
         return None
-    pairs = [*_PAIR.finditer(text), *filter(None, [_BARE_PAIR.fullmatch(text)])]
-    mentions = [_named_cell(text), *((p.end(), (int(p[1]), int(p[2]))) for p in pairs)]
-    return max(mentions, key=lambda mention: mention[0])[1]
+    if others := [mark for mark in marks if mark.cell != last.cell]:
+        between = text[others[-1].end : last.end]
+        return last.cell if takes_back(between) or _FINAL.search(between) else None
+    return last.cell
 
 
 def read_code(reply: mineenv.ChatClient.Reply) -> str | None:
@@ -43,9 +84,42 @@ def read_code(reply: mineenv.ChatClient.Reply) -> str | None:
     return textwrap.dedent(found[-1]).strip() + "\n" if found else None
 
 
-def _named_cell(text: str) -> tuple[int, tuple[int, int] | None]:
-    """Where the last "row R, column C" ends, and that cell."""
-    rows, columns = list(_ROW.finditer(text)), list(_COLUMN.finditer(text))
-    if not (rows and columns):
-        return -1, None
-    return max(rows[-1].end(), columns[-1].end()), (int(rows[-1][1]), int(columns[-1][1]))
+def _marked(text: str) -> Iterator[_Marked]:
+    for found in _MARK.finditer(text):
+        inside = found["object"] or found["boxed"] or found["tagged"] or ""
+        if "ROW,COLUMN" in inside and not re.search(r"\d", inside):
+            continue  # the prompt's example, said back
+        value = _parsed(inside)
+        if not isinstance(value, dict) or {*_KEYS, "row"} & {key.lower() for key in value}:
+            yield _Marked(*found.span(), _cell_in(value))
+
+
+def _labelled(text: str) -> list[_Marked]:
+    labels = _LABEL.finditer(text)
+    return [_Marked(*found.span(), chosen_cell(found[1], is_answer=True)) for found in labels]
+
+
+def _parsed(text: str) -> Any:
+    """An object in JSON or Python, or the plain entries of a broken one, or else the text."""
+    text = text.replace("\\{", "{").replace("\\}", "}")  # as LaTeX writes braces
+    if not text.lstrip().startswith("{"):
+        return text
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return {str(key): value for key, value in dict(parse(text.strip())).items()}
+    entries = _LOOSE_ENTRY.findall(re.sub("[\u201c\u201d]", '"', text))
+    return dict(entries) if len(dict(entries)) == len(entries) else ""
+
+
+def _cell_in(value: Any) -> Cell | None:
+    if isinstance(value, dict):
+        entries = {str(key).lower(): each for key, each in value.items()}
+        if any("flag" in str(entries.get(key)).lower() for key in ("action", "type")):
+            return None
+        column = entries.get("col", entries.get("column"))
+        if "row" in entries and column is not None:
+            return _cell_in([entries["row"], column])
+        return next((_cell_in(entries[key]) for key in _KEYS if key in entries), None)
+    if isinstance(value, list | tuple):
+        return _cell_in(value[0] if len(value) == 1 else " ".join(map(str, value)))
+    return chosen_cell(value, is_answer=True) if isinstance(value, str) else None

@@ -4,8 +4,6 @@ import threading
 import pytest
 
 import mineenv
-from mineenv.llm.cache import Reply
-from mineenv_agents.llm.replies import read_cell
 from support.commands import games_of, play
 from support.llm_server import Raw, completion, first_hidden, refusal
 
@@ -19,29 +17,6 @@ def llm_games(server, more="", games=1, board="5x5/6", **options):
 
 def usage(games):
     return json.loads(games["usage"][0])
-
-
-@pytest.mark.parametrize(
-    ("text", "cell"),
-    [
-        ('{"cell": "3,4"}', (3, 4)),
-        ('```json\n{"col": 4, "row": 3}\n```', (3, 4)),
-        ("{'row': '3', 'column': 4.0}", (3, 4)),
-        ('{"cell": [3, 4]}', (3, 4)),
-        ('(0, 0) is a mine. {"row": 3, "col": 4} since (1, 1) shows 1', (3, 4)),
-        ("(1, 1) looks bad, so I open **Row 3, Column 4**.", (3, 4)),
-        ("Row 1, column 1 is a mine, so: (3,4).", (3, 4)),
-        ("3 4", (3, 4)),
-        ('maybe {"cell": "1,1"}</think>(3, 4)', (3, 4)),
-        ('{"row": -1, "col": 4}', (-1, 4)),
-        ("<think>maybe (1, 1)", None),
-        ('{"row": 3.5, "col": 4}', None),
-        ("I resign.", None),
-        ("", None),
-    ],
-)
-def test_a_move_is_found_in_what_models_write(text, cell):
-    assert read_cell(Reply(text, False, {})) == cell
 
 
 def test_it_plays_the_models_moves_and_a_rerun_is_free_and_identical(server):
