@@ -49,10 +49,19 @@ class GameClock:
         if self._word[0] <= 0:
             self._word[0] += monotonic_ns()
 
+    def add(self, seconds: float) -> None:
+        self._word[0] -= int(seconds * 1e9)
+
     @property
     def seconds(self) -> float:
         word = self._word[0]
         return (monotonic_ns() - word if word > 0 else -word) / 1e9
+
+
+def charge(seconds: float) -> None:
+    """Counts time that was spent off the clock, and has turned out to be the agent's own."""
+    if _this_thread.clock is not None:
+        _this_thread.clock.add(seconds)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from platformdirs import user_cache_path
 
 from mineenv.errors import InputError, MineenvError
+from mineenv.llm.answers import is_blank
 
 FORMAT = 1
 
@@ -30,11 +31,12 @@ class Cache:
             raise InputError(self._unwritable(error)) from None
 
     def get(self, key: Any) -> Reply | None:
-        """A damaged entry is a miss."""
+        """An entry that is damaged, or that holds no answer, is a miss."""
         try:
             entry = json.loads(self._path(key).read_bytes())
             is_sound = entry["format"] == FORMAT and isinstance(entry["text"], str)
-            return Reply(entry["text"], bool(entry["is_cut_off"]), {}) if is_sound else None
+            reply = Reply(entry["text"], bool(entry["is_cut_off"]), {})
+            return reply if is_sound and not is_blank(reply.text, reply.is_cut_off) else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
 

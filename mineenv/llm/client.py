@@ -6,24 +6,27 @@ A fault of the server raises MineenvError, which stops the run and is never scor
 import re
 import sys
 import threading
-import time
 from collections import Counter
+from collections.abc import Callable
+from time import sleep
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
+from mineenv.clock import charge, off_the_clock
+from mineenv.llm.answers import Verdict, judge, token_counts
 from mineenv.errors import InputError, MineenvError
 from mineenv.llm.cache import Cache, Reply
 from mineenv.llm.server import Answer, Server
 
 Messages = list[dict[str, str]]
 
-_REPLY_TOKENS = 4096
+_FIRST_CAP, _RAISED_CAP = 4096, 25_000  # of a reply's tokens; OpenAI advises the second to reason
+_FIRST_WAIT = 0.5  # it doubles each time
 _RETRIES = 4
-_FIRST_WAIT, _LONGEST_WAIT = 0.5, 60.0
+_RETRIES_WHEN_BUSY = 7  # their waits add up to more than the minute that most rate limits last
 _OURS = {"model", "messages", "stream", "n"}
 _SECRET = re.compile(r"api[_-]?key|authorization|password|secret", re.IGNORECASE)
-_SAMPLING = ("temperature", "top_p")  # reasoning models refuse them
-_TOO_LONG = re.compile(r"context[ _](size|length|window)|too long", re.IGNORECASE)
+_INSTEAD = {"max_tokens": "max_completion_tokens", "system_role": "the rules as the user's words"}
 
 
 class ChatClient:
@@ -67,6 +70,7 @@ class ChatClient:
         self._lock = threading.Lock()
         self._requests = self._tokens = 0
         self._refused: set[str] = set()  # parameters that this server does not take
+        self._cap, self._highest_cap = _FIRST_CAP, _RAISED_CAP
         self._stopped = ""
 
     @property
@@ -82,81 +86,111 @@ class ChatClient:
     def from_file(self, value: bool) -> None:
         self._server.is_from_file = value
 
-    def ask(self, messages: Messages, scope: str, schema: dict[str, Any] | None = None) -> Reply:
-        """`scope` names the game or attempt, so that equal prompts get replies of their own."""
+    def ask(
+        self,
+        messages: Messages,
+        scope: str,
+        schema: dict[str, Any] | None = None,
+        *,
+        readable: Callable[[str], bool] | None = None,
+    ) -> Reply:
+        """`scope` names the game or attempt, so that equal prompts get replies of their own.
+
+        `readable` says whether a text is a whole answer, where the server gives no finish_reason.
+        """
         key = [self._server.url, self.model, self._params, messages, schema, scope]
-        if cached := self._cache.get(key):
-            return cached._replace(usage={"cached_replies": 1})
+        with off_the_clock():
+            if cached := self._cache.get(key):
+                return cached._replace(usage={"cached_replies": 1})
+            reply, seconds = self._request(messages, schema, readable)
+            reply = self._cache.put(key, reply)
+        charge(seconds)
+        return reply
+
+    def _request(
+        self,
+        messages: Messages,
+        schema: dict[str, Any] | None,
+        readable: Callable[[str], bool] | None,
+    ) -> tuple[Reply, float]:
+        """A finished reply, and the seconds of the one request that gave it."""
         usage: Counter[str] = Counter()
         failures = 0
         while True:
             self._spend_request()
             usage["requests"] += 1
-            body = self._body(messages, schema)
+            cap, refused = self._cap, self._refused.copy()
+            body = self._body(messages, schema, cap, refused)
             answer = self._server.post(body)
-            if answer.choice is not None:
+            verdict = judge(answer, readable)
+            usage.update(self._count_tokens(answer, verdict, messages))
+            if self._moves_cap(verdict, cap) or self._gives_up(verdict.refused, body, refused):
+                continue
+            if verdict.action == "finished":
                 break
-            if not self._adapts_to(answer, body):
-                self._wait_or_stop(answer, failures)
-                failures += 1
-        text = _text(answer.choice["message"].get("content"))
-        usage.update(self._count_tokens(answer.usage, messages, text))
+            self._wait_or_stop(verdict, failures)
+            failures += 1
         asked = {*self._params, *(["response_format"] if schema else [])} - {"max_tokens"}
         usage.update(f"replies_without_{name}" for name in asked - body.keys())
-        is_cut_off = answer.choice.get("finish_reason") == "length"
-        return self._cache.put(key, Reply(text, is_cut_off, dict(usage)))
+        if body["messages"] != messages:
+            usage["replies_without_system_role"] = 1
+        return Reply(verdict.text, verdict.is_cut_off, dict(usage)), answer.seconds
 
-    def _body(self, messages: Messages, schema: dict[str, Any] | None) -> dict[str, Any]:
+    def _body(
+        self, messages: Messages, schema: dict[str, Any] | None, cap: int, refused: set[str]
+    ) -> dict[str, Any]:
+        if "system_role" in refused and _has_system_role(messages):
+            rules, first, *rest = messages
+            messages = [first | {"content": f"{rules['content']}\n\n{first['content']}"}, *rest]
         body: dict[str, Any] = {"model": self.model, "messages": messages}
         if "max_completion_tokens" not in self._params:
-            body["max_tokens"] = _REPLY_TOKENS  # the older name, since Ollama ignores the newer
+            body["max_tokens"] = cap  # the older name, since Ollama ignores the newer
         if schema is not None:
             described = {"name": "answer", "strict": True, "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": described}
         body |= self._params
-        if "max_tokens" in self._refused and "max_tokens" in body:
+        if "max_tokens" in refused and "max_tokens" in body:
             body["max_completion_tokens"] = body["max_tokens"]
-        return {key: value for key, value in body.items() if key not in self._refused}
+        return {key: value for key, value in body.items() if key not in refused}
 
-    def _adapts_to(self, answer: Answer, body: dict[str, Any]) -> bool:
-        """Gives up a parameter that the server refused, and says so."""
-        said = f"{answer.param} {answer.message}"
-        is_about_schema = re.search("response_format|schema|grammar", said)
-        if _TOO_LONG.search(f"{said} {answer.code}") or not (
-            answer.status in (400, 422) or (answer.status in (500, 501) and is_about_schema)
-        ):
+    def _moves_cap(self, verdict: Verdict, sent: int) -> bool:
+        """Our own cap on a reply's tokens rises when it is reached, as far as the server allows."""
+        if {"max_tokens", "max_completion_tokens"} & self._params.keys():
             return False
-        named = [name for name in ("max_tokens", *_SAMPLING) if name in said]
-        refused = next((name for name in [*named, "response_format"] if name in body), None)
         with self._lock:
-            if refused and refused not in self._refused:
-                self._refused.add(refused)
-                cure = "max_completion_tokens" if refused == "max_tokens" else "none"
-                print(f"{self.model} refuses {refused}, so it is sent {cure}.", file=sys.stderr)
-        return refused is not None
+            if verdict.refused == "cap" and sent > _FIRST_CAP:
+                self._highest_cap = min(self._highest_cap, max(_FIRST_CAP, sent // 2))
+            elif not (verdict.is_cut_off and sent < self._highest_cap):
+                return False
+            if self._cap != self._highest_cap:
+                self._cap = self._highest_cap
+                print(f"{self.model} is now sent max_tokens={self._cap}.", file=sys.stderr)
+        return True
 
-    def _wait_or_stop(self, answer: Answer, failures: int) -> None:
-        """The SDK's own retries are off, since they miss faults sent in a 200, repeat a request
-        whose quota is spent, and would hide their requests from the budget and the deadline."""
-        said = f"{answer.status or ''} {answer.message}".strip().rstrip(".")
-        who = f"The server at {self._server.url}"
-        if answer.status in (401, 403) or "invalid_api_key" in answer.code:
-            cure = "Check OPENAI_API_KEY."
-            if self._server.withholds_key:
-                cure = "An address from a file gets no key until OPENAI_BASE_URL names it too."
-            self._stop(f"{who} refused the key ({said}). {cure}")
-        if answer.status == 402 or "insufficient_quota" in answer.code:
-            self._stop(f"{who} says that the quota or credit is used up ({said}). Add more.")
-        if 400 <= answer.status < 500 and answer.status not in (408, 409, 429):
-            cure = "Check model, base_url and params."
-            if _TOO_LONG.search(f"{said} {answer.code}"):
-                cure = "Use a smaller board or max_tokens, or a longer context."
-            self._stop(f"{who} refused the request ({said}). {cure}")
-        if failures == _RETRIES or answer.retry_after > _LONGEST_WAIT:
-            how = f"asks for a wait of {answer.retry_after:g} s"
-            how = f"failed {failures + 1} times running" if failures == _RETRIES else how
-            self._stop(f"{who} {how} ({said}). Check that it is up, or try later.")
-        time.sleep(answer.retry_after or _FIRST_WAIT * 2**failures)
+    def _gives_up(self, part: str, body: dict[str, Any], refused: set[str]) -> bool:
+        """Goes on without a part of the request that the server refused, and says so."""
+        was_sent = _has_system_role(body["messages"]) if part == "system_role" else part in body
+        if not was_sent or part in refused:
+            return False
+        with self._lock:
+            if part not in self._refused:
+                self._refused.add(part)
+                instead = _INSTEAD.get(part, "none")
+                print(f"{self.model} refuses {part}, so it is sent {instead}.", file=sys.stderr)
+        return True
+
+    def _wait_or_stop(self, verdict: Verdict, failures: int) -> None:
+        """The SDK's own retries are off. They miss faults sent in a 200 and waits given in the
+        body, repeat a request whose quota is spent, and back off for 8 s at most. They would also
+        hide their requests from the budget, and their waits from the deadline."""
+        who, cure = f"The server at {self._server.url}", verdict.cure
+        if verdict.refused == "key" and self._server.withholds_key:
+            cure = "An address from a file gets no key until OPENAI_BASE_URL names it too."
+        if verdict.action == "stop":
+            self._stop(f"{who} {verdict.text}. {cure}")
+        if failures >= (_RETRIES_WHEN_BUSY if verdict.is_busy else _RETRIES):
+            self._stop(f"{who} failed {failures + 1} times running ({verdict.text}). {cure}")
+        sleep(max(verdict.wait, _FIRST_WAIT * 2**failures))
 
     def _spend_request(self) -> None:
         with self._lock:
@@ -170,23 +204,20 @@ class ChatClient:
                     self._stop(f"The budget {name}={limit} is spent. Raise it to go further.")
             self._requests += 1
 
-    def _count_tokens(self, reported: Any, messages: Messages, text: str) -> dict[str, int]:
-        """Where the server gives no count, the budget is charged an estimate."""
-        names = ("prompt_tokens", "completion_tokens")
-        counts = {name: reported.get(name) for name in names} if isinstance(reported, dict) else {}
-        is_known = bool(counts) and all(type(n) is int and n >= 0 for n in counts.values())
-        estimate = (len(text) + sum(len(message["content"]) for message in messages)) // 2
+    def _count_tokens(self, answer: Answer, verdict: Verdict, messages: Messages) -> dict[str, int]:
+        """Unfinished replies are paid for too. With no count, the budget is charged an estimate."""
+        counts = token_counts(answer)
+        if not counts and verdict.action != "finished":
+            return {}
+        estimate = (len(verdict.text) + sum(len(each["content"]) for each in messages)) // 2
         with self._lock:
-            self._tokens += sum(counts.values()) if is_known else estimate  # type: ignore[arg-type]
-        return counts if is_known else {"replies_without_token_counts": 1}  # type: ignore[return-value]
+            self._tokens += sum(counts.values()) or estimate
+        return counts or {"replies_without_token_counts": 1}
 
     def _stop(self, why: str) -> NoReturn:
         self._stopped = f"{why} Used so far: {self._requests:,} requests, {self._tokens:,} tokens."
         raise MineenvError(self._stopped)
 
 
-def _text(content: Any) -> str:
-    if isinstance(content, list):
-        parts = [part.get("text") if isinstance(part, dict) else part for part in content]
-        content = "".join(part for part in parts if isinstance(part, str))
-    return content.encode(errors="replace").decode() if isinstance(content, str) else ""
+def _has_system_role(messages: Messages) -> bool:
+    return [each["role"] for each in messages[:2]] == ["system", "user"]

@@ -1,31 +1,32 @@
-"""One request to an OpenAI-compatible server, with a true deadline, and nothing taken on trust."""
+"""One request to an OpenAI-compatible server, with a true deadline, and credentials kept safe."""
 
 import json
 import os
+import re
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
-from mineenv.errors import InputError
+from mineenv.errors import InputError, MineenvError
 
 _OPENAI = "https://api.openai.com/v1"
 _PLACEHOLDER = "no-key"  # the SDK insists on a key, even for a server that wants none
 _LARGEST_ANSWER = 4 << 20
+_NETWORK_SETTING = re.compile(r"SSL_CERT_(FILE|DIR)|SSLKEYLOGFILE|(ALL|HTTPS?|NO)_PROXY", re.I)
 
 
 class Answer(NamedTuple):
-    """Either `choice` is set, or `status` and `message` say what went wrong."""
+    """What came back, before it is judged."""
 
-    choice: dict[str, Any] | None = None
-    usage: Any = None
-    status: int = 0  # 0 if nothing readable came back
-    message: str = ""
-    code: str = ""  # the error's type and code
-    param: str = ""
-    retry_after: float = 0.0
+    status: int = 0
+    body: Any = None
+    wait: float = 0.0  # the seconds that its headers ask for
+    failure: str = ""  # why nothing readable came back
+    seconds: float = 0.0
 
 
 class Server:
@@ -37,13 +38,15 @@ class Server:
         self.is_from_file = False
         try:
             parts = urlsplit(self.url)
-            is_plain = not (parts.query or parts.fragment or "@" in parts.netloc or parts.port == 0)
+            self._query = dict(parse_qsl(parts.query, strict_parsing=True, keep_blank_values=True))
+            is_plain = not (parts.fragment or "@" in parts.netloc or parts.port == 0)
+            is_plain &= self._query.keys() <= {"api-version"}  # which Azure needs
         except ValueError:
             is_plain = False
         if not (is_plain and parts.scheme in ("http", "https") and parts.hostname):
             raise InputError(  # not quoted, as it may hold a secret
-                "base_url must look like http://HOST:PORT/v1, with no password and no query. "
-                "A key belongs in OPENAI_API_KEY."
+                "base_url must look like http://HOST:PORT/v1, with no password, and no query but "
+                "api-version. A key belongs in OPENAI_API_KEY."
             )
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("OPENAI_API_KEY has a character that no key has. Set it anew.")
@@ -55,77 +58,89 @@ class Server:
         """An experiment file may be a stranger's, so an address in one gets no credentials."""
         return self.is_from_file and self.url != self._usual
 
-    def _redacted(self, text: str, shortest: int = 8) -> str:
-        """A very short key is a placeholder, and could be any word of a reply."""
-        return text.replace(self._key, "[key]") if len(self._key) >= shortest else text
-
     def post(self, body: dict[str, Any]) -> Answer:
         """The SDK's timeout starts anew with each read, so the deadline is kept from outside."""
-        client, pending = self._client, Future[Answer]()
+        chat, pending = self._chat, Future[Answer]()
+        began = time.monotonic()
         threading.Thread(
-            target=lambda: pending.set_result(self._exchange(client, body)), daemon=True
+            target=lambda: pending.set_result(self._exchange(chat, body)), daemon=True
         ).start()
         try:
-            answer = pending.result(self._deadline)
+            return pending.result(self._deadline)._replace(seconds=time.monotonic() - began)
         except TimeoutError:
-            return Answer(message=f"no answer within {self._deadline:g} s")
-        return answer._replace(message=self._redacted(answer.message, shortest=4))
+            return Answer(failure=f"no answer within deadline={self._deadline:g} s")
 
     @cached_property
-    def _client(self) -> Any:
-        import openai
+    def _chat(self) -> Any:
+        try:
+            import openai
 
-        key = _PLACEHOLDER if self.withholds_key else self._key or _PLACEHOLDER
-        private = ("OpenAI-Organization", "OpenAI-Project") if self.withholds_key else ()
-        client = openai.OpenAI(
-            base_url=self.url,
-            api_key=key,
-            max_retries=0,
-            timeout=self._deadline,
-            default_headers=dict.fromkeys(private, openai.omit),  # type: ignore[arg-type]
-        )
-        return client.chat.completions.with_streaming_response
+            self._sdk = openai.OpenAI(
+                base_url=self.url.partition("?")[0].removesuffix("/chat/completions"),
+                api_key=self._key or _PLACEHOLDER,
+                default_query=self._query,
+                default_headers={"api-key": self._key} if self._query and self._key else None,
+                max_retries=0,  # see ChatClient._wait_or_stop
+                timeout=self._deadline,
+                http_client=openai.DefaultHttpxClient(event_hooks={"request": [self._guard]}),
+            )
+            return self._sdk.chat.completions.with_streaming_response
+        except Exception as error:
+            raise MineenvError(
+                f"Cannot start the client for {self.url} ({self._explained(error)}). "
+                "Correct the environment, and run it again."
+            ) from None
 
-    def _exchange(self, client: Any, body: dict[str, Any]) -> Answer:
+    def _guard(self, request: Any) -> None:
+        """Sees every request as it leaves, a redirected one too. Unless the user named its address,
+        the headers are written anew, so it does not matter which variables the SDK reads."""
+        named, url = self._sdk.base_url, request.url
+        is_same = (url.host, url.port) == (named.host, named.port)
+        if self.withholds_key or not (is_same and url.scheme in (named.scheme, "https")):
+            length = request.headers.get("Content-Length", "0")
+            request.headers.clear()
+            request.headers.update(
+                {
+                    "Host": url.netloc.decode(),
+                    "User-Agent": self._sdk.user_agent,
+                    "Authorization": f"Bearer {_PLACEHOLDER}",
+                    "Content-Type": "application/json",
+                    "Content-Length": length,
+                }
+            )
+
+    def _exchange(self, chat: Any, body: dict[str, Any]) -> Answer:
         import openai
 
         give_up, data = time.monotonic() + self._deadline, bytearray()
         try:
-            with client.create(
-                model=body["model"], messages=body["messages"], extra_body=body
-            ) as got:
+            with chat.create(model=body["model"], messages=body["messages"], extra_body=body) as got:
                 for chunk in got.iter_bytes():
                     data += chunk
                     if len(data) > _LARGEST_ANSWER or time.monotonic() > give_up:
-                        return Answer(message="an answer that does not end")
-            return _read(json.loads(self._redacted(data.decode(errors="replace"))))
+                        return Answer(failure="an answer that does not end")
+            text = self._redacted(data.decode(errors="replace"), shortest=8)
+            return Answer(got.status_code, json.loads(text), self._wait(got.headers))
         except openai.APIStatusError as error:
-            wait = error.response.headers.get("retry-after", "")
-            seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else 0.0
-            body_text = json.loads(self._redacted(json.dumps(error.body, default=str)))
-            return _fault(body_text, error.status_code)._replace(retry_after=seconds)
+            said = self._redacted(json.dumps(error.body, default=str))
+            with suppress(ValueError):
+                said = json.loads(said)
+            return Answer(error.status_code, said, self._wait(error.response.headers))
         except (json.JSONDecodeError, RecursionError):
-            return Answer(message="an answer that is not JSON")
+            return Answer(failure="an answer that is not JSON")
         except Exception as error:  # what breaks in mid-answer is not wrapped by the SDK
-            return Answer(message=str(error.__cause__ or error) or "no answer")
+            return Answer(failure=self._explained(error.__cause__ or error))
 
+    def _wait(self, headers: Any) -> float:
+        """The SDK reads Retry-After in seconds or as a date, and retry-after-ms."""
+        return max(0.0, self._sdk._parse_retry_after_header(headers) or 0.0)
 
-def _read(body: Any) -> Answer:
-    if not isinstance(body, dict):
-        return Answer(message="an answer that is no chat completion")
-    choices = body.get("choices")
-    choice = choices[0] if isinstance(choices, list) and choices else None
-    error = body.get("error") or (choice.get("error") if isinstance(choice, dict) else None)
-    if error:  # some servers send errors in a 200, with the real status as their code
-        status = str(error.get("code")) if isinstance(error, dict) else ""
-        return _fault(error, int(status) if status.isdecimal() and len(status) == 3 else 0)
-    if not (isinstance(choice, dict) and isinstance(choice.get("message"), dict)):
-        return Answer(message="an answer with no choices")
-    return Answer(choice, body.get("usage"))
+    def _explained(self, error: BaseException) -> str:
+        """Names the variables that steer the connection. Their values may hold passwords."""
+        names = [name for name, value in os.environ.items() if value and _NETWORK_SETTING.match(name)]
+        said = re.sub(r"//[^/\s]*@", "//", self._redacted(str(error))) or "no answer"
+        return f"{said}; the environment sets {', '.join(sorted(names))}" if names else said
 
-
-def _fault(error: Any, status: int) -> Answer:
-    details = error if isinstance(error, dict) else {}
-    message = " ".join(str(details.get("message") or error or "no reason given").split())[:300]
-    code = f"{details.get('type')} {details.get('code')}"
-    return Answer(status=status, message=message, code=code, param=str(details.get("param") or ""))
+    def _redacted(self, text: str, shortest: int = 4) -> str:
+        """A very short key is a placeholder, and could be any word of a reply."""
+        return text.replace(self._key, "[key]") if len(self._key) >= shortest else text

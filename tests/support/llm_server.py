@@ -42,7 +42,7 @@ class ScriptedServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script, self.otherwise = [], first_hidden
-        self.requests, self.keys = [], []
+        self.requests, self.keys, self.headers, self.paths = [], [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -57,6 +57,8 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
         server.keys.append(self.headers["Authorization"])
+        server.headers.append(self.headers)
+        server.paths.append(self.path)
         answer = server.script.pop(0) if server.script else server.otherwise
         answer = answer(request) if callable(answer) else answer
         answer = answer if isinstance(answer, Raw) else completion(answer)

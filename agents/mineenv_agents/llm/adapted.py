@@ -43,6 +43,11 @@ class PafgLlm(Hooked):
             raise mineenv.InputError("pafg-llm takes a model or an adaptation. Give one of them.")
         if model is None and (base_url or params or cache or (rounds, practice_games) != (3, 200)):
             raise mineenv.InputError("Those options of pafg-llm are for a model. Add model=NAME.")
+        if min(max_requests, max_total_tokens) < 0 or not 0 < deadline <= 86_400:
+            raise mineenv.InputError(
+                "max_requests and max_total_tokens must be 0 or more, and the deadline above 0, "
+                "up to 86400 seconds."
+            )
         self._model, self._file = model, adaptation
         self._connect = partial(
             mineenv.ChatClient,
@@ -84,5 +89,6 @@ class PafgLlm(Hooked):
         if found["code"] is None:
             last = found["log"][-1]["verdict"].removeprefix("It failed: ")
             why = f"{model} wrote no valid adaptation in {self._rounds} rounds. The last: {last}"
+            why += " Raise max_tokens in params." if "ran out of tokens" in last else ""
             raise mineenv.CannotPlay(why, kept | {"note": "no valid candidate"})
         return kept

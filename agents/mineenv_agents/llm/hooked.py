@@ -1,6 +1,5 @@
 """PAFG with an adaptation's hooks in its stages."""
 
-import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -59,9 +58,9 @@ class Hooked(Pafg):
         return cells
 
     def _timed(self, game: int, hook: Callable[..., Any], *arguments: Any) -> Any:
-        began, allowed = time.monotonic(), SECONDS_A_GAME * max(1, self.rules.cells / 500)
+        began, allowed = self.hooks.seconds, SECONDS_A_GAME * max(1, self.rules.cells / 500)
         answer = hook(*arguments)
-        self._seconds[game] += time.monotonic() - began
+        self._seconds[game] += self.hooks.seconds - began
         if self._seconds[game] > allowed:
             raise HookError("over_limit", f"The hooks needed more than {allowed:g} s in one game.")
         return answer

@@ -40,6 +40,7 @@ class Hooks:
         if len(code) > LONGEST_CODE:
             raise HookError("over_limit", f"The code is longer than {LONGEST_CODE:,} characters.")
         self._code, self._rules = code, rules
+        self.seconds = 0.0  # spent in the sandbox, by all calls so far
         facts = rules.rows, rules.cols, rules.mines, rules.max_count, rules.first_click
         self._inputs = {"_rules": (*facts, rules.mechanic.name), **_neighbourhood(rules)}
         defined = self._run(f"[hasattr(Adapted(), name) for name in {HOOKS}]")
@@ -94,7 +95,9 @@ class Hooks:
         return {number: self._counts("allowed_counts", allowed) for number, allowed in pairs}
 
     def _run(self, call: str, **inputs: Any) -> Any:
-        return evaluate(_BASE, self._code, call, self._inputs | inputs)
+        value, seconds = evaluate(_BASE, self._code, call, self._inputs | inputs)
+        self.seconds += seconds
+        return value
 
     def _cell(self, hook: str, answer: Any) -> Cell:
         rows, cols = self._rules.rows, self._rules.cols

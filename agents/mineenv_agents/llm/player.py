@@ -8,7 +8,7 @@ import numpy as np
 
 import mineenv
 from mineenv_agents.llm import NEUTRAL_OPTIONS
-from mineenv_agents.llm.replies import read_cell, without_thinking
+from mineenv_agents.llm.replies import is_whole_move, read_cell, without_thinking
 
 _MOST_CHOICES = 1000  # that a schema may list
 _SYMBOLS = {mineenv.HIDDEN: "#", mineenv.FLAG: "F", mineenv.EXPLODED: "X"}
@@ -82,8 +82,10 @@ class LlmPlayer(mineenv.Agent):
             {"role": "user", "content": _as_text(observation)},
         ]
         schema = _schema(observation)
+        cut_off = 0
         for _ in range(self._attempts):
-            reply = self._chat.ask(messages, f"game {self._game}", schema)
+            reply = self._chat.ask(messages, f"game {self._game}", schema, readable=is_whole_move)
+            cut_off += reply.is_cut_off
             self._spent.update(reply.usage)
             cell = read_cell(reply)
             fault = _fault(cell, reply, observation)
@@ -98,6 +100,11 @@ class LlmPlayer(mineenv.Agent):
                 {"role": "assistant", "content": said or "(nothing)"},
                 {"role": "user", "content": f"{fault} Choose a cell marked #. {_FORM}"},
             ]
+        if cut_off == self._attempts:
+            raise mineenv.MineenvError(
+                f"{self._chat.model} ran out of tokens in every reply for one move. Raise "
+                'max_tokens, as in params={"max_tokens":50000}.'
+            )
         return f"no legal move in {self._attempts} replies. {fault}"  # text is no action: illegal
 
 

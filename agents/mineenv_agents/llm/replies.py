@@ -77,6 +77,17 @@ def read_cell(reply: mineenv.ChatClient.Reply) -> Cell | None:
     return last.cell
 
 
+def is_whole_move(text: str) -> bool:
+    """Prose that just stops may have been about to go on, so it must end as a sentence does."""
+    is_ended = re.search(r"[^\w\s]\s*$|^[\d, ]+$", text)
+    return bool(is_ended and read_cell(mineenv.ChatClient.Reply(text, False, {})))
+
+
+def is_whole_code(text: str) -> bool:
+    """Read as if it were cut off, code counts only inside a closed fence."""
+    return read_code(mineenv.ChatClient.Reply(text, True, {})) is not None
+
+
 def read_code(reply: mineenv.ChatClient.Reply) -> str | None:
     text = without_thinking(reply.text)
     blocks = _FENCED.findall(text) or ([] if reply.is_cut_off or "```" in text else [text])

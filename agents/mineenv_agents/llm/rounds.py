@@ -10,7 +10,7 @@ import mineenv
 from mineenv_agents.llm.hooked import Hooked
 from mineenv_agents.llm.hooks import LONGEST_CODE, Hooks
 from mineenv_agents.llm.prompt import adaptation_prompt
-from mineenv_agents.llm.replies import read_code, without_thinking
+from mineenv_agents.llm.replies import is_whole_code, read_code, without_thinking
 from mineenv_agents.llm.sandbox import HookError
 from mineenv_agents.pafg import Pafg
 
@@ -49,7 +49,7 @@ def adapt(
     baseline = mineenv.practice(Pafg(), rules, games)["progress"].mean()
     best_code, best_progress = None, -1.0
     for number in range(1, rounds + 1):
-        reply = chat.ask(messages, f"adaptation, round {number}")
+        reply = chat.ask(messages, f"adaptation, round {number}", readable=is_whole_code)
         usage.update(reply.usage)
         code = read_code(reply)
         try:

@@ -5,20 +5,21 @@ Every call gets a new interpreter, so nothing can pass from one call, or one gam
 
 import atexit
 import re
+import sys
 import threading
+import time
 from datetime import datetime
 from functools import cache
 from typing import Any
 
 import mineenv
+from mineenv_agents.llm.gaps import is_gap
 
 SECONDS_A_CALL = 2.0
 MEGABYTES = 64
 _LIMITS = {"max_feed_duration_secs": SECONDS_A_CALL, "max_memory": MEGABYTES << 20}
 _POLICY = {"sleep": "zero", "datetime": datetime(2000, 1, 1), "random_start": {"seed": 0}}
-_OUTSIDE_SUBSET = re.compile(
-    r"NotImplementedError|ModuleNotFoundError|ImportError|'super' is not|has no attribute 'get'"
-)
+_COUNTS_CPU = sys.platform == "linux"  # elsewhere Monty has only a wall clock
 _FORBIDDEN = re.compile(r"PermissionError|not supported in this environment")
 _STARTING = threading.Lock()
 
@@ -31,21 +32,35 @@ class HookError(Exception):
         self.kind = kind
 
 
-def evaluate(setup: str, code: str, call: str, inputs: dict[str, Any]) -> Any:
-    """Runs `setup`, then `code`, and returns the value of `call`."""
+def evaluate(setup: str, code: str, call: str, inputs: dict[str, Any]) -> tuple[Any, float]:
+    """Runs `setup`, then `code`, and returns the value of `call`, and the seconds that it took."""
     import pydantic_monty as monty
 
+    try:
+        try:
+            return _run(setup, f"{code}\n{call}", inputs)
+        except monty.MontyCrashedError:  # it may have been killed from outside, or long stalled
+            return _run(setup, f"{code}\n{call}", inputs)
+    except monty.MontyError as error:
+        raise _explained(error, code) from None
+
+
+def _run(setup: str, code: str, inputs: dict[str, Any]) -> tuple[Any, float]:
     with _STARTING:
         pool = _pool()
-    try:
-        with pool.checkout(script_name="adapted.py", limits=_LIMITS, os_policy=_POLICY) as session:
-            session.feed_run(setup, inputs=inputs, print_callback=_discard)
-            return session.feed_run(f"{code}\n{call}", print_callback=_discard)
-    except monty.MontyError as error:
-        raise _explained(error) from None
+    with pool.checkout(script_name="adapted.py", limits=_LIMITS, os_policy=_POLICY) as session:
+        session.feed_run(setup, inputs=inputs, print_callback=_discard)
+        began = _seconds(session.worker_pid)
+        value = session.feed_run(code, print_callback=_discard)
+        return value, _seconds(session.worker_pid) - began
 
 
-def _explained(error: Exception) -> HookError:
+def _seconds(pid: int) -> float:
+    """The number is Linux's name for a process's CPU clock, as clock_getcpuclockid gives it."""
+    return time.clock_gettime(~pid << 3 | 2) if _COUNTS_CPU else time.monotonic()
+
+
+def _explained(error: Exception, code: str) -> HookError:
     """Without times or sizes, which vary, and would keep the next prompt from the cache."""
     import pydantic_monty as monty
 
@@ -63,7 +78,8 @@ def _explained(error: Exception) -> HookError:
         return HookError("wrong", f"SyntaxError: {text}{place}")
     if _FORBIDDEN.search(text):
         return HookError("forbidden", text + place)
-    return HookError("unsupported" if _OUTSIDE_SUBSET.search(text) else "wrong", text + place)
+    places = [(frame.line, frame.column) for frame in frames]
+    return HookError("unsupported" if is_gap(text, code, places) else "wrong", text + place)
 
 
 @cache
@@ -71,7 +87,10 @@ def _pool() -> Any:
     import pydantic_monty as monty
 
     try:
-        pool = monty.Monty(request_timeout=5 * SECONDS_A_CALL).__enter__()
+        pool = monty.Monty(
+            request_timeout=(30 if _COUNTS_CPU else 5) * SECONDS_A_CALL,
+            execution_clock="cpu" if _COUNTS_CPU else "wall",
+        ).__enter__()
     except (OSError, RuntimeError, monty.MontyError) as error:
         raise mineenv.MineenvError(
             f"Cannot start the sandbox: {error}. Install pydantic-monty again."

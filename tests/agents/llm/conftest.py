@@ -6,8 +6,9 @@ from support.llm_server import ScriptedServer
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    monkeypatch.setattr(client, "_FIRST_WAIT", 0.001)
     scripted = ScriptedServer()
+    scripted.waits = []
+    monkeypatch.setattr(client, "sleep", scripted.waits.append)
     scripted.options = f"model=org/model:7b,base_url={scripted.url},cache={tmp_path / 'cache'}"
     yield scripted
     scripted.stop()

@@ -78,8 +78,10 @@ def test_a_bad_candidate_is_explained_and_repaired(server, tmp_path, bad, kind, 
     private = tmp_path / "private.txt"
     private.write_text("the test's own")
     server.script = [bad.replace("FILE", str(private)) if isinstance(bad, str) else bad, GOOD]
+    if not isinstance(bad, str):
+        server.script.insert(0, bad)  # the first only raises the cap on tokens
     adapted(server, 2, tmp_path / "run")
-    assert feedback in server.requests[1]["messages"][-1]["content"]
+    assert feedback in server.requests[-1]["messages"][-1]["content"]
     kept = stored(tmp_path / "run")
     assert (kept["usage"][f"{kind}_candidates"], kept["code"] in GOOD) == (1, True)
     assert private.read_text() == "the test's own" not in json.dumps(server.requests)

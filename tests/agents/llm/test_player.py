@@ -71,9 +71,6 @@ def test_a_large_board_gets_bounds_and_not_a_list(server):
         ('{"row": 9, "col": 0}', "off the board"),
         ('{"row": -1, "col": 0}', "off the board"),
         ('{"cell": "0,0"}', "not hidden"),
-        (completion(None), "names no cell"),
-        (completion(None, "length"), "ran out of tokens"),
-        (completion('{"row": 1, "col": 1', "length"), "ran out of tokens"),
     ],
 )
 def test_a_bad_move_gets_feedback_and_the_third_ends_the_game(server, bad, feedback):
@@ -136,7 +133,7 @@ def test_a_refused_parameter_is_given_up_once_and_openly(server, name, capsys):
         (refusal(404, "no such model"), "Check model", 1),
         (refusal(400, "exceeds the available context size"), "smaller board", 1),
         (refusal(429, "later", [("Retry-After", "3600")]), "3600 s", 1),
-        (refusal(429, "slow down"), "5 times", 5),
+        (refusal(429, "slow down"), "8 times", 8),
         (Raw(b"<html>", 200), "not JSON", 5),
     ],
 )
@@ -223,6 +220,9 @@ def test_an_address_from_a_file_gets_the_key_only_if_the_user_names_it_too(
         ('llm:model=m,params={"api_key":"hunter2"}', "OPENAI_API_KEY"),
         ("llm:model=m,attempts=0", "attempts"),
         ("pafg-llm:model=m,deadline=0", "deadline"),
+        ("pafg-llm:deadline=0", "deadline"),
+        ("pafg-llm:max_requests=-1", "max_requests"),
+        ("llm:model=m,base_url=http://127.0.0.1:1/v1?key=hunter2", "no query"),
         ("pafg-llm:base_url=http://127.0.0.1:1/v1", "model=NAME"),
     ],
 )
