@@ -8,13 +8,13 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable
-from time import sleep
 from pathlib import Path
+from time import sleep
 from typing import Any, NoReturn, TypeAlias
 
 from mineenv.clock import charge, off_the_clock
-from mineenv.llm.answers import Verdict, judge, token_counts
 from mineenv.errors import InputError, MineenvError
+from mineenv.llm.answers import Verdict, judge, token_counts
 from mineenv.llm.cache import Cache, Reply
 from mineenv.llm.server import Answer, Server
 

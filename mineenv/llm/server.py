@@ -114,7 +114,9 @@ class Server:
 
         give_up, data = time.monotonic() + self._deadline, bytearray()
         try:
-            with chat.create(model=body["model"], messages=body["messages"], extra_body=body) as got:
+            with chat.create(
+                model=body["model"], messages=body["messages"], extra_body=body
+            ) as got:
                 for chunk in got.iter_bytes():
                     data += chunk
                     if len(data) > _LARGEST_ANSWER or time.monotonic() > give_up:
@@ -137,7 +139,9 @@ class Server:
 
     def _explained(self, error: BaseException) -> str:
         """Names the variables that steer the connection. Their values may hold passwords."""
-        names = [name for name, value in os.environ.items() if value and _NETWORK_SETTING.match(name)]
+        names = [
+            name for name, value in os.environ.items() if value and _NETWORK_SETTING.match(name)
+        ]
         said = re.sub(r"//[^/\s]*@", "//", self._redacted(str(error))) or "no answer"
         return f"{said}; the environment sets {', '.join(sorted(names))}" if names else said
 

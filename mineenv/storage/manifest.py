@@ -98,7 +98,9 @@ def prepared_digest(prepared: dict[str, Any] | None) -> str:
 
 
 def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "numba", "gymnasium", "pyarrow")}
+    libraries = {
+        name: version(name) for name in ("numpy", "numba", "gymnasium", "pyarrow", "pydantic-monty")
+    }
     return {"mineenv": __version__, "python": platform.python_version(), **libraries}
 
 

@@ -17,9 +17,7 @@ _MENTION = re.compile(
 )
 _BARE = re.compile(r"[(\[\s]*(-?\d{1,9})(?:\.0)?[\s,]+(-?\d{1,9})(?:\.0)?[)\]\s.]*")
 _DRESS = re.compile(r"\\(?:left|right|text\w*|math\w+|quad|[,;:! ()\[\]])|[*_`$\"{}]")
-_FILLER = (
-    r"(?:[\s:=]|\b(?:on|up|the|hidden|safe|corner|center|cell|square|tile|at|position)\b)*$"
-)
+_FILLER = r"(?:[\s:=]|\b(?:on|up|the|hidden|safe|corner|center|cell|square|tile|at|position)\b)*$"
 _CHOOSES = re.compile(
     r"\b(?:open(?:ing)?|click(?:ing)?|choos(?:e|ing)|pick(?:ing)?|select(?:ing)?|reveal(?:ing)?"
     r"|uncover|play|try|guess|go(?:ing)? (?:with|for)"

@@ -131,7 +131,9 @@ def test_only_the_request_that_finishes_is_on_the_clock(server, chat, monkeypatc
     "busy",
     [
         refusal(429, "slow", [("retry-after-ms", "40000")]),
-        lambda _: refusal(429, "slow", [("Retry-After", formatdate(time.time() + 40, usegmt=True))]),
+        lambda _: refusal(
+            429, "slow", [("Retry-After", formatdate(time.time() + 40, usegmt=True))]
+        ),
         Raw([{"error": {"message": "quota", "details": [{"retryDelay": "40s"}]}}], 429),
         refusal(429, "Please try again in 40.0s."),
         refusal(402, "Insufficient credits in flight", [("Retry-After", "40")]),
