@@ -12,13 +12,17 @@ _ENDED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "
 _OUT_OF_TOKENS = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _TOO_LONG = re.compile(r"context[ _](size|length|window)|too long", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|credit|balance)|credit balance", re.IGNORECASE)
-_DELAY = re.compile(r"(?:retryDelay\W+|(?:try again|retry) in )(\d+(?:\.\d+)?) ?s", re.IGNORECASE)
+_DELAY = re.compile(
+    r"(?:retryDelay\W+|(?:try again|retry) (?:in|after) )(?:(\d+)h)?(?:(\d+)m)?(\d+(?:\.\d+)?) ?s",
+    re.IGNORECASE,
+)
 _NOT_TAKEN = re.compile(
     r"unsupported|(not|n't|only)( \S+){0,4} (support|allow|permit|enabl|implement|availab)"
     r"|unknown|unrecognized|unexpected|unavailable|deprecated|invalid (schema|parameter)"
     r"|must (be one of|alternate|be '|be \")|conversion failed|failed to parse",
     re.IGNORECASE,
 )
+_OUT_OF_RANGE = re.compile(r"must be (<|>|at (most|least)|between|less|greater)", re.IGNORECASE)
 # What a request can do without, and the words by which servers name it.
 _OPTIONAL = {
     "max_tokens": r"max_tokens",
@@ -93,7 +97,9 @@ def _fault(error: Any, status: int, wait: float) -> Verdict:
     words = ": ".join(_one_line(part) for part in parts if part) or "no reason given"
     said = f"{status or ''} {words}".strip().rstrip(".")
     evidence = " ".join([words, *(str(_get(error, key)) for key in ("type", "code", "param"))])
-    wait = wait or (float(delay[1]) if (delay := _DELAY.search(str(error))) else 0.0)
+    if not wait and (delay := _DELAY.search(str(error))):
+        hours, minutes, seconds = map(float, delay.groups("0"))
+        wait = 3600 * hours + 60 * minutes + seconds
     if status in (401, 403) or re.search("invalid_api_key|API key not valid", evidence):
         return Verdict("stop", f"refused the key ({said})", "Check OPENAI_API_KEY.", refused="key")
     if "insufficient_quota" in evidence or (
@@ -105,9 +111,10 @@ def _fault(error: Any, status: int, wait: float) -> Verdict:
     if status in (402, 429, 503, 529):
         return Verdict("retry", said, is_busy=True, wait=wait)
     cure = "Check model, base_url and params."
+    is_not_taken = _NOT_TAKEN.search(evidence) and not _OUT_OF_RANGE.search(evidence)
     if _TOO_LONG.search(evidence):
         cure = "Use a smaller board or max_tokens, or a longer context."
-    elif status in (400, 404, 422, 500, 501) and _NOT_TAKEN.search(evidence):
+    elif status in (400, 404, 422, 500, 501) and is_not_taken:
         for name, pattern in _OPTIONAL.items():
             if re.search(pattern, evidence, re.IGNORECASE):
                 return Verdict("stop", f"refused the request ({said})", cure, refused=name)

@@ -56,6 +56,7 @@ def test_any_view_is_read_as_python_prints_it(view):
         "[['0', '1', '?'], ['0', '1', 'F']]",
         "[[0, 1, None], [0, 1, 'F']]",
         "['01#', '01F']",
+        "0 1 #\n\n0 1 F",
         'grid = [\n  "0 1 #",\n  "0 1 F",\n]',
         'board = """\n01#\n01F\n"""',
         repr("01#\n01F\n"),
@@ -83,6 +84,7 @@ def test_other_tools_boards(text):
     ("text", "words"),
     [
         (repr(np.full((40, 40), -1)), "left out"),
+        ("0 1 #\n0 1 #\n\n0 1 F\n0 1 #", "line 4 could begin another grid"),
         (str([VIEW, VIEW]), "several grids"),
         ("[['1', ' ', '?'], ['1', ' ', '?']]", "empty cell"),
         ("[[0, 1, -1],\n [0, 1]]", "line 2 has 2 cells"),

@@ -17,7 +17,9 @@ _MENTION = re.compile(
 )
 _BARE = re.compile(r"[(\[\s]*(-?\d{1,9})(?:\.0)?[\s,]+(-?\d{1,9})(?:\.0)?[)\]\s.]*")
 _DRESS = re.compile(r"\\(?:left|right|text\w*|math\w+|quad|[,;:! ()\[\]])|[*_`$\"{}]")
-_FILLER = r"(?:[\s:=]|\b(?:on|up|the|hidden|safe|corner|center|cell|square|tile|at|position)\b)*$"
+_FILLER = (
+    r"(?:[\s:=]|\b(?:on|in|up|the|hidden|safe|corner|center|cell|square|tile|at|position)\b)*$"
+)
 _CHOOSES = re.compile(
     r"\b(?:open(?:ing)?|click(?:ing)?|choos(?:e|ing)|pick(?:ing)?|select(?:ing)?|reveal(?:ing)?"
     r"|uncover|play|try|guess|go(?:ing)? (?:with|for)"
@@ -27,18 +29,29 @@ _CHOOSES = re.compile(
 _CONCLUDES = re.compile(r"(?:^|\b(?:so|therefore|thus|hence)\b,?|→|[-=]>)" + _FILLER)
 _DOUBTS = re.compile(
     r"\b(?:not|never|cannot|avoid|if|whether|than|instead of|could|might|maybe|after|already"
-    r"|unsafe|risky|dangerous|bad|worst|last|previous)\b|n['\u2019]t\b"
+    r"|unsafe|risky|dangerous|bad|worst|last|previous|suppos\w+|assum\w+|n?either|nor|example)\b"
+    r"|n['\u2019]t\b"
 )
+# "Opening (1,1) loses" says what a move does, and does not choose it.
+_AS_SUBJECT = re.compile(r" ?(?:opening|clicking|choosing|picking|selecting|revealing)" + _FILLER)
+_GOES_ON = re.compile(r" (?!(?:because|since|as|now|next)\b)[a-z]")
+_NAMED_SAFE = re.compile(r"\bsafe (?:cell|square|tile) is" + _FILLER)
 _IS_SAFE = re.compile(r" ?(?:is|must be) (?:\w+ly |therefore |guaranteed )?(?:safe|the safest)\b")
+_A_MINE = (
+    r"(?:is|as|(?:must|may|might|could) (?:be|contain|hold)|contains|holds|has) (?:\w+ly )?"
+    r"(?:(?:an?|the) (?:mine|bomb)|mined|unsafe|not safe)\b"
+)
+_IS_MINE = re.compile(rf",? ?(?:which |it )?{_A_MINE}")
 _IS_UNFIT = re.compile(
-    r",? ?(?:\?|(?:or|and|,) ?[(\[]?\d|would\b|shows\b|has\b|but\b|(?:which |it )?(?:is|must be|"
-    r"may be|might be|could be|contains|holds) (?:\w+ly |too )?(?:a mine|a bomb|risky|unsafe|"
-    r"dangerous|not safe|already))"
+    _IS_MINE.pattern + r"|,? ?(?:\?|(?:or|and|,) ?[(\[]?\d|(?:would|shows|has|but)\b|\(?flag\b"
+    r"|\((?:col\w*, ?row|x, ?y)\)|(?:which |it )?(?:is|must be|may be|might be|could be) "
+    r"(?:\w+ly |too )?(?:risky|dangerous|already))"
 )
 _SECOND_THOUGHT = re.compile(
-    r"\b(?:wait|actually|correction|oops|sorry|instead(?! of)|second thought|scratch that)\b"
-    r"|\bno[,.!]"
+    r"\b(?:wait|(?<!is )actually|correction|oops|sorry|hmm+|instead(?! of)|second thought"
+    rf"|scratch that)\b|\bno[,.!]|(?:^|[.!] |\n)\W*(?:but |however, )?that (?:cell )?{_A_MINE}"
 )
+_PLANS_AHEAD = re.compile(r"\b(?:next|then|after\w*|later|also|too)\b")
 _CLAUSE = re.compile(r"[.!?;\n]|,(?! ?\d)|\b(?:but|so)\b")
 _NEAR = 120  # characters around a cell that can speak of it
 
@@ -58,6 +71,22 @@ def chosen_cell(text: str, *, is_answer: bool = False) -> Cell | None:
     text = _plain(text).strip()
     if bare := _BARE.fullmatch(text):
         return int(bare[1]), int(bare[2])
+    chosen, safe, _ = _sorted_cells(text, is_answer)
+    cells = chosen or safe
+    return cells.pop() if len(cells) == 1 else None
+
+
+def disowns(text: str, cell: Cell | None) -> bool:
+    """Whether the words after an answer take it back, call it a mine, or choose another cell."""
+    text = _plain(text)
+    chosen, _, mines = _sorted_cells(text, is_answer=False)
+    chooses_another = bool(chosen - {cell}) and not _PLANS_AHEAD.search(text)
+    return takes_back(text) or cell in mines or chooses_another
+
+
+def _sorted_cells(text: str, is_answer: bool) -> tuple[set[Cell], set[Cell], set[Cell]]:
+    """The cells that the text chooses, those that it calls safe, and those that it calls mines."""
+    mines: set[Cell] = set()
     chosen: set[Cell] = set()
     safe: set[Cell] = set()
     end = 0
@@ -69,16 +98,21 @@ def chosen_cell(text: str, *, is_answer: bool = False) -> Cell | None:
         end = found.end()
         before, after = text[max(0, found.start() - _NEAR) : found.start()], text[end : end + _NEAR]
         clause = _CLAUSE.split(before)[-1]
+        is_doubted = _DOUBTS.search(clause)
+        is_subject = _AS_SUBJECT.match(clause) and _GOES_ON.match(after)
+        if _IS_MINE.match(after) and not is_doubted:
+            mines.add(cell)
         if _IS_UNFIT.match(after):
             chosen, safe = chosen - {cell}, safe - {cell}
-        elif _DOUBTS.search(clause):
+        elif is_doubted:
             continue
-        elif _CHOOSES.search(before) or _stands_alone(before, after, is_answer):
+        elif not is_subject and (
+            _CHOOSES.search(before) or _stands_alone(before, after, is_answer)
+        ):
             chosen.add(cell)
-        elif _IS_SAFE.match(after):
+        elif _IS_SAFE.match(after) or _NAMED_SAFE.search(before):
             safe.add(cell)
-    cells = chosen or safe
-    return cells.pop() if len(cells) == 1 and not takes_back(text[end:]) else None
+    return (set(), set(), mines) if takes_back(text[end:]) else (chosen, safe, mines)
 
 
 def _stands_alone(before: str, after: str, is_answer: bool) -> bool:

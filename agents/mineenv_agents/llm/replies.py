@@ -9,14 +9,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import mineenv
-from mineenv_agents.llm.prose import Cell, chosen_cell, takes_back
+from mineenv_agents.llm.prose import Cell, chosen_cell, disowns, takes_back
 
 _TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning|analysis|scratchpad)"
 _OPENS = rf"[<\[◁]{_TAG}[>\]▷]|<\|channel\|>analysis|<\|begin_of_thought\|>"
 _CLOSES = rf"[<\[◁]/{_TAG}[>\]▷]|<\|channel\|>final<\|message\|>|<\|end_of_thought\|>"
 _THOUGHT = re.compile(rf"(?:{_OPENS}).*?(?:{_CLOSES}|\Z)", re.DOTALL | re.IGNORECASE)
 _FENCED = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
-# The keys under which an object may hold its answer. The first that it has is the one.
+# The keys under which an object may hold its answer. The first that it has is the one, and no
+# other may name a different cell.
 _KEYS = (
     *("final_answer", "cell", "answer", "move", "next_move", "best_move", "cell_to_open", "open"),
     *("click", "reveal", "choice", "position", "coordinates", "arguments", "properties", "action"),
@@ -25,7 +26,7 @@ _BRACED = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
 _MARK = re.compile(
     rf"(?:\\boxed ?\{{(?P<boxed>{_BRACED})\}})"
     r"|(?:<(answer|move|cell)>|<\|begin_of_box\|>)(?P<tagged>[^<]*)<[^<>]*>"
-    rf"|(?P<object>\{{\s*[\"'\u201c]?[a-z_ ]+[\"'\u201d]?\s*:{_BRACED}\}})",
+    rf"|(?P<object>\{{\s*[\"'\u201c]?[a-z_][\w -]*[\"'\u201d]?\s*:{_BRACED}\}})",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
@@ -34,6 +35,8 @@ _LABEL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _LOOSE_ENTRY = re.compile(r"[{,]\s*\W?(\w+)\W?\s*:\s*(\"[^\"]*\"|[(\[]?[\d\s,]*\d[)\]]?)")
+_STRING_VALUE = re.compile(r'": ?"(?:[^"\\\n]|\\.)*"(?=\s*[,}])')
+_FLAGS = re.compile(r"^[#*\- ]*action[*: ]+(?:flag|mark)\W*$", re.IGNORECASE | re.MULTILINE)
 _FINAL = re.compile(r"\b(?:final|answer)\b", re.IGNORECASE)
 
 
@@ -53,10 +56,17 @@ def without_thinking(text: str) -> str:
 def read_cell(reply: mineenv.ChatClient.Reply) -> Cell | None:
     """The marked answer or, if there is none, the cell that the prose chooses. None if in doubt,
     since asking again costs a request, and a wrong reading costs the game."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(whole := json.loads(reply.text), dict):  # its strings may hold anything
-            return _cell_in(whole)
     text = without_thinking(reply.text)
+    fenced = _FENCED.fullmatch(text)
+    for source in (reply.text, fenced[1] if fenced else text):
+        with suppress(ValueError, RecursionError):
+            if isinstance(whole := json.loads(source), dict):  # its strings may hold anything
+                return _cell_in(whole)
+    if _FLAGS.search(text):
+        return None
+    # A brace inside a string neither opens nor closes an object, and a fence is only a frame.
+    text = _STRING_VALUE.sub(lambda found: re.sub("[{}]", " ", found[0]), text)
+    text = re.sub(r"```\w*", "", text).strip()
     marks = list(_marked(text))
     if reply.is_cut_off and not (marks and marks[0].start == 0):
         return None  # it might have gone on to reject what it had said so far
@@ -69,7 +79,8 @@ def read_cell(reply: mineenv.ChatClient.Reply) -> Cell | None:
         return chosen_cell(text)
     last = marks[-1]
     rest = text[last.end :]
-    if takes_back(rest) or any(mark.cell not in (None, last.cell) for mark in _labelled(rest)):
+    later = {mark.cell for mark in _labelled(rest)} - {None, last.cell}
+    if later or disowns(rest, last.cell):
         return None
     if others := [mark for mark in marks if mark.cell != last.cell]:
         between = text[others[-1].end : last.end]
@@ -125,12 +136,14 @@ def _parsed(text: str) -> Any:
 def _cell_in(value: Any) -> Cell | None:
     if isinstance(value, dict):
         entries = {str(key).lower(): each for key, each in value.items()}
-        if any("flag" in str(entries.get(key)).lower() for key in ("action", "type")):
+        deed = f"{entries.get('action')} {entries.get('type')}".lower()
+        if re.search("flag|mark", deed) or True in (entries.get("flag"), entries.get("is_mine")):
             return None
         column = entries.get("col", entries.get("column"))
+        cells = [_cell_in(entries[key]) for key in _KEYS if key in entries]
         if "row" in entries and column is not None:
-            return _cell_in([entries["row"], column])
-        return next((_cell_in(entries[key]) for key in _KEYS if key in entries), None)
+            cells.insert(0, _cell_in([entries["row"], column]))
+        return cells[0] if cells and set(cells) <= {cells[0], None} else None
     if isinstance(value, list | tuple):
         return _cell_in(value[0] if len(value) == 1 else " ".join(map(str, value)))
     return chosen_cell(value, is_answer=True) if isinstance(value, str) else None

@@ -1,6 +1,7 @@
 """Splits a pasted grid into rows of cells, without its brackets, borders and labels."""
 
 import re
+from itertools import pairwise
 from string import ascii_uppercase
 
 from mineenv.errors import InputError
@@ -29,6 +30,7 @@ _LONGEST_LINE = 40 * MAX_SIDE
 
 def split_grid(lines: list[Line]) -> tuple[list[Row], bool]:
     """The rows, and whether both they and the columns were labelled."""
+    written = {number for number, _ in lines}
     lines = [(number, _BAR.sub("|", line)) for number, line in _without_python(lines)]
     has_header = len(lines) > 2 and _is_markdown_rule(lines)
     if has_header:
@@ -46,6 +48,10 @@ def split_grid(lines: list[Line]) -> tuple[list[Row], bool]:
         is_labels = number == first and len(cells) < len(rows)
         if first <= number <= last and not is_labels and _has_empty_cell(line, is_labelled):
             raise InputError(f"line {number} has an empty cell. Write 0 for a zero, # for hidden.")
+    # Some pastes put a blank line after every row. One after only some rows parts two grids.
+    gaps = [b for (a, _), (b, _) in pairwise(cells) if not written.issuperset(range(a, b))]
+    if not is_listed and 0 < len(gaps) < len(cells) - 1:
+        raise InputError(f"line {gaps[0]} could begin another grid. Give one, with no blank line.")
     return cells, is_labelled
 
 

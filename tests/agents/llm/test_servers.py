@@ -35,6 +35,8 @@ TABLE = [
     *((refusal(status, "oh"), "retry", "") for status in (408, 409, 429, 500, 502, 503)),
     (refusal(500, "The schema cache crashed"), "retry", ""),
     (refusal(429, "quota", type="insufficient_quota"), "stop", ""),
+    (refusal(429, "Please try again in 7m12.5s."), "stop", ""),
+    (refusal(400, "temperature 3 is not allowed, must be <= 2"), "stop", ""),
     (refusal(400, "Your credit balance is too low"), "stop", ""),
     (refusal(400, "Provider returned error"), "stop", ""),
     (refusal(400, "temperature must be at most 2", param="temperature"), "stop", ""),
@@ -131,6 +133,7 @@ def test_only_the_request_that_finishes_is_on_the_clock(server, chat, monkeypatc
     "busy",
     [
         refusal(429, "slow", [("retry-after-ms", "40000")]),
+        refusal(429, "Please retry after 40 seconds."),
         lambda _: refusal(
             429, "slow", [("Retry-After", formatdate(time.time() + 40, usegmt=True))]
         ),
