@@ -106,6 +106,8 @@ class Server:
                     "Authorization": f"Bearer {_PLACEHOLDER}",
                     "Content-Type": "application/json",
                     "Content-Length": length,
+                    # The SDK reads this back from the request, to leave the answer unparsed.
+                    "X-Stainless-Raw-Response": "stream",
                 }
             )
 

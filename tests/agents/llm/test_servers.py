@@ -116,7 +116,7 @@ def test_only_the_request_that_finishes_is_on_the_clock(server, chat, monkeypatc
         return lambda request: passed.append(seconds) or answer
 
     passed = [1]
-    monkeypatch.setattr(clock, "monotonic_ns", lambda: sum(passed) * 10**9)
+    monkeypatch.setattr(clock, "monotonic_ns", lambda: int(sum(passed) * 10**9))
     monkeypatch.setattr(time, "monotonic", lambda: sum(passed))
     monkeypatch.setattr(client, "sleep", passed.append)
     server.script = [after(20, refusal(429, "slow", [("Retry-After", "16")])), after(3, MOVE)]
