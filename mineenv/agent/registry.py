@@ -9,6 +9,8 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mineenv.agent.base import Agent, BatchAgent
 from mineenv.errors import InputError, MineenvError, match_name
 from mineenv.files import user_path
@@ -55,7 +57,10 @@ class ResolvedAgent:
             if key not in self.cls.neutral_options
             and (content := content_of(value)) != defaults.get(key)
         }
-        code = {"class": self.cls.__qualname__, "source": fingerprint(code_of(self.cls))}
+        code = {
+            "class": self.cls.__qualname__,
+            "source": fingerprint(code_of(self.cls, self.options)),
+        }
         return code | options | file_contents(self.cls, self.options)
 
     def first_identity(self) -> dict[str, Any]:
@@ -74,7 +79,7 @@ class ResolvedAgent:
 
     def build(self, prepared: dict[str, Any] | None = None) -> Agent:
         try:
-            agent = self.cls(**self.options)
+            agent = self.cls(**_own_copy(self.options))
         except MineenvError:
             raise
         except (Exception, SystemExit) as error:
@@ -176,6 +181,15 @@ def _checked(cls: Any) -> type[Agent]:
         method = "act_batch" if inherited else "act"
         raise InputError(f"Agent {cls.__name__} cannot move. Define its {method} method.")
     return cls
+
+
+def _own_copy(value: Any) -> Any:
+    """A constructor may pop from a dict or scale an array, which the next one must not see."""
+    if type(value) is dict:
+        return {key: _own_copy(item) for key, item in value.items()}
+    if type(value) in (list, tuple, set):
+        return type(value)(map(_own_copy, value))
+    return value.copy("K") if type(value) is np.ndarray else value
 
 
 def _format_content(value: Any) -> str:

@@ -7,6 +7,7 @@ from mineenv.agent.registry import ResolvedAgent
 from mineenv.game.identity import first_identity_of, identity_of
 from mineenv.game.layout import Layout
 from mineenv.game.mechanic import user_parts
+from mineenv.game.parts.options import options_of
 from mineenv.game.rules import Rules
 from mineenv.game.specs import mechanic_spec
 from mineenv.plugins.sources import code_of
@@ -58,8 +59,10 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         agent_spec=series.agent.spec,
         agent_identity=series.agent.first_identity(),
         agent_parts=series.agent.identity(),
-        agent_code=code_of(series.agent.cls),
+        agent_code=code_of(series.agent.cls, series.agent.options),
         mechanic_code={
-            k: v for p in user_parts(rules.mechanic) for k, v in code_of(type(p)).items()
+            k: v
+            for p in user_parts(rules.mechanic)
+            for k, v in code_of(type(p), options_of(p)).items()
         },
     )

@@ -23,7 +23,7 @@ def identity_of(mechanic: "Mechanic") -> dict[str, str]:
         part = getattr(mechanic, key)
         name = slot.name_of(part)
         if name is None:
-            source = fingerprint(code_of(type(part)))
+            source = fingerprint(code_of(type(part), options_of(part)))
             identity |= {key: type(part).__name__, f"{key} source": source}
             files = file_contents(type(part), options_of(part))
             identity |= {f"{key} ({what})": content for what, content in files.items()}

@@ -11,6 +11,7 @@ from typing import Any
 
 from mineenv.notices import tell
 from mineenv.plugins.content import content_of, digest_of
+from mineenv.plugins.overrides import overrides
 from mineenv.plugins.snapshot import (
     FILE_MODULE,
     IMPORTER,
@@ -66,8 +67,8 @@ def is_built_in(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in OURS
 
 
-def code_of(cls: type) -> dict[str, str]:
-    """A digest of each file and definition that the class runs, by a name for people.
+def code_of(cls: type, options: Mapping[str, Any] | None = None) -> dict[str, str]:
+    """A digest of each file and definition that the class and its options run, by a plain name.
 
     A class that sets `revision` vouches for itself: the number stands in for its source.
     """
@@ -79,7 +80,8 @@ def code_of(cls: type) -> dict[str, str]:
             code[f"the revision of {base.__name__}"] = content_of([class_spec(base), revision])
         else:
             unvouched.append(base)
-    reach = _Reach(unvouched)
+    neutral = getattr(cls, "neutral_options", ())
+    reach = _Reach([*unvouched, *(v for key, v in (options or {}).items() if key not in neutral)])
     installed = {base.__module__: module_source(base.__module__) for base in unvouched}
     for name, source in sorted((installed | reach.snapshot).items()):
         if source and source.text is not None:
@@ -89,6 +91,8 @@ def code_of(cls: type) -> dict[str, str]:
             code[f"{shown} ({name})" if shown in code else shown] = digest_of(text)
     for name, contents in reach.definitions.items():
         code[IN_SCRIPT + name] = digest_of(repr(sorted(contents)).encode())
+    for name, value in overrides(reach.snapshot).items():
+        code[f"the value of {name}"] = digest_of(f"{name} {content_of(value)}".encode())
     return code
 
 
@@ -171,11 +175,11 @@ class _Reach:
         self._define(value.__qualname__, value)
         yield from (value.__defaults__, value.__kwdefaults__, closure_of(value))
         if not _has_file(value.__module__):
-            for name in names_used(value.__code__):
+            for name in _operands(value.__code__, "LOAD_GLOBAL", "LOAD_NAME"):
                 if name in value.__globals__ and not name.startswith("__"):
                     self._define(name, value.__globals__[name])
                     yield value.__globals__[name]
-            self._modules.update(_imported_by(value.__code__))
+            self._modules.update(_operands(value.__code__, "IMPORT_NAME"))
 
     def _define(self, name: str, value: Any) -> None:
         self.definitions.setdefault(name.rpartition("<locals>.")[2], set()).add(content_of(value))
@@ -190,13 +194,19 @@ def names_used(code: CodeType) -> list[str]:
     return [*code.co_names, *(name for each in nested for name in names_used(each))]
 
 
-def _imported_by(code: CodeType) -> list[str]:
-    return [step.argval for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
+def _operands(code: CodeType, *operations: str) -> Iterator[str]:
+    """Unlike `co_names`, this tells the global `rng` from the attribute in `self.rng`."""
+    for step in dis.get_instructions(code):
+        if step.opname in operations:
+            yield step.argval
+        elif isinstance(step.argval, CodeType):
+            yield from _operands(step.argval, *operations)
 
 
 def _is_behaviour(name: str, member: Any) -> bool:
     """Python writes other names with underscores into a class as it is defined, copied or used."""
-    return inspect.isfunction(member) or not name.startswith(("__", "_abc_"))
+    is_method = inspect.isfunction(member) or isinstance(member, staticmethod | classmethod)
+    return is_method or not name.startswith(("__", "_abc_"))
 
 
 def _has_file(module: str | None) -> bool:

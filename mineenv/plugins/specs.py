@@ -63,8 +63,9 @@ def join_spec(target: str, options: Mapping[str, Any]) -> str:
 
 
 def join_label(target: str, options: Mapping[str, Any]) -> str:
-    """A spec for people to read, with no quotes."""
+    """A spec for people to read, with no quotes, nor addresses that differ in the next process."""
     pairs = ",".join(f"{key}={format_value(value)}" for key, value in options.items())
+    pairs = re.sub(r" at 0x[0-9A-Fa-f]+>", ">", pairs)
     return f"{target}:{pairs}" if pairs else target
 
 

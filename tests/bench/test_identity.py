@@ -210,3 +210,66 @@ def test_an_unannotated_dict_comes_back_from_the_experiment_file(cli):
     assert cli("run", "run/experiment.toml", "--out", "new", "--jobs", 1, "--no-report").code == 0
     assert games_of(mineenv.load("new", details=True)) == games_of(games)
     assert not json.loads(Path("new/manifest.json").read_text())["series"][0]["unrepeatable"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "N = {}\ndef f(): return N",
+        "class f(int):\n    def __new__(cls): return {}",
+        "class F:\n    def __call__(self): return {}\nf = F()",
+    ],
+)
+def test_the_code_in_an_option_counts(notebook, cell):
+    def defined(n):
+        paid = "    usage = {'calls': 1}\n"  # so that no replay can catch the change
+        cls = notebook(bot("self.pick()", cell.format(n), "pick=None") + paid)
+        return {"spec": cls, "options": {"pick": sys.modules["__main__"].f}}
+
+    run(defined(1), out="run")
+    assert len(run(defined(1), out="run", games=5)) == 5
+    with pytest.raises(mineenv.InputError, match="the definition of"):
+        run(defined(2), out="run", games=8)
+
+
+def test_a_notebooks_global_with_the_name_of_an_attribute_does_not_count(notebook):
+    for n in (4, 5):
+        cls = notebook(bot("self.rng.integers(81)", f"rng = np.random.default_rng({n})"))
+        assert len(run(cls, out="run", games=n)) == n
+
+
+@pytest.mark.parametrize("name", ["N", "Bot.k"])
+def test_a_constant_that_the_program_sets_is_never_lost(notebook, monkeypatch, name):
+    head = (
+        "import enum\nN = 1\ncalls = 0\nclass E(enum.Enum): A = 1\n"
+        "def count():\n    global calls\n    calls += 1\n    return 0"
+    )
+    write({"swept.py": bot("N + self.k + count()", head) + "    k = 1\n"})
+    monkeypatch.syspath_prepend(".")
+    monkeypatch.delitem(sys.modules, "swept", raising=False)
+    cls = notebook("import swept\nBot = swept.Bot")
+    assert [len(run(cls, out="run", games=n)) for n in (4, 5)] == [4, 5]
+    notebook(f"swept.{name} = 5")
+    assert first_moves(run(cls)) == {"Bot": 6}
+    with pytest.raises(mineenv.InputError, match=f"the value of swept.{name}"):
+        run(cls, out="run", games=8)
+    with pytest.raises(mineenv.InputError, match=f"swept.{name} has another value"):
+        run(cls, jobs=2)
+
+
+def test_a_constructor_that_changes_its_options_changes_them_for_itself_alone():
+    class Bot(mineenv.Agent):
+        def __init__(self, settings=None):
+            settings["scale"] *= 2
+            self.cell = int(settings.pop("cell", 0) * settings["scale"][0])
+
+        def act(self, view):
+            return self.cell if view.flat[self.cell] == -1 else None
+
+    def agent(cell):
+        settings = {"cell": cell, "scale": np.ones(1)}
+        return {"spec": Bot, "options": {"settings": settings}, "label": "bot"}
+
+    assert first_moves(run(agent(3), out="run")) == {"bot": 6}
+    with pytest.raises(mineenv.InputError, match="option settings of"):
+        run(agent(4), out="run", games=8)

@@ -11,6 +11,7 @@ from mineenv.agent.lifecycle import defines_method
 from mineenv.bench.series import Series
 from mineenv.errors import InputError, one_line
 from mineenv.game.mechanic import user_parts
+from mineenv.plugins.overrides import overrides
 from mineenv.plugins.snapshot import Snapshot, install
 from mineenv.plugins.sources import module_source, snapshot_of
 
@@ -35,6 +36,11 @@ def pack(series: list[Series], remote: bool) -> WorkerPayload:
     parts = [part for each in series for part in user_parts(each.rules.mechanic)]
     agents = [(each.agent.cls, each.agent.options) for each in series]
     code = snapshot_of([agents, parts, [vars(part) for part in parts]])
+    if changed := overrides(code):
+        raise InputError(
+            f"{min(changed)} has another value than its file gives it, and workers play the file. "
+            "Make it an option, reload the module, or pass jobs=1 and no timeout."
+        )
     return WorkerPayload(
         [_packed(each) for each in series],
         code,
