@@ -73,7 +73,8 @@ def _without_python(lines: list[Line]) -> list[Line]:
         pattern = _INNERMOST_LIST
     else:
         pattern = r"((?:[^\n\\]|\\(?!N))+)(?:\\N)?"  # in a string's repr, \n ends a row
-    found, number, place = [], first, 0
+    found: list[Line] = []
+    number, place = first, 0
     for row in re.finditer(pattern, text):
         number, place = number + text.count("\n", place, row.start()), row.start()
         if len(row[1]) > _LONGEST_LINE or len(found) > 4 * MAX_SIDE:
