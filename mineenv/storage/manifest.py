@@ -37,6 +37,9 @@ class StoredSeries(BaseModel):
     # A digest of each file and definition, so that a refusal can name the one that changed.
     agent_code: dict[str, str] = {}
     mechanic_code: dict[str, str] = {}
+    agent_description: str = ""
+    sweep: dict[str, int | float | str] = {}  # the swept values that this series depends on
+    templates: tuple[str, str, str] | None = None  # the labels with each {NAME} left unfilled
     unrepeatable: bool = False  # whether a game went another way when it was played again
     prepared: dict[str, Any] | None = None
     unsupported_reason: str = Field(default="", alias="unable")  # why it cannot play these rules
@@ -85,6 +88,7 @@ class Manifest(BaseModel):
     first_click: str
     timeout: float | None = None
     layouts: str | None = None  # a digest of the fixed layouts, which the run folder holds
+    replicates: str | None = None  # the sweep whose values are repeats of one agent
     invocations: list[Invocation] = []
     series: list[StoredSeries] = []
 
