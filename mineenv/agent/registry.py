@@ -24,9 +24,11 @@ from mineenv.plugins.specs import (
     format_value,
     join_label,
     join_spec,
+    one_label,
     parameters,
     short_specs,
     split_spec,
+    takes_any_option,
     written_options,
 )
 
@@ -43,6 +45,7 @@ class ResolvedAgent:
     target: str  # the spec without its options
     label: str
     from_file: bool = False
+    has_own_label: bool = False
 
     @property
     def spec(self) -> str:
@@ -122,13 +125,17 @@ def resolve_agent(
         name, target = _names_of(cls)
     if twice := written.keys() & (options or {}).keys():
         raise InputError(f"Option {min(twice)!r} of {name} appears twice. Give it once.")
-    converted = convert_options(name, cls, {**written, **(options or {})})
+    options = {**written, **(options or {})}
+    # With a label beside the spec, one inside it is for a constructor that takes any keyword.
+    if "label" not in parameters(cls) and not (label and takes_any_option(cls)):
+        label = one_label(label, options.pop("label", None))
+    converted = convert_options(name, cls, options)
     shown = {key: value for key, value in converted.items() if key not in cls.neutral_options}
     for key, value in converted.items():
         if isinstance(value, Path):
             converted[key] = ((folder or Path()) / user_path(value)).resolve()
     return ResolvedAgent(
-        cls, converted, target, label or join_label(name, shown), folder is not None
+        cls, converted, target, label or join_label(name, shown), folder is not None, bool(label)
     )
 
 

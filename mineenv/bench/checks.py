@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mineenv.arena.arena import Arena
-from mineenv.bench.experiment import Experiment, as_list, entries, plan
+from mineenv.bench.entries import entries
+from mineenv.bench.experiment import Experiment, plan
 from mineenv.bench.preparation import build_agents, prepared_by
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import WorkerPayload, pack
@@ -35,7 +36,7 @@ def check_agent(
     asked = Experiment(
         agents=entries("agent", [agent]),
         mechanics=entries("mechanic", mechanics),
-        boards=as_list(boards),
+        boards=entries("board", boards),
         games=games,
         timeout=_SECONDS_A_GAME,
     )

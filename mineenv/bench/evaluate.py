@@ -2,12 +2,14 @@
 
 import tempfile
 import warnings
+from collections.abc import Mapping
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mineenv.bench.experiment import Experiment, as_list, entries
+from mineenv.bench.entries import entries
+from mineenv.bench.experiment import Experiment
 from mineenv.bench.runner import ExecutionOptions, Runner
 from mineenv.files import user_path
 from mineenv.storage.stored import StoredRun, games_frame
@@ -27,6 +29,8 @@ def evaluate(
     precision: float | None = None,
     timeout: float | None = None,
     layouts: str | PathLike[str] | None = None,
+    sweep: Mapping[str, Any] | None = None,
+    replicates: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | PathLike[str] | None = None,
@@ -38,17 +42,20 @@ def evaluate(
     The arguments and their defaults are those of `mineenv run`. An agent is a spec, a class, or
     `{"spec": ..., "options": {...}, "label": ...}`. Nothing is kept on disk without `out`. With
     `jobs=1` and no timeout, games are played in this process, where a debugger can follow them.
+    `sweep={"n": [20, 40]}` fills each `{n}` in the agents, mechanics and boards.
     """
     experiment = Experiment(
         agents=entries("agent", agents),
         mechanics=entries("mechanic", mechanics),
-        boards=None if boards is None else as_list(boards),
+        boards=entries("board", boards),
         first_click=first_click,
         games=games,
         precision=precision,
         seed=seed,
         timeout=timeout,
         layouts=None if layouts is None else Path(layouts),
+        sweep=sweep,
+        replicates=replicates,
     )
     runner = Runner(experiment, ExecutionOptions(jobs, scheduler, progress, inline=True))
     with ExitStack() as stack:

@@ -2,23 +2,34 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mineenv.agent.registry import ResolvedAgent, labelled_apart, resolve_agent
+from mineenv.bench.entries import (
+    RequestedSpec,
+    Sweeps,
+    check_sweeps,
+    filled,
+    fillings,
+    own_template,
+    spec_template,
+)
 from mineenv.bench.series import Series
+from mineenv.bench.sweeps import filled_text, read_sweeps, sweep_table
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic import Mechanic, parse_mechanic
+from mineenv.game.mechanic import labelled_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.slots import SLOTS
 from mineenv.game.specs import split_mechanic
 from mineenv.plugins.loading import absolute_target
-from mineenv.plugins.specs import join_spec, split_spec
+from mineenv.plugins.specs import join_spec, one_label, split_spec
 from mineenv.storage.layouts import Layouts, read_layouts
 
 DEFAULT_AGENTS = ("random", "pafg", "pafg-llm")
@@ -26,17 +37,6 @@ DEFAULT_MECHANICS = ("vanilla", "checkerboard")
 DEFAULT_GAMES = 2000
 MAX_GAMES = 10**10
 MAX_SEED = 2**63 - 1  # the largest integer of TOML
-_LABEL_LENGTH = 200
-
-
-@dataclass(frozen=True)
-class RequestedSpec:
-    """An agent or a mechanic as it was asked for."""
-
-    spec: Any
-    options: Mapping[str, Any] = field(default_factory=dict)
-    label: str | None = None
-    folder: Path | None = None  # that of the experiment file, if it came from one
 
 
 @dataclass(frozen=True)
@@ -45,32 +45,34 @@ class Experiment:
 
     agents: Sequence[RequestedSpec] | None = None
     mechanics: Sequence[RequestedSpec] | None = None
-    boards: Sequence[Any] | None = None
+    boards: Sequence[RequestedSpec] | None = None
     first_click: str | None = None
     games: int | None = None
     precision: float | None = None
     seed: int | None = None
     timeout: float | None = None
     layouts: Path | None = None
+    sweep: Mapping[str, Any] | None = None
+    replicates: str | None = None
 
     def overridden_by(self, other: "Experiment") -> "Experiment":
         given = {key: value for key, value in vars(other).items() if value is not None}
         for exclusive in ({"games", "precision"}, {"boards", "layouts"}):
             if exclusive & given.keys():
                 given = dict.fromkeys(exclusive) | given
+        if other.sweep is not None:
+            given["sweep"] = {**sweep_table(self.sweep), **other.sweep}
         return replace(self, **given)
 
 
-def entries(kind: str, given: Any, folder: Path | None = None) -> list[RequestedSpec] | None:
-    """Each item is a spec, a class, or a table with `spec` and optionally `options` and `label`."""
-    if given is None:
-        return None
-    return [_entry(kind, item, folder) for item in as_list(given)]
+class _Resolved(NamedTuple):
+    """A board, mechanic or agent, at one value of each sweep that it names."""
 
-
-def as_list(given: Any) -> list[Any]:
-    is_one = isinstance(given, str | Mapping | type) or not hasattr(given, "__iter__")
-    return [given] if is_one else list(given)
+    item: Any
+    label: str
+    has_own_label: bool
+    values: Mapping[str, int | float | str] = {}
+    template: str | None = None
 
 
 class Plan(NamedTuple):
@@ -90,25 +92,115 @@ def plan(experiment: Experiment) -> Plan:
     if layouts is not None:
         experiment = _fitted_to(layouts, experiment)
     games = _games(experiment)
-    boards = [parse_board(board) for board in experiment.boards or ["intermediate"]]
-    _refuse_duplicates("board", [f"{b.rows}x{b.cols}/{b.mines}" for b in boards])
-    mechanics = [
-        _mechanic(e) for e in experiment.mechanics or map(RequestedSpec, DEFAULT_MECHANICS)
-    ]
-    _refuse_duplicates("mechanic", [label for label, _ in mechanics])
     first_click = match_name("first-click rule", _or(experiment.first_click, "zero"), FIRST_CLICKS)
-    all_rules = [(Rules(b, m, first_click), label) for b in boards for label, m in mechanics]
-    agents = _resolved_agents(experiment.agents or [RequestedSpec(name) for name in DEFAULT_AGENTS])
+    boards, mechanics, agents = _resolved(experiment)
+    _check_replicates(experiment.replicates, agents, boards + mechanics)
     fixed = layouts.under(first_click) if layouts else None
-    series = [Series(*each, who, seed, timeout, fixed) for each in all_rules for who in agents]
+    series = []
+    for board, mechanic in product(boards, mechanics):
+        if _shared_values(board, mechanic) is None:
+            continue
+        rules = Rules(board.item, mechanic.item, first_click)
+        for agent in agents:
+            if (values := _shared_values(board, mechanic, agent)) is None:
+                continue
+            one = Series(
+                rules, mechanic.label, replace(agent.item, label=agent.label), seed, timeout, fixed
+            )
+            if values:
+                one.sweep = values
+                one.templates = (
+                    board.template or board.label,
+                    mechanic.template or mechanic.label,
+                    agent.template or agent.label,
+                )
+            series.append(one)
+    if not series:
+        raise InputError("No board, mechanic and agent agree in their values. Correct those.")
     return Plan(series, games, first_click, layouts)
+
+
+def _resolved(experiment: Experiment) -> tuple[list[_Resolved], list[_Resolved], list[_Resolved]]:
+    asked = (
+        experiment.boards or [RequestedSpec("intermediate")],
+        experiment.mechanics or [RequestedSpec(name) for name in DEFAULT_MECHANICS],
+        experiment.agents or [RequestedSpec(name) for name in DEFAULT_AGENTS],
+    )
+    sweeps = read_sweeps(experiment.sweep)
+    check_sweeps(sweeps, *asked)
+    boards = _swept(asked[0], sweeps, _board)
+    _refuse_duplicates("board", boards, lambda b: f"{b.item.rows}x{b.item.cols}/{b.item.mines}")
+    mechanics = _swept(asked[1], sweeps, _mechanic)
+    _refuse_duplicates("mechanic", mechanics)
+    agents = _swept(asked[2], sweeps, _agent)
+    apart = labelled_apart([agent.item for agent in agents])
+    agents = [
+        agent if agent.has_own_label else agent._replace(label=other.label)
+        for agent, other in zip(agents, apart, strict=True)
+    ]
+    _refuse_duplicates("agent", agents)
+    return boards, mechanics, agents
+
+
+def _swept(
+    asked: Sequence[RequestedSpec], sweeps: Sweeps, resolve: Callable[[RequestedSpec], _Resolved]
+) -> list[_Resolved]:
+    found = []
+    for entry in asked:
+        for values in fillings(entry, sweeps):
+            one = filled(entry, values)
+            try:
+                resolved = resolve(one)._replace(values=one.values, template=one.template)
+            except InputError as error:
+                for name in entry.names:
+                    if name not in sweeps and f"{{{name}}}" in str(error):
+                        raise InputError(
+                            f"{error} No sweep fills {{{name}}}. Add --sweep {name}=VALUES."
+                        ) from None
+                raise
+            if values and resolved.has_own_label:
+                template = own_template(entry, list(values))
+                resolved = resolved._replace(label=filled_text(template, values), template=template)
+            elif values:
+                resolved = resolved._replace(template=spec_template(entry, asked))
+            found.append(resolved)
+    # Reports join what shares a template into one curve, or one agent's repeats.
+    places = Counter((e.template, frozenset(e.values.items())) for e in found if e.values)
+    for (shared, _), times in places.items():
+        if times > 1:
+            raise InputError(
+                f"{shared!r} is named twice. Name it once, or give each its own label."
+            )
+    return found
+
+
+def _shared_values(*parts: _Resolved) -> dict[str, int | float | str] | None:
+    """None if two of them took different values of one sweep, and so never meet."""
+    values = {name: value for part in parts for name, value in part.values.items()}
+    return values if all(part.values.items() <= values.items() for part in parts) else None
+
+
+def _check_replicates(name: Any, agents: list[_Resolved], rules: list[_Resolved]) -> None:
+    if name is None:
+        return
+    swept = dict.fromkeys(key for each in agents + rules for key in each.values)
+    if not isinstance(name, str) or name not in swept:
+        cure = f"Choose from {', '.join(swept)}." if swept else "Add one, as in --sweep s=1..5."
+        raise InputError(f"The replicates must be the name of a sweep; got {name!r:.60}. {cure}")
+    if any(name in each.values for each in rules):
+        raise InputError(
+            f"Replicates are repeats of one agent, so write {{{name}}} in agents alone, "
+            "and in no mechanic or board."
+        )
+    if len({each.values[name] for each in agents if name in each.values}) < 2:
+        raise InputError(f"One value of {name!r} shows no variation between repeats. Give more.")
 
 
 def _fitted_to(layouts: Layouts, experiment: Experiment) -> Experiment:
     """Fixed layouts settle the board, the number of games and the first click."""
     board: Board = layouts.board
     count = len(layouts.games)
-    if any(parse_board(other) != board for other in experiment.boards or []):
+    if any(e.names or parse_board(e.spec) != board for e in experiment.boards or []):
         raise InputError(f"The layouts are all {board.name}. Leave --board out.")
     if experiment.precision is not None:
         raise InputError("The layouts fix the number of games. Leave --precision out.")
@@ -120,7 +212,7 @@ def _fitted_to(layouts: Layouts, experiment: Experiment) -> Experiment:
             f"A fixed layout is never altered, so the first click cannot be {first_click!r}. "
             "Use 'given' or 'any'."
         )
-    return replace(experiment, boards=[board], games=games, first_click=first_click)
+    return replace(experiment, boards=[RequestedSpec(board)], games=games, first_click=first_click)
 
 
 def _games(experiment: Experiment) -> int | None:
@@ -134,42 +226,27 @@ def _games(experiment: Experiment) -> int | None:
     return None
 
 
-def _entry(kind: str, item: Any, folder: Path | None) -> RequestedSpec:
-    if not isinstance(item, Mapping):
-        item = {"spec": item}
-    table = {
-        match_name(f"key of {kind}", k, ("spec", "options", "label")): v for k, v in item.items()
-    }
-    if "spec" not in table or (folder is not None and not isinstance(table["spec"], str)):
-        raise InputError(f'Each {kind} needs its spec as text, as in spec = "NAME"; got {item}.')
-    if not isinstance(table.get("options", {}), Mapping):
-        raise InputError(f"The options of {kind} {table['spec']} must be a table of key = value.")
-    label = table.get("label", "unlabelled")
-    if not (isinstance(label, str) and label.isprintable() and 0 < len(label) <= _LABEL_LENGTH):
-        raise InputError(
-            f"The label {label!r:.60} must be one line of 1 to {_LABEL_LENGTH} characters."
-        )
-    return RequestedSpec(**table, folder=folder)
+def _board(entry: RequestedSpec) -> _Resolved:
+    board = parse_board(entry.spec)
+    return _Resolved(board, board.name, False)
 
 
-def _resolved_agents(agents: Sequence[RequestedSpec]) -> list[ResolvedAgent]:
-    found = [resolve_agent(_absolute_spec(e), e.options, e.label, e.folder) for e in agents]
-    found = [
-        agent if e.label else apart
-        for agent, apart, e in zip(found, labelled_apart(found), agents, strict=True)
-    ]
-    _refuse_duplicates("agent", [agent.label for agent in found])
-    return found
+def _agent(entry: RequestedSpec) -> _Resolved:
+    agent: ResolvedAgent = resolve_agent(
+        _absolute_spec(entry), entry.options, entry.label, entry.folder
+    )
+    return _Resolved(agent, agent.label, agent.has_own_label)
 
 
-def _mechanic(entry: RequestedSpec) -> tuple[str, Mechanic]:
+def _mechanic(entry: RequestedSpec) -> _Resolved:
     spec, options = entry.spec, entry.options
     if entry.folder is not None:
         target, written = split_mechanic(spec)
         spec = join_spec(absolute_target(target, entry.folder), _absolute_parts(written, entry))
         options = _absolute_parts(options, entry)
-    mechanic = parse_mechanic(spec, options)
-    return entry.label or mechanic.name, mechanic
+    mechanic, label = labelled_mechanic(spec, options)
+    label = one_label(entry.label, label)
+    return _Resolved(mechanic, label or mechanic.name, label is not None)
 
 
 def _absolute_parts(options: Mapping[str, Any], entry: RequestedSpec) -> dict[str, Any]:
@@ -187,11 +264,15 @@ def _absolute_spec(entry: RequestedSpec) -> Any:
     return join_spec(absolute_target(target, entry.folder), options)
 
 
-def _refuse_duplicates(kind: str, labels: list[str]) -> None:
-    label, times = Counter(labels).most_common(1)[0]
+def _refuse_duplicates(
+    kind: str, found: list[_Resolved], name: Callable[[_Resolved], str] = lambda each: each.label
+) -> None:
+    label, times = Counter(map(name, found)).most_common(1)[0]
     if times > 1:
         cure = "" if kind == "board" else ", or give each a label of its own"
-        raise InputError(f"The {kind} {label!r} is named twice. Name it once{cure}.")
+        values = [f"{k}={v}" for e in found if name(e) == label for k, v in e.values.items()]
+        cause = f" (the sweep gives it at {', '.join(values[:4])})" if values else ""
+        raise InputError(f"The {kind} {label!r} is named twice{cause}. Name it once{cure}.")
 
 
 def _positive(what: str, value: Any, most: float) -> float | None:

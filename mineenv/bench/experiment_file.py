@@ -1,4 +1,4 @@
-"""Experiment files: TOML, format 1. See docs/experiments.md."""
+"""Experiment files: TOML, formats 1 and 2. See docs/experiments.md."""
 
 import os
 from collections.abc import Collection
@@ -7,14 +7,15 @@ from typing import Any
 
 import tomli_w
 
-from mineenv.bench.experiment import Experiment, as_list, entries
+from mineenv.bench.entries import entries
+from mineenv.bench.experiment import Experiment
 from mineenv.errors import InputError, check_utf8, match_name, whole_number
 from mineenv.files import read_toml, user_path
 from mineenv.game.slots import SLOTS
 from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.storage.manifest import Manifest
 
-FORMAT = 1
+FORMAT = 2  # which adds sweeps; a file without them is still written as format 1
 _KEYS = ("format", *Experiment.__dataclass_fields__)
 
 
@@ -38,10 +39,8 @@ def _experiment(table: dict[str, Any], folder: Path) -> Experiment:
             raise InputError(f"The key {key!r} appears twice. Give it once.")
         settings[key] = value
     settings.pop("format", None)
-    for kind in ("agent", "mechanic"):
+    for kind in ("agent", "mechanic", "board"):
         settings[f"{kind}s"] = entries(kind, settings.get(f"{kind}s"), folder)
-    if "boards" in settings:
-        settings["boards"] = as_list(settings["boards"])
     if "layouts" in settings:
         settings["layouts"] = folder / user_path(str(settings["layouts"]))
     return Experiment(**settings)
@@ -52,28 +51,40 @@ def experiment_text(manifest: Manifest, folder: Path) -> str:
     series = manifest.series
     check_utf8(*(spec for each in series for spec in (each.agent_spec, each.mechanic_spec)))
     table: dict[str, Any] = {
-        "format": FORMAT,
+        "format": FORMAT if any(each.sweep for each in series) else 1,
         "games": max(each.games for each in series),
         "seed": manifest.seed,
         "first_click": manifest.first_click,
     }
     if manifest.timeout is not None:
         table["timeout"] = manifest.timeout
+    if manifest.replicates is not None:
+        table["replicates"] = manifest.replicates
     if manifest.layouts:
         table["layouts"] = "layouts"
     else:
-        table["boards"] = list(dict.fromkeys(each.board for each in series))
-    mechanics = {each.mechanic: each.mechanic_spec for each in series}
-    table["mechanics"] = _listed(mechanics, folder, SLOTS)
-    table["agents"] = _listed({each.agent: each.agent_spec for each in series}, folder, ())
+        table["boards"] = _listed(manifest, "board", folder)
+    table["mechanics"] = _listed(manifest, "mechanic", folder)
+    table["agents"] = _listed(manifest, "agent", folder)
     return "# Plays this run again: mineenv run experiment.toml\n" + tomli_w.dumps(table)
 
 
-def _listed(specs: dict[str, str], folder: Path, slots: Collection[str]) -> list[Any]:
-    return [
-        spec if spec == label else {"spec": _relative(spec, folder, slots), "label": label}
-        for label, spec in specs.items()
-    ]
+def _listed(manifest: Manifest, kind: str, folder: Path) -> list[Any]:
+    """A sweep is written out value by value, since several commands may have added to it."""
+    listed: list[Any] = []
+    for label, series in {getattr(each, kind): each for each in manifest.series}.items():
+        spec = label if kind == "board" else getattr(series, f"{kind}_spec")
+        entry: dict[str, Any] = {"spec": spec}
+        if spec != label:
+            entry = {
+                "spec": _relative(spec, folder, SLOTS if kind == "mechanic" else ()),
+                "label": label,
+            }
+        template, values = series.swept(kind)
+        if values:
+            entry |= {"template": template, "values": values}
+        listed.append(entry if len(entry) > 1 else spec)
+    return listed
 
 
 def _relative(spec: str, folder: Path, slots: Collection[str]) -> str:

@@ -151,6 +151,7 @@ class Runner:
             first_click=self._plan.first_click,
             timeout=first.timeout,
             layouts=self._plan.layouts.digest if self._plan.layouts else None,
+            replicates=self._experiment.replicates,
             series=[stored_series(series, self._games or 0) for series in self._series],
         )
         self._indexes = self._store.merge_manifest(

@@ -1,6 +1,7 @@
 """A series: one agent's numbered games under one set of rules."""
 
-from dataclasses import dataclass
+import inspect
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mineenv.agent.registry import ResolvedAgent
@@ -23,6 +24,8 @@ class Series:
     timeout: float | None = None
     layouts: list[Layout] | None = None  # game i is played on layout i
     prepared: dict[str, Any] | None = None
+    sweep: dict[str, int | float | str] = field(default_factory=dict)
+    templates: tuple[str, str, str] | None = None  # the labels, with each {NAME} unfilled
 
     @property
     def labels(self) -> tuple[str, str, str]:
@@ -38,6 +41,11 @@ class Task(NamedTuple):
     practice: bool = False  # on the seeds that no run is scored on
     singly: bool = False  # even if the agent can play batches
     again: bool = False  # only to compare with the stored games, so `on_end` is not told
+
+
+def _description(cls: type) -> str:
+    """The first paragraph of the class's own docstring. An inherited one is another agent's."""
+    return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
 
 def stored_series(series: Series, games: int) -> StoredSeries:
@@ -57,6 +65,9 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         mechanic_description=rules.mechanic.describe(),
         users_rules=bool(user_parts(rules.mechanic)),
         agent_spec=series.agent.spec,
+        agent_description=_description(series.agent.cls),
+        sweep=series.sweep,
+        templates=series.templates,
         agent_identity=series.agent.first_identity(),
         agent_parts=series.agent.identity(),
         agent_code=code_of(series.agent.cls, series.agent.options),

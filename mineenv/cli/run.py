@@ -31,8 +31,17 @@ def run(
         Option(
             "--board",
             metavar="BOARD",
-            help="classic, beginner, intermediate (default), expert or ROWSxCOLS/MINES.",
+            help="classic, beginner, intermediate (default), expert, ROWSxCOLS/MINES or 16x16/15%.",
         ),
+    ] = None,
+    sweep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUES", help="Fill {NAME} in any spec or board: n=1,2,3 or n=20..80:10."
+        ),
+    ] = None,
+    replicates: Annotated[
+        str | None, Option(metavar="NAME", help="This sweep's values are repeats of one agent.")
     ] = None,
     first_click: Annotated[
         str | None, Option(metavar="RULE", help="zero (default), safe, any or given.")
@@ -62,22 +71,26 @@ def run(
     no_report: Annotated[bool, Option("--no-report", help="Skip the HTML report.")] = False,
 ) -> None:
     """Benchmark agents, and print win rates and skill spread."""
-    from mineenv.bench.experiment import Experiment, entries
+    from mineenv.bench.entries import entries
+    from mineenv.bench.experiment import Experiment
     from mineenv.bench.experiment_file import read_experiment
     from mineenv.bench.runner import ExecutionOptions, Runner
+    from mineenv.bench.sweeps import sweeps_of_flags
     from mineenv.storage.store import new_folder
 
     check_utf8(*context.obj)
     asked = Experiment(
         agents=entries("agent", agent),
         mechanics=entries("mechanic", mechanic),
-        boards=board,
+        boards=entries("board", board),
         first_click=first_click,
         games=games,
         precision=precision,
         seed=seed,
         timeout=timeout,
         layouts=layouts,
+        sweep=sweeps_of_flags(sweep),
+        replicates=replicates,
     )
     with prints_aside():
         if experiment is not None:

@@ -1,7 +1,9 @@
-"""Board sizes: the presets and `ROWSxCOLS/MINES`."""
+"""Board sizes: the presets, `ROWSxCOLS/MINES` and `ROWSxCOLS/DENSITY%`."""
 
+import math
 import re
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from mineenv.errors import InputError, match_name, whole_number
 
@@ -33,11 +35,19 @@ def make_board(rows: int, cols: int, mines: int) -> Board:
 def parse_board(spec: str | Board) -> Board:
     if isinstance(spec, Board):
         return spec
-    size = re.fullmatch(r"\s*(-?\d{1,18})\s*[xX×]\s*(-?\d{1,18})\s*/\s*(-?\d{1,18})\s*", str(spec))
-    if size:
+    sides = r"\s*(-?\d{1,18})\s*[xX×]\s*(-?\d{1,18})\s*/\s*"
+    if size := re.fullmatch(sides + r"(-?\d{1,18})\s*", str(spec)):
         return make_board(*map(int, size.groups()))
+    if size := re.fullmatch(sides + r"(\d{1,18}(?:\.\d{1,18})?)\s*%\s*", str(spec)):
+        rows, cols = int(size[1]), int(size[2])
+        # The nearest whole number of mines, with a half rounded up.
+        return make_board(
+            rows, cols, math.floor(rows * cols * Fraction(size[3]) / 100 + Fraction(1, 2))
+        )
     try:
         name = match_name("board", spec, PRESETS)
     except InputError as error:
-        raise InputError(f"{error} Or write ROWSxCOLS/MINES, as in 16x30/99.") from None
+        raise InputError(
+            f"{error} Or write ROWSxCOLS/MINES, as in 16x30/99 or 16x30/20%."
+        ) from None
     return Board(*PRESETS[name], name)

@@ -98,11 +98,19 @@ class Mechanic:
 
 def parse_mechanic(spec: Any, options: Mapping[str, Any] | None = None) -> Mechanic:
     """From a spec, a part or its class, or a mechanic. `options` add to those of a spec."""
+    return labelled_mechanic(spec, options)[0]
+
+
+def labelled_mechanic(
+    spec: Any, options: Mapping[str, Any] | None = None
+) -> tuple[Mechanic, str | None]:
+    """As `parse_mechanic`, with the spec's `label=` if it has one."""
     if isinstance(spec, Mechanic) and not options:
-        return spec
+        return spec, None
     if options and not isinstance(spec, str):
         raise InputError("Options go with a spec. Give a class its parts in mineenv.Mechanic(...).")
-    return Mechanic(**read_spec(spec, options or {}))
+    keywords, label = read_spec(spec, options or {})
+    return Mechanic(**keywords), label
 
 
 def changed(mechanic: Mechanic, **keywords: Any) -> Mechanic:

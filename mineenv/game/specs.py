@@ -16,6 +16,7 @@ from mineenv.plugins.specs import (
     convert,
     join_label,
     join_spec,
+    one_label,
     parameters,
     split_spec,
     written_options,
@@ -45,8 +46,8 @@ def find_part(key: str, given: Any) -> Choice:
     return given, options
 
 
-def read_spec(spec: Any, more_options: Mapping[str, Any]) -> dict[str, Any]:
-    """The keywords of the `Mechanic` that a spec, or a part alone, stands for."""
+def read_spec(spec: Any, more_options: Mapping[str, Any]) -> tuple[dict[str, Any], str | None]:
+    """The keywords of the `Mechanic` that a spec, or a part alone, stands for, and its label."""
     target, written = split_mechanic(spec) if isinstance(spec, str) else (spec, {})
     head = (
         pick_class("mechanic", target, SLOTS["reveal"].built_in) if isinstance(spec, str) else spec
@@ -67,7 +68,12 @@ def read_spec(spec: Any, more_options: Mapping[str, Any]) -> dict[str, Any]:
             _set_once(keywords, key, value)
     choices = {key: find_part(key, keywords.get(key, slot.default)) for key, slot in SLOTS.items()}
     choices[head_slot] = head, {}
+    label = None
+    takes_label = any("label" in parameters(_class_of(part)) for part, _ in choices.values())
     for given, value in of_parts:
+        if given == "label" and not takes_label:
+            label = one_label(label, value)
+            continue
         slot, name = _owner(given, choices, head_slot, f"option of {target}", shared)
         if not isinstance(choices[slot][0], type):
             raise InputError(f"Option {given!r} is for a part that is built already. Leave it out.")
@@ -75,7 +81,7 @@ def read_spec(spec: Any, more_options: Mapping[str, Any]) -> dict[str, Any]:
     return keywords | {
         key: build_part(part, options) if isinstance(part, type) else part
         for key, (part, options) in choices.items()
-    }
+    }, label
 
 
 def label_of(mechanic: "Mechanic", name_of_class: Callable[[type], str] | None = None) -> str:

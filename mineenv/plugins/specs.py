@@ -20,6 +20,7 @@ from mineenv.files import user_path
 from mineenv.plugins.content import content_of
 
 _QUOTED = re.compile(r"""\s*("(?:[^"]|"")*"|'(?:[^']|'')*')\s*""", re.DOTALL)
+_LABEL_LENGTH = 200
 _PYTHON = re.compile(r"(literal|array)\((.*)\)", re.DOTALL)
 
 
@@ -67,6 +68,21 @@ def join_label(target: str, options: Mapping[str, Any]) -> str:
     pairs = ",".join(f"{key}={format_value(value)}" for key, value in options.items())
     pairs = re.sub(r" at 0x[0-9A-Fa-f]+>", ">", pairs)
     return f"{target}:{pairs}" if pairs else target
+
+
+def checked_label(label: Any) -> str:
+    if not (isinstance(label, str) and label.isprintable() and 0 < len(label) <= _LABEL_LENGTH):
+        raise InputError(
+            f"The label {label!r:.60} must be one line of 1 to {_LABEL_LENGTH} characters."
+        )
+    return label
+
+
+def one_label(beside: str | None, inside: Any) -> str | None:
+    """The label that was given beside a spec or inside it, if any."""
+    if beside is not None and inside is not None:
+        raise InputError(f"{beside!r} is also labelled {inside!r} in its spec. Give one label.")
+    return beside if inside is None else checked_label(inside)
 
 
 def short_specs(specs: list[str], labels: list[str]) -> list[str]:
@@ -143,14 +159,16 @@ def _resolved(parameter: inspect.Parameter, names: dict[str, Any]) -> inspect.Pa
     return parameter
 
 
+def takes_any_option(constructor: Callable[..., Any]) -> bool:
+    return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(constructor).parameters.values())
+
+
 def convert_options(
     owner: str, constructor: Callable[..., Any], options: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Options as the constructor's annotations want them, in the constructor's order."""
     known = parameters(constructor)
-    takes_any = any(
-        p.kind is p.VAR_KEYWORD for p in inspect.signature(constructor).parameters.values()
-    )
+    takes_any = takes_any_option(constructor)
     converted: dict[str, Any] = {}
     for key, value in options.items():
         if _is_python(value) and key not in known:

@@ -15,6 +15,7 @@ from mineenv.version import __version__
 
 FORMAT = 2
 FILE_NAME = "manifest.json"
+KINDS = ("board", "mechanic", "agent")
 _FOR_READERS = ("note", "usage", "log")  # keys of `prepared` that cannot change a game
 
 
@@ -48,6 +49,11 @@ class StoredSeries(BaseModel):
     @property
     def labels(self) -> tuple[str, str, str]:
         return self.board, self.mechanic, self.agent
+
+    def swept(self, kind: str) -> tuple[str, dict[str, int | float | str]]:
+        """The template of its board, mechanic or agent, and the values that fill that one."""
+        template = (self.templates or self.labels)[KINDS.index(kind)]
+        return template, {k: v for k, v in self.sweep.items() if f"{{{k}}}" in template}
 
     def mechanic_change(self, first_identity: str, parts: dict[str, str] | None) -> str:
         """What differs in the mechanic with these identities, by the latest that both have."""

@@ -1,19 +1,45 @@
 """Decides whether a command may add to a stored run, and names the difference if not."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from mineenv.errors import InputError
 from mineenv.plugins.option_files import FILES_OF
-from mineenv.storage.manifest import Manifest, StoredSeries
+from mineenv.storage.manifest import KINDS, Manifest, StoredSeries
 
 
 def check_continues(folder: Path, stored: Manifest, asked: Manifest, games_given: bool) -> None:
     """Games, agents, mechanics and boards may be added. Nothing that was played may change."""
     if difference := _difference(stored, asked, games_given):
-        raise InputError(
-            f"Cannot add to the run in {folder}: {difference}. Undo that, or choose another --out."
-        )
+        raise _refusal(folder, difference)
+
+
+def share_sweeps(folder: Path, series: list[StoredSeries]) -> None:
+    """A board, mechanic or agent has one place in a sweep, whichever command named it there."""
+    places: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {}
+    for each, kind in product(series, KINDS):
+        label, place = getattr(each, kind), each.swept(kind)
+        if place[1] and (known := places.setdefault((kind, label), place)) != place:
+            raise _refusal(folder, _changed(f"{kind} {label}", _place(*known), _place(*place)))
+    for each in series:
+        own = [places.get((kind, getattr(each, kind)), (getattr(each, kind), {})) for kind in KINDS]
+        sweep = {name: value for _, values in own for name, value in values.items()}
+        if not all(values.items() <= sweep.items() for _, values in own):
+            name = "{2} on {0} {1}".format(*each.labels)
+            raise _refusal(folder, f"{name} would have two values of one sweep")
+        if sweep:
+            each.sweep, each.templates = sweep, (own[0][0], own[1][0], own[2][0])
+
+
+def _place(template: str, values: dict[str, Any]) -> str:
+    return f"{template} at " + ", ".join(f"{name}={value}" for name, value in values.items())
+
+
+def _refusal(folder: Path, difference: str) -> InputError:
+    return InputError(
+        f"Cannot add to the run in {folder}: {difference}. Undo that, or choose another --out."
+    )
 
 
 def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
@@ -26,21 +52,27 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
         before, now = (_names(manifest, kind) for manifest in (stored, asked))
         if not set(before) <= set(now):
             return _changed(f"the list of {kind}s", ", ".join(before), ", ".join(now))
-    kept, known = _names(asked, "agent"), _names(stored, "agent")
+    mechanics = {new.mechanic: new for new in asked.series}
     for old in stored.series:
-        for new in asked.series:
-            if old.mechanic == new.mechanic and (
-                change := old.mechanic_change(new.mechanic_identity, new.mechanic_parts)
-            ):
-                return f"mechanic {old.mechanic} has changed in its {change}" + _edited(
-                    old.mechanic_code, new.mechanic_code
-                )
-            # A variant that takes an agent's place is a change. Named beside it, it is an addition.
-            replaces = old.agent not in kept and new.agent not in known and _same_class(old, new)
-            if (old.agent == new.agent or replaces) and (difference := _agent_difference(old, new)):
-                return difference + " (to add a variant, name it beside the old one)" * replaces
-            if games_given and old.labels == new.labels and new.games < old.games:
-                return f"it was started with {old.games:,} games, more than {new.games:,}"
+        new = mechanics[old.mechanic]
+        if change := old.mechanic_change(new.mechanic_identity, new.mechanic_parts):
+            edited = _edited(old.mechanic_code, new.mechanic_code)
+            return f"mechanic {old.mechanic} has changed in its {change}{edited}"
+    kept, known = {new.agent: new for new in asked.series}, set(_names(stored, "agent"))
+    for old in stored.series:
+        if old.agent in kept:
+            if difference := _agent_difference(old, kept[old.agent]):
+                return difference
+            continue
+        # A variant that takes an agent's place is a change. Named beside it, it is an addition.
+        for new in kept.values():
+            replaces = new.agent not in known and _same_class(old, new)
+            if replaces and (difference := _agent_difference(old, new)):
+                return difference + " (to add a variant, name it beside the old one)"
+    games = {new.labels: new.games for new in asked.series if games_given}
+    for old in stored.series:
+        if games.get(old.labels, old.games) < old.games:
+            return f"it was started with {old.games:,} games, more than {games[old.labels]:,}"
     return ""
 
 

@@ -17,7 +17,7 @@ from mineenv.files import UNFINISHED, write_atomically
 from mineenv.notices import tell
 from mineenv.storage.layouts import INDEX, Layouts, write_layouts
 from mineenv.storage.manifest import FILE_NAME, Invocation, Manifest, read_manifest, versions
-from mineenv.storage.resume import check_continues
+from mineenv.storage.resume import check_continues, share_sweeps
 from mineenv.storage.shard import Shard
 from mineenv.storage.stored import GAMES, LAYOUTS, StoredRun, shard_file
 
@@ -80,6 +80,8 @@ class Store:
             self.manifest = read_manifest(self.folder)
             check_continues(self.folder, self.manifest, asked, games_given)
             self.manifest.format = asked.format
+            self.manifest.replicates = asked.replicates or self.manifest.replicates
+            share_sweeps(self.folder, self.manifest.series + asked.series)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         self.manifest.invocations.append(
             Invocation(command=command, started=now, versions=versions())
@@ -89,6 +91,7 @@ class Store:
             if series.labels in indexes:
                 stored = self.manifest.series[indexes[series.labels]]
                 stored.games, stored.agent_spec = max(stored.games, series.games), series.agent_spec
+                stored.agent_description = series.agent_description
                 if stored.agent_parts is None:
                     stored.agent_parts, stored.agent_code = series.agent_parts, series.agent_code
             else:
