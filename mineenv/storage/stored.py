@@ -4,6 +4,7 @@ import re
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -56,8 +57,9 @@ class StoredRun:
                 raise InputError(f"{shard.path} does not belong to this run. Move it away.")
             known.append(shard)
 
-    @property
+    @cached_property
     def name(self) -> str:
+        """A report that holds two runs of one name lengthens it."""
         return self.folder.resolve().name
 
     def played(self, series: int) -> int:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from mineenv.errors import InputError
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.plugins.sources import IN_SCRIPT
 from mineenv.report.statistics import stats
-from mineenv.report.statistics.sample import ABSENT, Block, Failure, Sample, Source
+from mineenv.report.statistics.sample import ABSENT, Block, Failure, Games, Sample, Source, Tally
 from mineenv.storage.manifest import digest, prepared_digest
 from mineenv.storage.stored import StoredRun
 
@@ -20,6 +21,7 @@ _COLUMNS = ("outcome", "opened", "clicks", "seconds", "approximations", "usage",
 
 def pool_runs(runs: Sequence[StoredRun]) -> tuple[list[Sample], list[str]]:
     """The samples, and what a reader must know of how they were put together."""
+    name_apart(runs)
     sources = [Source(run, place) for run in runs for place in range(len(run.shards))]
     notes = [note for run in runs for note in _notes_on(run)]
     sources = [source for source in sources if source.run.played(source.place)]
@@ -157,12 +159,16 @@ def _names(kind: str, things: list[tuple[Any, str, str]], notes: list[str]) -> l
 def _add(sample: Sample, source: Source, repeats: Counter[str]) -> None:
     run, manifest = source.run, source.run.manifest
     sample.sources.append(source)
+    series, tally = source.series, Tally()
+    sample.description = sample.description or series.agent_description
+    if series.sweep and not sample.sweep:
+        sample.sweep, sample.templates = dict(series.sweep), series.templates
+        sample.replicate = manifest.replicates if manifest.replicates in series.sweep else None
     # Fixed layouts are the same games under any seed.
-    block = _room(
-        sample, manifest.layouts or manifest.seed, run.shards[source.place][-1].games.stop
-    )
+    block = sample.room(manifest.layouts or manifest.seed, run.shards[source.place][-1].games.stop)
     for games, table in run.tables(source.place, _COLUMNS):
         outcome, opened = outcome_codes(table["outcome"]), numbers(table["opened"])
+        tally = tally.plus(Games(outcome, opened / sample.safe_cells))
         held = Block(*(array[games.start : games.stop] for array in block))
         new = held.outcome == ABSENT
         repeats["games"] += int((~new).sum())
@@ -180,13 +186,17 @@ def _add(sample: Sample, source: Source, repeats: Counter[str]) -> None:
             row = int(failed.argmax())
             detail = table["detail"][row].as_py() or ""
             sample.failure = Failure(source, games[row], OUTCOMES[outcome[row]], detail)
+    sample.by_run[run.name] = tally
 
 
-def _room(sample: Sample, seed: Hashable, games: int) -> Block:
-    held = sample.blocks.get(seed, Block(np.zeros(0, np.int8), np.zeros(0, np.uint16)))
-    extra = max(games - len(held.outcome), 0)
-    sample.blocks[seed] = Block(np.pad(held.outcome, (0, extra)), np.pad(held.opened, (0, extra)))
-    return sample.blocks[seed]
+def name_apart(runs: Sequence[StoredRun]) -> None:
+    """Names each run by the shortest end of its path that no other has, such as `mon/run`."""
+    paths = [run.folder.resolve().parts for run in runs]
+    for run, path in zip(runs, paths, strict=True):
+        others, length = set(paths) - {path}, 1
+        while any(other[-length:] == path[-length:] for other in others):
+            length += 1
+        run.name = PurePath(*path[-length:]).as_posix()
 
 
 def numbers(column: Any) -> np.ndarray:

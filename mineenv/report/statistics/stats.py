@@ -16,8 +16,8 @@ _CHUNK = 1 << 16
 # score and the rest at the other. On wins and losses 1 gives Clopper-Pearson (too wide) and 1/2
 # gives Jeffreys (too narrow where losses are rare).
 _PRIOR_WEIGHT_AT_BOUND = 0.75
-# An agent this many standard errors behind the leader is taken not to be the best.
-_CLEARLY_BEHIND = 3.0
+# An agent behind the leader with this confidence (three standard errors) is taken not to be the best.
+CLEARLY_BEHIND = 1 - 2 * float(special.ndtr(-3.0))
 
 
 class Estimate(NamedTuple):
@@ -167,8 +167,7 @@ def _lower_end(m: Moments, tail: float) -> float:
 
 
 def _clearly_positive(difference: Moments) -> bool:
-    confidence = 1 - 2 * float(special.ndtr(-_CLEARLY_BEHIND))
-    return bounded_mean(difference, -1, 1, confidence).low > 0
+    return bounded_mean(difference, -1, 1, CLEARLY_BEHIND).low > 0
 
 
 def _correlation(a: Moments, b: Moments, difference: Moments) -> float:

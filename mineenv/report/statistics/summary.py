@@ -1,43 +1,61 @@
 """The one summary that every format prints: lists of rows that JSON can hold."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 from os import PathLike
-from typing import Any, Self
+from typing import Self
 
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.notices import shell_command
 from mineenv.plugins.specs import split_spec
-from mineenv.report.statistics import significance, stats
-from mineenv.report.statistics.pairing import Pair, best_gap
+from mineenv.report.statistics import overall, rows, significance
+from mineenv.report.statistics.pairing import Pairs
 from mineenv.report.statistics.pooling import pool_runs
-from mineenv.report.statistics.sample import Failure, Sample
-from mineenv.report.statistics.stats import Estimate
+from mineenv.report.statistics.replicates import join_repeats
+from mineenv.report.statistics.rows import Row
+from mineenv.report.statistics.sample import Failure, Sample, Tally, well_played
+from mineenv.report.statistics.spreads import Spreads
 from mineenv.storage.stored import StoredRun
 
-Row = dict[str, Any]
+__all__ = ["FORMAT", "TABLES", "Row", "Summary", "ranked"]
 FORMAT = 1
-TABLES = ("results", "skill_spread", "llm_lift", "head_to_head", "across_mechanics", "timing")
+TABLES = (
+    *("results", "skill_spread", "llm_lift", "head_to_head", "across_mechanics", "timing"),
+    *("spread_differences", "overall", "by_run", "by_replicate"),
+)
 _PLAIN_PAFG = {"opening": "inset", "read_zeros": "true"}
 
 
 class Summary:
+    """`best` and `baseline` name the agents of the skill spread, by label or spec."""
+
     def __init__(
-        self, samples: list[Sample], notes: list[str], runs: Sequence[StoredRun] = ()
+        self,
+        samples: list[Sample],
+        notes: list[str],
+        runs: Sequence[StoredRun] = (),
+        best: str | None = None,
+        baseline: str = "random",
     ) -> None:
-        self.samples, self.runs, self._notes = samples, runs, notes
+        self.runs, self._notes, self.best, self.baseline = runs, list(notes), best, baseline
+        self.samples = join_repeats(samples, self._notes)
         self.groups: dict[tuple[str, str], list[Sample]] = {}
-        for sample in samples:
+        for sample in self.samples:
             self.groups.setdefault((sample.board, sample.mechanic), []).append(sample)
-        self._pairs: dict[tuple[Sample, Sample], Pair] = {}
+        self._pairs = Pairs()
+        self._spreads = Spreads(list(self.groups.values()), self._pairs, best, baseline)
 
     @classmethod
-    def of_runs(cls, folders: Sequence[str | PathLike[str]]) -> Self:
+    def of_runs(
+        cls,
+        folders: Sequence[str | PathLike[str]],
+        best: str | None = None,
+        baseline: str = "random",
+    ) -> Self:
         runs = [StoredRun(folder) for folder in folders]
-        return cls(*pool_runs(runs), runs)
+        return cls(*pool_runs(runs), runs, best, baseline)
 
     def as_json(self) -> Row:
         keys = (*TABLES, "failures", "usage", "notes", "provenance")
@@ -45,86 +63,111 @@ class Summary:
 
     @cached_property
     def results(self) -> list[Row]:
+        found = []
+        for group in self.groups.values():
+            large = well_played(group)
+            found += [rows.result(each) | {"small_run": each not in large} for each in group]
+        return found
+
+    @cached_property
+    def by_run(self) -> list[Row]:
+        """Each run's own games, where a sample pools several."""
         return [
-            _labels(sample)
-            | {"games": sample.games, "wins": sample.wins}
-            | _estimate("win_rate", stats.wilson(sample.wins, sample.games))
-            | _estimate("progress", stats.bounded_mean(sample.progress, 0, 1))
-            | _estimate("clicks", _never_negative(sample.click_moments))
-            | {name: count for name, count in sample.outcomes.items() if name != "won"}
-            | {
-                "approximate_games": sample.approximate_games,
-                "note": str(sample.prepared.get("note", "")),
-            }
-            for group in self.groups.values()
-            for sample in group
+            rows.labels(each) | {"run": run} | rows.scores(tally) | rows.origin(each) | {"runs": [run]}
+            for sample in self.samples
+            for each in sample.members
+            for run, tally in each.by_run.items()
+            if len(each.by_run) > 1
         ]
+
+    @cached_property
+    def by_replicate(self) -> list[Row]:
+        return [
+            rows.labels(sample)
+            | {"replicate": each.sweep[str(each.replicate)]}
+            | rows.scores(Tally(each.wins, each.progress))
+            | rows.origin(each)
+            for sample in self.samples
+            for each in sample.repeats
+        ]
+
+    @cached_property
+    def overall(self) -> list[Row]:
+        return overall.overall_rows(self.samples)
 
     @cached_property
     def timing(self) -> list[Row]:
         """Apart from the results, which repeat exactly."""
-        return [_labels(s) | _estimate("seconds", _never_negative(s.seconds)) for s in self.samples]
+        return [
+            rows.labels(sample)
+            | rows.estimate("seconds", rows.cost(sample, lambda each: each.seconds))
+            | rows.origin(sample)
+            for sample in self.samples
+        ]
 
     @cached_property
     def skill_spread(self) -> list[Row]:
-        rows = []
-        for group in self.groups.values():
-            luck = [sample for sample in group if sample.spec == "random"]
-            if luck and len(luck) < len(group):
-                gap, spread = best_gap([self._pair(s, luck[0]) for s in group if s not in luck])
-                rows.append(_gap_row(gap, spread, "best_agent"))
-        return rows
+        return self._spreads.rows()
+
+    @cached_property
+    def spread_differences(self) -> list[Row]:
+        """Each mechanic's skill spread, less that of the first mechanic on its board."""
+        return self._spreads.differences()
 
     @cached_property
     def llm_lift(self) -> list[Row]:
-        rows = []
+        found = []
         for group in self.groups.values():
             fixed = [sample for sample in group if _is_plain_pafg(sample.spec)]
             for sample in group:
                 if fixed and split_spec(sample.spec)[0] == "pafg-llm":
-                    pair = self._pair(sample, fixed[0])
-                    rows.append(_gap_row(pair, pair.progress(), "agent"))
-        return rows
+                    pair = self._pairs[sample, well_played(fixed)[0]]
+                    found.append(rows.gap(pair, pair.progress(), "agent"))
+        return found
 
     @cached_property
     def head_to_head(self) -> list[Row]:
         """Holm's correction is over the pairs of one board and mechanic."""
-        rows = []
+        found = []
         for group in self.groups.values():
-            pairs = [self._pair(a, b) for a, b in combinations(ranked(group), 2)]
+            pairs = [self._pairs[a, b] for a, b in combinations(ranked(group), 2)]
             p_values = [pair.p_value() for pair in pairs]
             adjusted = significance.holm(p_values)
             undecided = sum(p >= significance.LEVEL for p in adjusted)
             for pair, p, p_holm in zip(pairs, p_values, adjusted, strict=True):
                 decided = p_holm < significance.LEVEL
                 needed = None if decided else pair.games_to_decide(undecided)
-                rows.append(
-                    _labels(pair.a)
+                found.append(
+                    rows.labels(pair.a)
                     | {"rival": pair.b.agent}
-                    | _differences(pair)
+                    | rows.differences(pair)
                     | {"p": p, "p_holm": p_holm, "decided": decided, "games_needed": needed}
+                    | {"identical": pair.identical}
+                    | rows.pair_origin(pair)
                 )
-        return rows
+        return found
 
     @cached_property
     def across_mechanics(self) -> list[Row]:
         """Each agent under each mechanic, less the same agent under its first."""
         first: dict[tuple[str, str], Sample] = {}
-        rows = []
+        found = []
         for sample in self.samples:
             base = first.setdefault((sample.board, sample.agent), sample)
             if base is not sample:
-                differences = _differences(self._pair(sample, base))
-                rows.append(_labels(sample) | {"baseline": base.mechanic} | differences)
-        return rows
+                pair = self._pairs[sample, base]
+                where = rows.labels(sample) | {"baseline": base.mechanic}
+                found.append(where | rows.differences(pair) | rows.pair_origin(pair))
+        return found
 
     @cached_property
     def failures(self) -> list[Row]:
         return [
-            _labels(sample)
+            rows.labels(sample)
             | {"counts": {o: n for code in FAILURES if (n := sample.outcomes[o := OUTCOMES[code]])}}
             | {"game": failure.game, "outcome": failure.outcome, "detail": failure.detail}
             | {"command": _reproduction(failure)}
+            | rows.origin(sample)
             for sample in self.samples
             if (failure := sample.failure)
         ]
@@ -132,14 +175,15 @@ class Summary:
     @cached_property
     def usage(self) -> list[Row]:
         """What agents report of their games and their preparation, such as requests and tokens."""
-        rows = []
+        found = []
         for sample in self.samples:
-            spent, before = Counter(sample.usage), sample.prepared.get("usage")
-            if isinstance(before, dict):
-                spent.update({name: n for name, n in before.items() if isinstance(n, int | float)})
+            spent = Counter(sample.usage)
+            for member in sample.members:
+                if isinstance(before := member.prepared.get("usage"), dict):
+                    spent.update({key: n for key, n in before.items() if isinstance(n, int | float)})
             if spent:
-                rows.append(_labels(sample) | {"counts": dict(spent)})
-        return rows
+                found.append(rows.labels(sample) | {"counts": dict(spent)} | rows.origin(sample))
+        return found
 
     @cached_property
     def notes(self) -> list[str]:
@@ -159,9 +203,14 @@ class Summary:
         compared = [*self.head_to_head, *self.across_mechanics]
         if not all(row["paired"] for row in compared):
             notes.append("Agents that share no seed are compared unpaired, which is less sharp.")
-        if any(pair.leaves_games_out for pair in self._pairs.values()):
+        if any(row["shared_only"] for row in compared):
             notes.append("Where agents share only some games, their differences use just those.")
-        return notes
+        if small := dict.fromkeys(row["agent"] for row in self.results if row["small_run"]):
+            notes.append(
+                f"Too few games beside the others to be ranked first: {', '.join(small)}. "
+                "Play more, or choose the best agent with --best."
+            )
+        return notes + self._spreads.notes + overall.notes(self.samples)
 
     @cached_property
     def provenance(self) -> list[Row]:
@@ -171,42 +220,11 @@ class Summary:
             for run in self.runs
         ]
 
-    def _pair(self, a: Sample, b: Sample) -> Pair:
-        if (a, b) not in self._pairs:
-            self._pairs[a, b] = Pair(a, b)
-        return self._pairs[a, b]
-
 
 def ranked(group: list[Sample]) -> list[Sample]:
-    return sorted(group, key=lambda sample: (-sample.wins / sample.games, -sample.progress.mean))
-
-
-def _labels(sample: Sample) -> Row:
-    return {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
-
-
-def _estimate(name: str, estimate: Estimate) -> Row:
-    ends = [None if math.isnan(end) else float(end) for end in estimate[1:]]
-    return {name: float(estimate.value), f"{name}_ci": ends}
-
-
-def _never_negative(sample: stats.Moments) -> Estimate:
-    found = stats.mean_interval(sample)
-    return found._replace(low=0.0) if found.low < 0 else found
-
-
-def _gap_row(pair: Pair, gap: Estimate, agent_key: str) -> Row:
-    where = {"board": pair.a.board, "mechanic": pair.a.mechanic, agent_key: pair.a.agent}
-    basis = {"games": pair.games, "paired": pair.paired}
-    return where | {"value": gap.value, "ci": [gap.low, gap.high]} | basis
-
-
-def _differences(pair: Pair) -> Row:
-    return (
-        {"games": pair.games, "paired": pair.paired}
-        | _estimate("win_difference", pair.win_rate())
-        | _estimate("progress_difference", pair.progress())
-    )
+    """The best first, and those from a small run after all others."""
+    large = well_played(group)
+    return sorted(group, key=lambda s: (s not in large, -s.win_rate, -s.mean_progress))
 
 
 def _is_plain_pafg(spec: str) -> bool:
