@@ -25,7 +25,9 @@ class Spreads:
     ) -> None:
         self._pairs = pairs
         samples = [sample for group in groups for sample in group]
-        named = [name for name in (best, None if baseline == "random" else baseline) if name is not None]
+        named = [
+            name for name in (best, None if baseline == "random" else baseline) if name is not None
+        ]
         for name in named:
             if not _called(name, samples):
                 known = ", ".join(dict.fromkeys(sample.agent for sample in samples))
@@ -34,7 +36,9 @@ class Spreads:
         lacking = []
         for group in groups:
             bases = _called(baseline, group)
-            others = [s for s in (group if best is None else _called(best, group)) if s not in bases]
+            others = [
+                s for s in (group if best is None else _called(best, group)) if s not in bases
+            ]
             if bases and others:
                 self._sides.append((well_played(others), well_played(bases)[0]))
             elif named:
@@ -57,7 +61,11 @@ class Spreads:
         found = []
         for spread in self._spreads:
             if (board := spread.gap.a.board) in first:
-                found.append(_difference(spread.gap, self._rivals(spread), first[board][0].gap, first[board][1]))
+                found.append(
+                    _difference(
+                        spread.gap, self._rivals(spread), first[board][0].gap, first[board][1]
+                    )
+                )
             else:
                 first[board] = spread, self._rivals(spread)
         return found
@@ -86,7 +94,9 @@ def _difference(gap: Pair, rivals: list[Pair], first: Pair, first_rivals: list[P
     choices = [(gap, first), *((r, first) for r in rivals), *((gap, r) for r in first_rivals)]
     whole = _hull([_less(ours.terms, theirs.terms) for ours, theirs in choices])
     best = _hull([_less(ours.terms[:1], theirs.terms[:1]) for ours, theirs in choices])
-    shares_seed = any(x.blocks.keys() & y.blocks.keys() for x in gap.a.members for y in first.a.members)
+    shares_seed = any(
+        x.blocks.keys() & y.blocks.keys() for x in gap.a.members for y in first.a.members
+    )
     return (
         {"board": gap.a.board, "mechanic": gap.a.mechanic, "baseline": first.a.mechanic}
         | {"value": whole.value, "ci": [whole.low, whole.high]}

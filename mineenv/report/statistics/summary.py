@@ -73,7 +73,11 @@ class Summary:
     def by_run(self) -> list[Row]:
         """Each run's own games, where a sample pools several."""
         return [
-            rows.labels(each) | {"run": run} | rows.scores(tally) | rows.origin(each) | {"runs": [run]}
+            rows.labels(each)
+            | {"run": run}
+            | rows.scores(tally)
+            | rows.origin(each)
+            | {"runs": [run]}
             for sample in self.samples
             for each in sample.members
             for run, tally in each.by_run.items()
@@ -180,7 +184,9 @@ class Summary:
             spent = Counter(sample.usage)
             for member in sample.members:
                 if isinstance(before := member.prepared.get("usage"), dict):
-                    spent.update({key: n for key, n in before.items() if isinstance(n, int | float)})
+                    spent.update(
+                        {key: n for key, n in before.items() if isinstance(n, int | float)}
+                    )
             if spent:
                 found.append(rows.labels(sample) | {"counts": dict(spent)} | rows.origin(sample))
         return found
