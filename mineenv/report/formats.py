@@ -20,20 +20,24 @@ def as_json(summary: Summary, losses: list[Row] | None = None) -> str:
 
 
 def flattened(row: Row) -> Row:
-    """An interval becomes two columns, `..._low` and `..._high`."""
+    """An interval becomes two columns, `..._low` and `..._high`, and each swept value one."""
     flat: Row = {}
     for key, value in row.items():
         if key == "ci" or key.endswith("_ci"):
             flat[f"{key[:-2]}low"], flat[f"{key[:-2]}high"] = value
-        else:
+        elif key != "sweep":
             flat[key] = "; ".join(value) if isinstance(value, list) else value
+    for name, value in row.get("sweep", {}).items():
+        flat[f"sweep_{name}" if name in flat else name] = value
     return flat
 
 
 def as_csv(rows: list[Row]) -> str:
     text = io.StringIO()
     flat = [flattened(row) for row in rows]
-    writer = csv.DictWriter(text, list(flat[0]) if flat else [], lineterminator="\n")
+    writer = csv.DictWriter(
+        text, list({key: 0 for row in flat for key in row}), lineterminator="\n"
+    )
     writer.writeheader()
     writer.writerows({key: _spreadsheet_safe(value) for key, value in row.items()} for row in flat)
     return text.getvalue()

@@ -190,7 +190,7 @@ def well_played(samples: Sequence[Sample]) -> list[Sample]:
     Within one run, counts differ only by design, as when each agent stops at a precision.
     """
     largest = max(samples, key=lambda sample: sample.games_each)
-    enough, runs = min(largest.games_each / 2, ENOUGH_GAMES), set(largest.runs)
+    enough, runs = min(largest.games_each / 4, ENOUGH_GAMES), set(largest.runs)
     if len(runs) > 1:
         runs = {max(largest.members[0].by_run.items(), key=lambda run: run[1].progress.count)[0]}
     return [each for each in samples if each.games_each >= enough or runs.intersection(each.runs)]

@@ -16,7 +16,7 @@ _CHUNK = 1 << 16
 # score and the rest at the other. On wins and losses 1 gives Clopper-Pearson (too wide) and 1/2
 # gives Jeffreys (too narrow where losses are rare).
 _PRIOR_WEIGHT_AT_BOUND = 0.75
-# An agent behind the leader with this confidence (three standard errors) is taken not to be the best.
+# An agent behind the leader with this confidence (3 standard errors) is taken not to be the best.
 CLEARLY_BEHIND = 1 - 2 * float(special.ndtr(-3.0))
 
 
