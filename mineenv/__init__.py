@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from mineenv.solver.explain.analysis import Analysis, analyze
     from mineenv.solver.explain.deductions import Deduction
     from mineenv.solver.solver import Solver
-    from mineenv.storage.stored import load
+    from mineenv.storage.games_frame import load
 
 __all__ = [
     "EXPLODED",
@@ -87,7 +87,7 @@ _HOMES = {
     "bench.evaluate": ("evaluate",),
     "bench.practice": ("practice",),
     "agent.registry": ("register_agent",),
-    "storage.stored": ("load",),
+    "storage.games_frame": ("load",),
     "agent.streams": ("Streams",),
     "report.frames": ("compare", "llm_lift", "skill_spread", "summarize"),
 }

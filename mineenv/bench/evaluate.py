@@ -12,7 +12,8 @@ from mineenv.bench.entries import entries
 from mineenv.bench.experiment import Experiment
 from mineenv.bench.runner import ExecutionOptions, Runner
 from mineenv.files import user_path
-from mineenv.storage.stored import StoredRun, games_frame
+from mineenv.storage.games_frame import games_frame
+from mineenv.storage.stored import StoredRun
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,4 +64,4 @@ def evaluate(
             out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mineenv-"))) / "run"
         for problem in runner.run(user_path(out), command="mineenv.evaluate(...)"):
             warnings.warn(problem, stacklevel=2)
-        return games_frame(StoredRun(out), details)
+        return games_frame([StoredRun(out)], details)

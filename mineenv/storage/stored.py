@@ -1,25 +1,19 @@
 """Reads a run folder. Nothing in it is ever imported or run."""
 
 import re
-import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mineenv.errors import InputError
 from mineenv.files import user_path
 from mineenv.storage.manifest import Manifest, read_manifest
 from mineenv.storage.shard import read_table
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 GAMES, LAYOUTS = "games", "layouts"
-COLUMNS = ("board", "mechanic", "agent", "game", "outcome", "progress", "clicks", "approximations")
-DETAILS = ("seconds", "moves", "transcript", "usage")
 _SHARD_NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})\.parquet")
 
 
@@ -84,31 +78,3 @@ class StoredRun:
             if found := _SHARD_NAME.fullmatch(path.name):
                 games = range(int(found[2]), int(found[3]))
                 yield ShardFile(int(found[1]), games, int(found[4], 16), path)
-
-
-def load(run: str | PathLike[str], *, details: bool = False) -> "pd.DataFrame":
-    """A stored run as a DataFrame with a row for each game. A partial run gives a warning.
-
-    `details` adds each game's `seconds`, `moves`, `transcript` and `usage`.
-    """
-    stored = StoredRun(run)
-    played = sum(map(stored.played, range(len(stored.shards))))
-    if played < (asked := sum(series.games for series in stored.manifest.series)):
-        warnings.warn(f"{run} is partial: it holds {played:,} of {asked:,} games.", stacklevel=2)
-    return games_frame(stored, details)
-
-
-def games_frame(stored: StoredRun, details: bool) -> "pd.DataFrame":
-    import pandas as pd
-    import pyarrow as pa
-
-    columns = [*COLUMNS, "detail", *(DETAILS if details else ())]
-    tables = [table for i in range(len(stored.shards)) for _, table in stored.tables(i, columns)]
-    if not tables:
-        return pd.DataFrame(columns=[*columns, "seed", "first_click"])
-    whole = pa.concat_tables(tables)
-    for name in ("board", "mechanic", "agent", "outcome"):  # as text, which compares and groups
-        whole = whole.set_column(columns.index(name), name, whole[name].cast(pa.string()))
-    return whole.to_pandas().assign(
-        seed=stored.manifest.seed, first_click=stored.manifest.first_click
-    )
