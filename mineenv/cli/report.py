@@ -35,30 +35,35 @@ def report(
         str | None,
         Option(
             metavar="NAME",
-            help="For csv: results (default), skill_spread, llm_lift, head_to_head, "
-            "across_mechanics, timing or losses.",
+            help="One table, as csv, md or latex: results (csv's default), overall, skill_spread, "
+            "spread_differences, llm_lift, head_to_head, across_mechanics, by_run, by_replicate, "
+            "timing, losses or (not as csv) overview.",
         ),
     ] = None,
     figures: Annotated[
         Path | None, Option(metavar="DIR", help="Also save each figure as SVG, PDF and PNG.")
     ] = None,
+    best: Annotated[
+        str | None,
+        Option(metavar="AGENT", help="The top of the skill spread. Default: most progress."),
+    ] = None,
+    baseline: Annotated[
+        str, Option(metavar="AGENT", help="The bottom of the skill spread.")
+    ] = "random",
 ) -> None:
     """Compare agents, mechanics and runs, from stored runs alone."""
-    from mineenv.report.statistics.summary import TABLES, Summary
+    from mineenv.report.statistics.summary import Summary
 
-    by_suffix = [name for name, end in _SUFFIXES.items() if out and out.suffix.lower() == end]
-    kind = match_name("format", file_format or [*by_suffix, "html"][0], _SUFFIXES)
-    if table is not None and kind != "csv":
-        raise InputError("Only csv holds a single table. Add --format csv, or leave --table out.")
-    table = match_name("table", table or "results", [*TABLES, "losses"])
-    summary = Summary.of_runs(runs)
+    kind = _format(file_format, out)
+    table = _table_name(table, kind)
+    summary = Summary.of_runs(runs, best=best, baseline=baseline)
     if out is None and kind == "html" and (file_format is None or sys.stdout.isatty()):
         out = summary.runs[0].folder if len(runs) == 1 else Path()
     if out is not None and out.is_dir():
-        out = out / f"report{_SUFFIXES[kind]}"
+        out = out / f"{table if table and kind != 'csv' else 'report'}{_SUFFIXES[kind]}"
     if out is not None and out.name == "manifest.json":
         raise InputError(f"{out} is the name of a run's own record. Choose another --out.")
-    text = _render(summary, kind, table)
+    text = _one_table(summary, kind, table) if table else _whole_report(summary, kind)
     if out is None:
         sys.stdout.buffer.write(text.encode())
     else:
@@ -68,20 +73,63 @@ def report(
         _save_figures(summary, figures)
 
 
-def _render(summary: "Summary", kind: str, table: str) -> str:
-    from mineenv.report import formats
+def _format(named: str | None, out: Path | None) -> str:
+    suffix = "" if out is None or out.is_dir() else out.suffix.lower()
+    if suffix[1:] in _PICTURES:
+        raise InputError(
+            f"A report cannot be written as {suffix}. Use --figures DIR for pictures; "
+            "for a PDF, print the .html report or compile the .tex one."
+        )
+    by_suffix = {end: name for name, end in _SUFFIXES.items()} | {"": "html", ".htm": "html"}
+    if named is None and suffix not in by_suffix:
+        known = ", ".join(_SUFFIXES.values())
+        raise InputError(f"No format has the suffix {suffix}. Use one of {known}, or add --format.")
+    return match_name("format", named or by_suffix[suffix], _SUFFIXES)
 
-    if kind == "csv":
-        for note in summary.notes:  # a table has no place for them
-            tell(note)
-        if table != "losses":
-            return formats.as_csv(getattr(summary, table))
+
+def _table_name(named: str | None, kind: str) -> str | None:
+    from mineenv.report.tables import BY_NAME
+
+    if named is None:
+        return "results" if kind == "csv" else None
+    if kind in ("html", "json"):
+        raise InputError(
+            "Only csv, md and latex hold a single table. Add --format csv, or leave --table out."
+        )
+    name = match_name("table", named, [*BY_NAME, "losses"])
+    if (name, kind) == ("overview", "csv"):
+        raise InputError("The overview is for md and latex. Its numbers are in --table results.")
+    return name
+
+
+def _one_table(summary: "Summary", kind: str, name: str) -> str:
+    from mineenv.report import formats, latex, tables
+
+    for note in summary.notes:  # a table has no place for them
+        tell(note)
+    if name == "losses":
+        from mineenv.report.replays.losses import judge_losses
+
+        rows = judge_losses(summary)
+        if kind == "csv":
+            return formats.as_csv(rows)
+        table = tables.losses(rows, summary)
+    elif kind == "csv":
+        return formats.as_csv(getattr(summary, name))
+    else:
+        table = tables.BY_NAME[name](summary)
+    if not table.rows:
+        filled = ", ".join(other for other, make in tables.BY_NAME.items() if make(summary).rows)
+        raise InputError(f"These runs give no rows for {name}. Choose one of {filled}.")
+    return formats.as_markdown_table(table) if kind == "md" else latex.as_latex_table(table, name)
+
+
+def _whole_report(summary: "Summary", kind: str) -> str:
+    from mineenv.report import formats
     from mineenv.report.latex import as_latex
     from mineenv.report.replays.losses import judge_losses
 
     losses = judge_losses(summary)
-    if kind == "csv":
-        return formats.as_csv(losses)
     if kind == "html":
         from mineenv.report.page import as_html
 
@@ -91,11 +139,13 @@ def _render(summary: "Summary", kind: str, table: str) -> str:
 
 
 def _save_figures(summary: "Summary", folder: Path) -> None:
-    from mineenv.report.figures import draw_figures
+    from mineenv.report.figures import draw_figures, label_fonts
 
     names: list[str] = []
-    for plot in draw_figures(summary):
+    for plot in draw_figures(summary, every=True):
         names.append(plot.file_name + f"-{len(names)}" * (plot.file_name in names))
         for picture in _PICTURES:
             save(folder / f"{names[-1]}.{picture}", plot.saved(picture))
+    if missing := label_fonts(summary).missing:
+        tell(f"No installed font has {missing}, so PDF and PNG show boxes. Install one that does.")
     tell(f"Saved {len(names)} figures in {folder}.")

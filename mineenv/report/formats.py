@@ -72,7 +72,12 @@ def _escaped(text: str | FormattedEstimate) -> str:
     return _MARKUP.sub(lambda found: "\\" + found[0], " ".join(text.split()))
 
 
+def as_markdown_table(table: Table) -> str:
+    return _markdown_table(table._replace(note=table.explanation)) + "\n"
+
+
 def _markdown_table(table: Table) -> str:
     rule = ["---" if i < table.names else "---:" for i in range(len(table.header))]
-    rows = [table.header, rule, *([*map(_escaped, row)] for row in table.rows)]
-    return f"## {_escaped(table.title)}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows = [[*map(_escaped, table.header)], rule, *([*map(_escaped, row)] for row in table.rows)]
+    body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n\n".join(filter(None, [f"## {_escaped(table.title)}", body, _escaped(table.note)]))

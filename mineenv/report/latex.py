@@ -1,5 +1,6 @@
-"""The summary as a LaTeX document, whose booktabs tables can be copied into a paper."""
+"""The summary as a LaTeX document, or one booktabs table for a paper to include."""
 
+import re
 import unicodedata
 from typing import Any
 
@@ -8,10 +9,10 @@ from mineenv.report.statistics.summary import Row, Summary
 from mineenv.report.tables import FormattedEstimate, Table, every_table
 
 _ROWS_A_PAGE = 45
+_COLUMN = 75  # characters in a row that stay legible in one of a paper's two columns
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
-\newcommand{\fit}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \begin{document}
 \sloppy
 \section*{mineenv report}"""
@@ -28,14 +29,41 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 def as_latex(summary: Summary, losses: list[Row]) -> str:
     items = [rf"\item {_escaped(line)}" for line in [*findings(summary), *summary.notes]]
     lines = [_PREAMBLE, r"\begin{itemize}", *items, r"\end{itemize}"]
-    pages = [
-        table._replace(rows=table.rows[start : start + _ROWS_A_PAGE])
-        for table in every_table(summary, losses)
+    labels: list[str] = []
+    floats: list[str] = []
+    for table in every_table(summary, losses):
+        label = re.sub(r"[^a-z0-9]+", "-", table.title.lower()).strip("-")
+        labels.append(label + f"-{len(labels)}" * (label in labels))
+        floats += _floats(table, labels[-1], "table")
+    for number, text in enumerate(floats, 1):
+        lines += ["", text] + [r"\clearpage"] * (number % 12 == 0)  # LaTeX queues few floats
+    return "\n".join([*lines, r"\end{document}", ""])
+
+
+def as_latex_table(table: Table, name: str) -> str:
+    """One table, labelled `tab:NAME`. A wide one spans both columns of a paper."""
+    columns = zip(table.header, *table.rows, strict=True)
+    width = sum(max(len(str(cell)) for cell in column) + 2 for column in columns)
+    floats = _floats(table, name.replace("_", "-"), "table*" if width > _COLUMN else "table")
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *floats, ""])
+
+
+def _floats(table: Table, label: str, environment: str) -> list[str]:
+    """A table longer than a page goes on in further floats, under the same number."""
+    title = _escaped(table.title)
+    first = rf"\caption{{{title}. {_escaped(table.explanation)}}}\label{{tab:{label}}}"
+    further = rf"\addtocounter{{table}}{{-1}}\caption[]{{{title}, continued.}}"
+    return [
+        "\n".join(
+            [
+                rf"\begin{{{environment}}}[htp]\centering\small",
+                further if start else first,
+                *_tabular(table._replace(rows=table.rows[start : start + _ROWS_A_PAGE])),
+                rf"\end{{{environment}}}",
+            ]
+        )
         for start in range(0, len(table.rows), _ROWS_A_PAGE)
     ]
-    for number, table in enumerate(pages, 1):
-        lines += _tabular(table) + [r"\clearpage"] * (number % 12 == 0)  # LaTeX queues few floats
-    return "\n".join([*lines, r"\end{document}", ""])
 
 
 def _tabular(table: Table) -> list[str]:
@@ -43,17 +71,14 @@ def _tabular(table: Table) -> list[str]:
     lines: list[Any] = [table.header, *table.rows]
     header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in lines)
     return [
-        "",
-        r"\begin{table}[htbp]\centering\small",
-        rf"\caption{{{_escaped(table.title)}. Brackets hold 95\% intervals.}}",
-        rf"\fit{{\begin{{tabular}}{{{columns}}}",
+        r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         header,
         r"\midrule",
         *rows,
         r"\bottomrule",
         r"\end{tabular}}",
-        r"\end{table}",
     ]
 
 

@@ -1,8 +1,10 @@
 """The summary's numbers, rounded once, for the terminal, HTML, Markdown and LaTeX alike."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.swept import LABELS, Sweeps
 
 _OTHER_OUTCOMES = ("resigned", "stalled", "illegal", "error", "timeout")
 _MANY_GAMES = 100_000  # from this many games, estimates get one more digit
@@ -23,6 +25,17 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[list[str | FormattedEstimate]]
     names: int  # how many of the first columns hold names
+    note: str = ""  # what a reader needs to know of the columns
+
+    @property
+    def explanation(self) -> str:
+        """The note, for a table that stands alone."""
+        cells = (cell for row in self.rows for cell in row)
+        has_intervals = any(isinstance(cell, FormattedEstimate) for cell in cells)
+        return (self.note + " Brackets hold 95% intervals." * has_intervals).strip()
+
+
+Cells = list[str | FormattedEstimate]
 
 
 def percent(row: Row, key: str, sign: str = "") -> FormattedEstimate:
@@ -52,7 +65,7 @@ def rows_of(rows: list[Row], board: str, mechanic: str | None = None) -> list[Ro
 def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
     times = {row["agent"]: row for row in rows_of(summary.timing, board, mechanic)}
     results = rows_of(summary.results, board, mechanic)
-    rows: list[list[str | FormattedEstimate]] = [
+    rows: list[Cells] = [
         [
             row["agent"],
             percent(row, "win_rate"),
@@ -68,52 +81,148 @@ def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
     return without_empty_columns(Table(f"{board}, {mechanic}", header, rows, 1))
 
 
+def results(summary: Summary) -> Table:
+    """Every leaderboard in one table."""
+    return _listed(summary, "Results", summary.results, LABELS, _SCORES, _scores)
+
+
+def by_run(summary: Summary) -> Table:
+    def cells(row: Row) -> Cells:
+        return [", ".join(row["runs"]), *_scores(row)]
+
+    return _listed(summary, "Each run apart", summary.by_run, LABELS, ["Run", *_SCORES], cells, 1)
+
+
+def by_replicate(summary: Summary) -> Table:
+    return _listed(summary, "Each repeat apart", summary.by_replicate, LABELS, _SCORES, _scores)
+
+
+def timing(summary: Summary) -> Table:
+    header = ["Time a game"]
+    return _listed(summary, "Timing", summary.timing, LABELS, header, lambda row: [_duration(row)])
+
+
+def overall(summary: Summary) -> Table:
+    def cells(row: Row) -> Cells:
+        return [percent(row, "win_rate"), share(row, "progress"), f"{row['games']:,}"]
+
+    rows = sorted(summary.overall, key=lambda row: (-row["win_rate"], -row["progress"]))
+    table = _listed(summary, "Overall", rows, ["agent"], ["Win rate", "Progress", "Games"], cells)
+    note = "Each board and mechanic that all these agents played has equal weight."
+    return table._replace(note=note)
+
+
+def overview(summary: Summary) -> Table:
+    """Win rates with a row for each agent, and a column for each mechanic and board."""
+    varied = [key for key in LABELS[:2] if len({row[key] for row in summary.results}) > 1]
+    places = [dict(zip(LABELS, group, strict=False)) for group in summary.groups]
+    header = [", ".join(place[key] for key in varied or ["mechanic"]) for place in places]
+    rates: dict[str, dict[tuple[str, str], str]] = {}
+    for row in summary.results:
+        rate = percent(row, "win_rate").value
+        rates.setdefault(row["agent"], {})[row["board"], row["mechanic"]] = rate
+    rows: list[Cells] = [
+        [agent, *(played.get(group, "") for group in summary.groups)]
+        for agent, played in rates.items()
+    ]
+    title = "Win rates" if "board" in varied else f"Win rates: {places[0]['board']}"
+    return Table(title, ["Agent", *header], rows, 1)
+
+
 def skill_spread(summary: Summary) -> Table:
-    return _gap_table("Skill spread", "Best agent", "best_agent", summary.skill_spread, "")
+    def cells(row: Row) -> Cells:
+        return [row["best_agent"], share(row, "value"), _basis(row)]
+
+    header = ["Best agent", "Skill spread", "Games"]
+    table = _listed(summary, "Skill spread", summary.skill_spread, LABELS[:2], header, cells, 1)
+    return table._replace(note=_spread_note(summary))
+
+
+def spread_differences(summary: Summary) -> Table:
+    def cells(row: Row) -> Cells:
+        parts = [share(row, key, "+") for key in ("value", "from_best", "from_random")]
+        return [row["baseline"], *parts, _basis(row)]
+
+    header = ["Against", "Difference", "From the best agent", f"From {summary.baseline}", "Games"]
+    rows = summary.spread_differences
+    table = _listed(summary, "Difference in skill spread", rows, LABELS[:2], header, cells, 1)
+    return table._replace(note=f"{_spread_note(summary)} The two parts add up to the difference.")
 
 
 def llm_lift(summary: Summary) -> Table:
-    return _gap_table("LLM lift", "Agent", "agent", summary.llm_lift, "+")
+    def cells(row: Row) -> Cells:
+        return [share(row, "value", "+"), _basis(row)]
+
+    table = _listed(summary, "LLM lift", summary.llm_lift, LABELS, ["LLM lift", "Games"], cells)
+    return table._replace(note="LLM lift is the progress of pafg-llm less that of pafg.")
 
 
 def head_to_head(summary: Summary, board: str, mechanic: str) -> Table:
-    rows: list[list[str | FormattedEstimate]] = [
-        [row["agent"], row["rival"], *_differences(row), p_value(row["p_holm"]), _verdict(row)]
-        for row in rows_of(summary.head_to_head, board, mechanic)
+    rows: list[Cells] = [
+        [row["agent"], *_duel(row)] for row in rows_of(summary.head_to_head, board, mechanic)
     ]
-    header = ["Agent", "Against", *_DIFFERENCES, "p (Holm)", "Win rates differ?"]
-    return Table(f"Head to head: {board}, {mechanic}", header, rows, 2)
+    return Table(f"Head to head: {board}, {mechanic}", ["Agent", *_DUEL], rows, 2)
 
 
-def across_mechanics(summary: Summary, board: str) -> Table:
-    rows: list[list[str | FormattedEstimate]] = [
-        [row["agent"], row["mechanic"], row["baseline"], *_differences(row)]
-        for row in sorted(rows_of(summary.across_mechanics, board), key=lambda row: row["agent"])
-    ]
-    header = ["Agent", "Mechanic", "Against", *_DIFFERENCES]
-    return Table(f"Across mechanics: {board}", header, rows, 3)
+def all_head_to_head(summary: Summary) -> Table:
+    return _listed(summary, "Head to head", summary.head_to_head, LABELS, _DUEL, _duel, 1)
 
 
-def losses(rows: list[Row]) -> Table:
-    cells: list[list[str | FormattedEstimate]] = [
-        [row["board"], row["mechanic"], row["agent"], f"{row['judged']:,} of {row['lost']:,}"]
-        + [percent(row | {"games": row["judged"]}, key) for key in ("blunder", "forced_guess")]
-        for row in rows
-        if row["judged"]
-    ]
-    header = ["Board", "Mechanic", "Agent", "Losses judged", "Blunder", "Forced guess"]
-    return _without_lone_board(Table("Why games were lost", header, cells, 3))
+def across_mechanics(summary: Summary, board: str | None = None) -> Table:
+    def cells(row: Row) -> Cells:
+        return [row["baseline"], *_differences(row)]
+
+    rows = [row for row in summary.across_mechanics if board in (None, row["board"])]
+    rows.sort(key=lambda row: row["agent"])
+    keys, header = ["board", "agent", "mechanic"], ["Against", *_DIFFERENCES]
+    return _listed(summary, "Across mechanics", rows, keys, header, cells, 1)
+
+
+def losses(rows: list[Row], summary: Summary | None = None) -> Table:
+    """Given the summary, a sweep's values get columns of their own."""
+
+    def cells(row: Row) -> Cells:
+        causes = [percent(row | {"games": row["judged"]}, k) for k in ("blunder", "forced_guess")]
+        return [f"{row['judged']:,} of {row['lost']:,}", *causes]
+
+    judged = [row for row in rows if row["judged"]]
+    header = ["Losses judged", "Blunder", "Forced guess"]
+    return _listed(summary, "Why games were lost", judged, LABELS, header, cells)
+
+
+# What `--table` can name, apart from the losses, which need games to be replayed.
+BY_NAME: dict[str, Callable[[Summary], Table]] = {
+    "results": results,
+    "overview": overview,
+    "overall": overall,
+    "skill_spread": skill_spread,
+    "spread_differences": spread_differences,
+    "llm_lift": llm_lift,
+    "head_to_head": all_head_to_head,
+    "across_mechanics": across_mechanics,
+    "by_run": by_run,
+    "by_replicate": by_replicate,
+    "timing": timing,
+}
 
 
 def every_table(summary: Summary, lost: list[Row]) -> list[Table]:
-    boards = dict.fromkeys(board for board, _ in summary.groups)
+    if Sweeps(summary):
+        boards, duels = [results(summary)], [all_head_to_head(summary)]
+    else:
+        boards = [leaderboard(summary, *group) for group in summary.groups]
+        duels = [head_to_head(summary, *group) for group in summary.groups]
     tables = [
-        *(leaderboard(summary, *group) for group in summary.groups),
+        *boards,
+        overall(summary),
         skill_spread(summary),
+        spread_differences(summary),
         llm_lift(summary),
-        *(head_to_head(summary, *group) for group in summary.groups),
-        *(across_mechanics(summary, board) for board in boards),
-        losses(lost),
+        *duels,
+        across_mechanics(summary),
+        by_run(summary),
+        by_replicate(summary),
+        losses(lost, summary),
     ]
     return [table for table in tables if table.rows]
 
@@ -129,14 +238,32 @@ def p_value(p: float) -> str:
 
 
 _DIFFERENCES = ("Win rate, points", "Progress", "Games")
+_DUEL = ("Against", *_DIFFERENCES, "p (Holm)", "Win rates differ?")
+_SCORES = ("Win rate", "Progress", "Clicks", "Games", "Repeats", "Other outcomes")
 
 
-def _differences(row: Row) -> list[str | FormattedEstimate]:
+def _scores(row: Row) -> Cells:
+    estimates = percent(row, "win_rate"), share(row, "progress")
+    counts = f"{row['games']:,}", str(row.get("replicates") or "")
+    return [*estimates, f"{row['clicks']:.1f}", *counts, other_outcomes(row)]
+
+
+def _duel(row: Row) -> Cells:
+    return [row["rival"], *_differences(row), p_value(row["p_holm"]), _verdict(row)]
+
+
+def _spread_note(summary: Summary) -> str:
+    return f"Skill spread is the best agent's progress less that of {summary.baseline}."
+
+
+def _differences(row: Row) -> Cells:
     gaps = percent(row, "win_difference", "+"), share(row, "progress_difference", "+")
     return [*gaps, _basis(row)]
 
 
 def _basis(row: Row) -> str:
+    if row.get("identical"):
+        return f"{row['games']:,} identical"
     return f"{row['games']:,} {'paired' if row['paired'] else 'unpaired'}"
 
 
@@ -148,19 +275,31 @@ def _verdict(row: Row) -> str:
     return f"undecided: try {row['games_needed']:,} games"
 
 
-def _gap_table(title: str, who: str, key: str, rows: list[Row], sign: str) -> Table:
-    cells: list[list[str | FormattedEstimate]] = [
-        [row["board"], row["mechanic"], row[key], share(row, "value", sign), _basis(row)]
-        for row in rows
-    ]
-    return _without_lone_board(Table(title, ["Board", "Mechanic", who, title, "Games"], cells, 3))
+def _listed(
+    summary: Summary | None,
+    title: str,
+    rows: list[Row],
+    keys: Sequence[str],
+    header: Sequence[str],
+    cells: Callable[[Row], Cells],
+    names: int = 0,
+) -> Table:
+    """Each row's labels under `keys`, then its `cells`, of which the first `names` are names.
 
-
-def _without_lone_board(table: Table) -> Table:
-    if len({row[0] for row in table.rows}) != 1:
-        return table
-    rows = [row[1:] for row in table.rows]
-    return Table(f"{table.title}: {table.rows[0][0]}", table.header[1:], rows, table.names - 1)
+    Swept values get columns of their own, and a board that all rows share moves to the title.
+    """
+    if not rows:
+        return Table(title, [], [], 0)
+    sweeps = Sweeps(summary or Summary([], []))
+    places = [sweeps.place(row, keys) for row in rows]
+    columns = [(key.title(), [p.templates[i] for p in places]) for i, key in enumerate(keys)]
+    if keys[0] == "board" and len(set(columns[0][1])) == 1:
+        title = f"{title}: {columns.pop(0)[1][0]}"
+    swept = dict.fromkeys(name for place in places for name in place.values)
+    columns[:0] = [(name, [str(p.values.get(name, "")) for p in places]) for name in swept]
+    body = [[*(texts[i] for _, texts in columns), *cells(row)] for i, row in enumerate(rows)]
+    heads = [*(name for name, _ in columns), *header]
+    return without_empty_columns(Table(title, heads, body, len(columns) + names))
 
 
 def _duration(row: Row) -> FormattedEstimate:
@@ -173,9 +312,11 @@ def _formatted(
     row: Row, key: str, scale: float, digits: int, sign: str, unit: str
 ) -> FormattedEstimate:
     def text(number: float) -> str:
-        return f"{number * scale:{sign}.{digits}f}"
+        return f"{number * scale:{sign}z.{digits}f}"  # z: never "-0.000"
 
     ends = row["ci" if key == "value" else f"{key}_ci"]
+    if row.get("identical"):
+        return FormattedEstimate("0" + unit, "[0, 0]")
     value = text(row[key])
     if key in ("win_rate", "progress"):  # do not round to exactly 0% or 100%
         step = 10**-digits / scale

@@ -10,14 +10,20 @@ from rich.text import Text
 from mineenv.notices import printable
 from mineenv.report import tables
 from mineenv.report.statistics.summary import Summary
+from mineenv.report.swept import Sweeps
 from mineenv.report.tables import FormattedEstimate, Table
 
 
 def print_summary(summary: Summary) -> None:
     console = Console(width=100_000, highlight=False)  # a narrow window must not cut a number
     boards = dict.fromkeys(board for board, _ in summary.groups)
-    overviews = [_overview(summary, board) for board in boards]
-    for table in [*overviews, tables.skill_spread(summary), tables.llm_lift(summary)]:
+    overviews = (
+        [tables.results(summary)]
+        if Sweeps(summary)
+        else [_overview(summary, board) for board in boards]
+    )
+    comparisons = tables.overall, tables.skill_spread, tables.spread_differences, tables.llm_lift
+    for table in [*overviews, *(compared(summary) for compared in comparisons)]:
         if table.rows:
             console.print(Text(printable(table.title), "bold"))
             console.print(_rich_table(table), "", sep="\n")
@@ -42,6 +48,7 @@ def _overview(summary: Summary, board: str) -> Table:
             row["mechanic"],
             row["agent"],
             "" if is_even else f"{row['games']:,}",
+            str(row.get("replicates") or ""),
             tables.percent(row, "win_rate"),
             tables.share(row, "progress"),
             f"{row['clicks']:.1f}",
@@ -49,7 +56,16 @@ def _overview(summary: Summary, board: str) -> Table:
         ]
         for row in results
     ]
-    header = ["Mechanic", "Agent", "Games", "Win rate", "Progress", "Clicks", "Other outcomes"]
+    header = [
+        "Mechanic",
+        "Agent",
+        "Games",
+        "Repeats",
+        "Win rate",
+        "Progress",
+        "Clicks",
+        "Other outcomes",
+    ]
     games = results[0]["games"]
     title = f"{board}: {games:,} game{'s' * (games != 1)} each" if is_even else board
     return tables.without_empty_columns(Table(title, header, rows, 2))
