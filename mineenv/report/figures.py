@@ -11,14 +11,15 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from mineenv.plugins.specs import split_spec
-from mineenv.report import plots, tables
+from mineenv.report import plots, sweep_figures, tables
+from mineenv.report.lettering import FONT, Fonts, fonts_for
 from mineenv.report.plots import Mark
+from mineenv.report.statistics.sample import Sample
 from mineenv.report.statistics.summary import Row, Summary, ranked
+from mineenv.report.swept import Sweeps
 from mineenv.solver.deduce.knowledge import LEVELS
 
-# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol; all show on dark and light.
-_FIXED = {"random": "#8f8f8f", "pafg": "#0072b2", "pafg-llm": "#e69f00"}
-_PALETTE = ("#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#999933", "#aa4499", "#44aa99", "#cc6677")
+_FEW_GROUPS, _FEW_SAMPLES = 6, 60  # up to here, each board and mechanic has figures of its own
 _LEVELS = list(LEVELS)
 _NO_DATE = {"svg": {"Date": None, "Creator": None, "Format": None, "Type": None}}
 
@@ -27,6 +28,7 @@ class Plot(NamedTuple):
     kind: str
     subject: tuple[str, ...]  # its board, and maybe its mechanic
     figure: Figure
+    fonts: tuple[str, ...] = (FONT,)
 
     @property
     def file_name(self) -> str:
@@ -34,56 +36,82 @@ class Plot(NamedTuple):
 
     def saved(self, file_format: str) -> bytes:
         file = io.BytesIO()
-        style = plots.STYLE | {"svg.hashsalt": self.file_name}
+        style = plots.STYLE | {"svg.hashsalt": self.file_name, "font.family": self.fonts}
         with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
-            if file_format == "svg":  # its text is drawn by the reader's own fonts
-                warnings.filterwarnings("ignore", "Glyph .* missing")
+            # The reader's own fonts draw an SVG's text. For the rest, see `Fonts.missing`.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
             options = {"transparent": file_format == "svg", "metadata": _NO_DATE.get(file_format)}
-            self.figure.savefig(file, format=file_format, dpi=220, **options)  # type: ignore[arg-type]
+            self.figure.savefig(file, format=file_format, dpi=300, **options)  # type: ignore[arg-type]
         return file.getvalue()
 
 
 def agent_colors(summary: Summary) -> dict[str, str]:
-    palette = cycle(_PALETTE)
-    agents = dict.fromkeys(sample.agent for sample in summary.samples)
-    return {agent: _FIXED.get(agent) or next(palette) for agent in agents}
+    return plots.colors_of(sample.agent for sample in summary.samples)
 
 
-def draw_figures(summary: Summary) -> list[Plot]:
-    with matplotlib.rc_context(plots.STYLE):  # type: ignore[arg-type]
-        return list(_figures(summary, agent_colors(summary)))
+def label_fonts(summary: Summary) -> Fonts:
+    return fonts_for("".join(s.board + s.mechanic + s.agent for s in summary.samples))
 
 
-def _figures(summary: Summary, colors: dict[str, str]) -> Iterator[Plot]:
-    for (board, mechanic), group in summary.groups.items():
-        rows = {row["agent"]: row for row in tables.rows_of(summary.results, board, mechanic)}
-        marks = [_win_mark(s.agent, colors[s.agent], rows[s.agent]) for s in ranked(group)]
-        figure = plots.interval_plot(f"Win rate: {board}, {mechanic}", "Win rate, %", marks, 100)
-        yield Plot("win-rate", (board, mechanic), figure)
-        shares = [(s.agent, colors[s.agent], s.histogram) for s in ranked(group)]
-        figure = plots.distribution_plot(f"Progress: {board}, {mechanic}", shares)
-        yield Plot("progress", (board, mechanic), figure)
-    for board in dict.fromkeys(board for board, _ in summary.groups):
-        if spreads := tables.rows_of(summary.skill_spread, board):
-            marks = [_gap_mark(row, row["best_agent"], colors, "") for row in spreads]
-            axis = "Progress of the best agent, less random's"
-            figure = plots.interval_plot(f"Skill spread: {board}", axis, marks, 1)
-            yield Plot("skill-spread", (board,), figure)
-        if lifts := tables.rows_of(summary.llm_lift, board):
-            marks = [_gap_mark(row, row["agent"], colors, "+") for row in lifts]
-            axis = "Progress of pafg-llm, less pafg's"
-            yield Plot(
-                "llm-lift", (board,), plots.interval_plot(f"LLM lift: {board}", axis, marks, None)
-            )
-        for manner, curves in _skill_curves(summary, board).items():
-            figure = plots.curve_plot(f"Skill curve: {board}, {manner}", _LEVELS, curves)
-            yield Plot("skill-curve", (board, manner), figure)
+def draw_figures(summary: Summary, every: bool = False) -> list[Plot]:
+    """A large run has no figures of single boards and mechanics, unless `every` asks for them."""
+    fonts = label_fonts(summary).families
+    with matplotlib.rc_context(plots.STYLE | {"font.family": fonts}):  # type: ignore[arg-type]
+        return [plot._replace(fonts=fonts) for plot in _figures(summary, every)]
+
+
+def _figures(summary: Summary, every: bool) -> Iterator[Plot]:
+    sweeps, colors = Sweeps(summary), agent_colors(summary)
+    for kind, figure in sweep_figures.draw(summary, sweeps):
+        yield Plot(kind, (), figure)
+    groups = {at: group for at, group in summary.groups.items() if not sweeps.covers(*at)}
+    if every or (len(groups) <= _FEW_GROUPS and sum(map(len, groups.values())) <= _FEW_SAMPLES):
+        for group in groups.values():
+            yield from _group_figures(summary, group, colors)
+    if len(groups) > 1 and summary.overall:
+        rows = sorted(summary.overall, key=lambda row: -row["win_rate"])
+        marks = [_win_mark(row["agent"], colors[row["agent"]], row) for row in rows]
+        yield Plot("overall", (), plots.interval_plot("Overall", "Win rate, %", marks, 100))
+    for board in dict.fromkeys(board for board, _ in groups):
+        yield from _board_figures(summary, board, colors)
+
+
+def _group_figures(summary: Summary, group: list[Sample], colors: dict[str, str]) -> Iterator[Plot]:
+    board, mechanic = group[0].board, group[0].mechanic
+    rows = {row["agent"]: row for row in tables.rows_of(summary.results, board, mechanic)}
+    marks = [_win_mark(s.agent, colors[s.agent], rows[s.agent]) for s in ranked(group)]
+    figure = plots.interval_plot(f"Win rate: {board}, {mechanic}", "Win rate, %", marks, 100)
+    yield Plot("win-rate", (board, mechanic), figure)
+    shares = [(s.agent, colors[s.agent], s.histogram) for s in ranked(group)]
+    figure = plots.distribution_plot(f"Progress: {board}, {mechanic}", shares)
+    yield Plot("progress", (board, mechanic), figure)
+
+
+def _board_figures(summary: Summary, board: str, colors: dict[str, str]) -> Iterator[Plot]:
+    if spreads := tables.rows_of(summary.skill_spread, board):
+        marks = [_gap_mark(row, row["best_agent"], colors, "") for row in spreads]
+        axis = "Progress of the best agent, less the baseline's"
+        figure = plots.interval_plot(f"Skill spread: {board}", axis, marks, 1)
+        yield Plot("skill-spread", (board,), figure)
+    if changes := tables.rows_of(summary.spread_differences, board):
+        marks = [_gap_mark(row, row["best_agent"], colors, "+") for row in changes]
+        title = f"Skill spread against {changes[0]['baseline']}: {board}"
+        figure = plots.interval_plot(title, "Difference in skill spread", marks, None)
+        yield Plot("spread-difference", (board,), figure)
+    if lifts := tables.rows_of(summary.llm_lift, board):
+        marks = [_gap_mark(row, row["agent"], colors, "+") for row in lifts]
+        axis = "Progress of pafg-llm, less pafg's"
+        figure = plots.interval_plot(f"LLM lift: {board}", axis, marks, None)
+        yield Plot("llm-lift", (board,), figure)
+    for manner, curves in _skill_curves(summary, board).items():
+        figure = plots.curve_plot(f"Skill curve: {board}, {manner}", _LEVELS, curves)
+        yield Plot("skill-curve", (board, manner), figure)
 
 
 def _skill_curves(summary: Summary, board: str) -> dict[str, dict[str, list[Mark]]]:
     """The ladder agents' win rates, by whether they guess and then by mechanic."""
     specs = {(s.mechanic, s.agent): split_spec(s.spec) for s in summary.samples if s.board == board}
-    colors = dict(zip(dict.fromkeys(mechanic for mechanic, _ in specs), cycle(_PALETTE)))
+    colors = dict(zip(dict.fromkeys(mechanic for mechanic, _ in specs), cycle(plots.PALETTE)))
     curves: dict[str, dict[str, list[Mark]]] = {}
     for row in tables.rows_of(summary.results, board):
         name, options = specs[row["mechanic"], row["agent"]]

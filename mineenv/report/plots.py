@@ -3,7 +3,8 @@
 Names are drawn above their marks, so a long name is not clipped and does not shrink the plot.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,9 @@ STYLE = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.fonttype": "none",
 }
+# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol; all show on dark and light.
+_FIXED = {"random": "#8f8f8f", "pafg": "#0072b2", "pafg-llm": "#e69f00"}
+PALETTE = ("#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#999933", "#aa4499", "#44aa99", "#cc6677")
 WIDTH = 3.3  # inches: fits one column of the IEEE, ACM and AAAI styles
 MARKERS = "osD^v<>PXh"
 _LINE, _MARGIN, _FOOT = 0.14, 0.12, 0.42
@@ -39,6 +43,11 @@ class Mark(NamedTuple):
     text: str
 
 
+def colors_of(names: Iterable[str]) -> dict[str, str]:
+    palette = cycle(PALETTE)
+    return {name: _FIXED.get(name) or next(palette) for name in dict.fromkeys(names)}
+
+
 def interval_plot(title: str, axis: str, marks: Sequence[Mark], top: float | None) -> Figure:
     """A dot and a whisker for each mark. The axis reaches 0, and `top` if that is given."""
     figure, axes, levels = _rows(
@@ -46,7 +55,7 @@ def interval_plot(title: str, axis: str, marks: Sequence[Mark], top: float | Non
     )
     low = min(0.0, *(mark.low for mark in marks))
     high = max(top or 0.0, *(mark.high for mark in marks))
-    slack = (high - low) * 0.025
+    slack = (high - low) * 0.025 or 0.01
     for mark, y in zip(marks, levels, strict=True):
         axes.plot([low, high], [y - 0.1] * 2, color=INK, alpha=0.12, linewidth=0.8)
         axes.plot([mark.low, mark.high], [y - 0.1] * 2, "|-", color=mark.color, linewidth=2, ms=8)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -177,7 +177,7 @@ def _label_steps(axes: Axes, steps: list[Value], inches: float) -> None:
         axes.set_xlim(-0.5, len(steps) - 0.5)
         return
     numbers = [float(step) for step in steps]
-    gaps = [b - a for a, b in zip(numbers, numbers[1:], strict=False)]
+    gaps = [b - a for a, b in pairwise(numbers)]
     if numbers[0] > 0 and gaps and gaps[-1] >= 4 * gaps[0] and numbers[-1] >= 8 * numbers[0]:
         axes.set_xscale("log")  # as for 1, 2, 4, 8 or 10, 100, 1000
         axes.xaxis.set_minor_locator(NullLocator())

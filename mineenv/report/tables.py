@@ -73,11 +73,12 @@ def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
             _formatted(row, "clicks", 1, 1, "", ""),
             _duration(times[row["agent"]]),
             f"{row['games']:,}",
+            str(row.get("replicates") or ""),
             other_outcomes(row),
         ]
-        for row in sorted(results, key=lambda row: (-row["win_rate"], -row["progress"]))
+        for row in sorted(results, key=lambda r: (r["small_run"], -r["win_rate"], -r["progress"]))
     ]
-    header = ["Agent", "Win rate", "Progress", "Clicks", "Time a game", "Games", "Other outcomes"]
+    header = ["Agent", "Win rate", "Progress", "Clicks", "Time a game", *_SCORES[3:]]
     return without_empty_columns(Table(f"{board}, {mechanic}", header, rows, 1))
 
 
@@ -87,14 +88,11 @@ def results(summary: Summary) -> Table:
 
 
 def by_run(summary: Summary) -> Table:
-    def cells(row: Row) -> Cells:
-        return [", ".join(row["runs"]), *_scores(row)]
-
-    return _listed(summary, "Each run apart", summary.by_run, LABELS, ["Run", *_SCORES], cells, 1)
+    return _apart(summary, "Each run apart", summary.by_run, "run")
 
 
 def by_replicate(summary: Summary) -> Table:
-    return _listed(summary, "Each repeat apart", summary.by_replicate, LABELS, _SCORES, _scores)
+    return _apart(summary, "Each repeat apart", summary.by_replicate, "replicate")
 
 
 def timing(summary: Summary) -> Table:
@@ -103,11 +101,8 @@ def timing(summary: Summary) -> Table:
 
 
 def overall(summary: Summary) -> Table:
-    def cells(row: Row) -> Cells:
-        return [percent(row, "win_rate"), share(row, "progress"), f"{row['games']:,}"]
-
     rows = sorted(summary.overall, key=lambda row: (-row["win_rate"], -row["progress"]))
-    table = _listed(summary, "Overall", rows, ["agent"], ["Win rate", "Progress", "Games"], cells)
+    table = _listed(summary, "Overall", rows, ["agent"], _RATES, _rates)
     note = "Each board and mechanic that all these agents played has equal weight."
     return table._replace(note=note)
 
@@ -239,7 +234,19 @@ def p_value(p: float) -> str:
 
 _DIFFERENCES = ("Win rate, points", "Progress", "Games")
 _DUEL = ("Against", *_DIFFERENCES, "p (Holm)", "Win rates differ?")
+_RATES = ("Win rate", "Progress", "Games")
 _SCORES = ("Win rate", "Progress", "Clicks", "Games", "Repeats", "Other outcomes")
+
+
+def _rates(row: Row) -> Cells:
+    return [percent(row, "win_rate"), share(row, "progress"), f"{row['games']:,}"]
+
+
+def _apart(summary: Summary, title: str, rows: list[Row], key: str) -> Table:
+    def cells(row: Row) -> Cells:
+        return [str(row[key]), *_rates(row)]
+
+    return _listed(summary, title, rows, LABELS, [key.title(), *_RATES], cells, 1)
 
 
 def _scores(row: Row) -> Cells:
