@@ -46,6 +46,10 @@ def share(row: Row, key: str, sign: str = "") -> FormattedEstimate:
     return _formatted(row, key, 1, 3 + (row["games"] >= _MANY_GAMES), sign, "")
 
 
+def repeats(row: Row) -> str:
+    return str(row["replicates"]) if row["replicates"] > 1 else ""
+
+
 def other_outcomes(row: Row) -> str:
     return ", ".join(f"{row[name]:,} {name}" for name in _OTHER_OUTCOMES if row[name])
 
@@ -73,7 +77,7 @@ def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
             _formatted(row, "clicks", 1, 1, "", ""),
             _duration(times[row["agent"]]),
             f"{row['games']:,}",
-            str(row.get("replicates") or ""),
+            repeats(row),
             other_outcomes(row),
         ]
         for row in sorted(results, key=lambda r: (r["small_run"], -r["win_rate"], -r["progress"]))
@@ -251,7 +255,7 @@ def _apart(summary: Summary, title: str, rows: list[Row], key: str) -> Table:
 
 def _scores(row: Row) -> Cells:
     estimates = percent(row, "win_rate"), share(row, "progress")
-    counts = f"{row['games']:,}", str(row.get("replicates") or "")
+    counts = f"{row['games']:,}", repeats(row)
     return [*estimates, f"{row['clicks']:.1f}", *counts, other_outcomes(row)]
 
 

@@ -48,7 +48,7 @@ def _overview(summary: Summary, board: str) -> Table:
             row["mechanic"],
             row["agent"],
             "" if is_even else f"{row['games']:,}",
-            str(row.get("replicates") or ""),
+            tables.repeats(row),
             tables.percent(row, "win_rate"),
             tables.share(row, "progress"),
             f"{row['clicks']:.1f}",
