@@ -1,14 +1,14 @@
 """Keeps compiled functions on disk, in place of Numba's own cache.
 
 Numba checks only the file that holds a cached function, so it misses an edit to a callee or a
-constant in another file. Here the folder is named after all sources that compiled code is made
+constant in another file. Here each entry is named after all sources that its code can be made
 from. It does not depend on where they are installed, so copies of one release can share it.
 """
 
 import hashlib
 import os
 import pickle
-import shutil
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -31,16 +31,37 @@ _BESIDE_SOURCE = _PACKAGE / "__pycache__"
 # Compiled code reads constants and named tuples from these, though they compile nothing themselves.
 _DEFINITIONS = ("game/codes.py", "game/tables.py", "solver/casts.py", "solver/guess/settings.py")
 _CHECKSUM_BYTES = 32
+_IMPORT = re.compile(r"^from mineenv\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
 
-def stamped_sources(package: Path) -> list[Path]:
-    files = (file for top in ("game", "solver", "arena") for file in (package / top).rglob("*.py"))
-    compiled = [file for file in files if b"from mineenv.jit import" in file.read_bytes()]
-    return sorted([package / "jit.py", *(package / name for name in _DEFINITIONS), *compiled])
+def stamped_sources(package: Path, source: Path) -> list[Path]:
+    """The source, the compiled modules that it imports, theirs in turn, and the definitions."""
+    found, pending = {source}, [source]
+    while pending:
+        imported = _compiled_imports(package, pending.pop()) - found
+        found |= imported
+        pending += imported
+    return sorted({package / "jit.py", *(package / name for name in _DEFINITIONS), *found}, key=str)
 
 
-def source_stamp(package: Path) -> str:
-    return hashlib.sha256(b"".join(map(Path.read_bytes, stamped_sources(package)))).hexdigest()[:16]
+@cache
+def _compiled_imports(package: Path, source: Path) -> set[Path]:
+    files = []
+    for module, names in _IMPORT.findall(_text(source).decode()):
+        place = module.replace(".", "/")
+        inside = re.findall(r"\w+", names) if (package / place).is_dir() else []
+        files += [package / f"{place}.py", *(package / place / f"{name}.py" for name in inside)]
+    return {file for file in files if b"from mineenv.jit import" in _text(file)}
+
+
+@cache
+def source_stamp(package: Path, source: Path) -> str:
+    return hashlib.sha256(b"".join(map(_text, stamped_sources(package, source)))).hexdigest()[:16]
+
+
+@cache
+def _text(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
 
 
 def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
@@ -53,6 +74,8 @@ class CompileCache(NullCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
+        # Read now, so that an edit made while this process runs cannot mislabel its code.
+        self._stamp = source_stamp(_PACKAGE, Path(function.__code__.co_filename))
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
@@ -68,7 +91,7 @@ class CompileCache(NullCache):
         body = dumps(cres._reduce())
         for folder in _folders():
             with suppress(OSError, MineenvError):
-                _make_folder(folder)
+                self._make_room(folder)
                 path = folder / self._file_name(sig, cres.target_context)
                 return write_atomically(path, hashlib.sha256(body).digest() + body)
         _tell_uncached()
@@ -76,7 +99,14 @@ class CompileCache(NullCache):
     def _file_name(self, sig: Any, target_context: Any) -> str:
         machine = target_context.codegen().magic_tuple()
         key = repr((str(sig), machine, numba.__version__, sys.implementation.cache_tag))
-        return f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+        return f"{self._name}-{self._stamp}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+
+    def _make_room(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        if folder.parent == _BESIDE_SOURCE:  # the other places may serve other installations too
+            for entry in folder.glob(f"{self._name}-*"):
+                if self._stamp not in entry.name:
+                    entry.unlink(missing_ok=True)
 
 
 @cache
@@ -84,15 +114,9 @@ def _folders() -> list[Path]:
     """Each is read, and the first that can be is written."""
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     parents = [Path(chosen)] if chosen else []
-    name = f"numba-{source_stamp(_PACKAGE)}"
-    return [parent / name for parent in [*parents, _BESIDE_SOURCE, user_cache_path("mineenv")]]
-
-
-def _make_folder(folder: Path) -> None:
-    if folder.parent == _BESIDE_SOURCE:  # the other places may serve other installations too
-        for stale in set(_BESIDE_SOURCE.glob("numba-*")) - {folder}:
-            shutil.rmtree(stale, ignore_errors=True)
-    folder.mkdir(parents=True, exist_ok=True)
+    return [
+        parent / "compiled" for parent in [*parents, _BESIDE_SOURCE, user_cache_path("mineenv")]
+    ]
 
 
 @cache
