@@ -15,8 +15,8 @@ import numpy as np
 
 from mineenv import HIDDEN, Rules
 from mineenv.arena.arena import Arena
-from mineenv.game.seeding import stream_key
 from mineenv.game.codes import LOST, WON
+from mineenv.game.seeding import stream_key
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import Block, Sample
 from mineenv.report.statistics.summary import Summary
@@ -104,7 +104,7 @@ def trained(pools, run, chances, rng):
 
 
 def repeat_coverage(pools, repeats, spread, games, trials, rng):
-    """A repeat's chance is 0.6, give or take `spread`, half of which is its own on each mechanic."""
+    """A repeat's chance is 0.6, give or take `spread`, half of it apart on each mechanic."""
     gaps = [0.6 * (solver - random).mean() for random, solver in pools.values()]
     means = [random.mean() + gap for (random, _), gap in zip(pools.values(), gaps, strict=True)]
     random, solver = pools["vanilla"]
