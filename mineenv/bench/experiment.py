@@ -153,7 +153,7 @@ def _swept(
                 resolved = resolve(one)._replace(values=one.values, template=one.template)
             except InputError as error:
                 for name in entry.names:
-                    if name not in sweeps and f"{{{name}}}" in str(error):
+                    if name not in sweeps:
                         raise InputError(
                             f"{error} No sweep fills {{{name}}}. Add --sweep {name}=VALUES."
                         ) from None
