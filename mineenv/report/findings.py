@@ -1,65 +1,282 @@
-"""What a summary shows, in plain sentences."""
+"""What a summary shows, in plain sentences. A large run gets no more of them than a small one."""
 
+from collections import Counter
+from collections.abc import Iterator
+
+from mineenv.plugins.specs import split_spec
 from mineenv.report import tables
+from mineenv.report.introduction import BUILT_IN_AGENTS, listed, plural
 from mineenv.report.statistics.summary import Row, Summary
+
+FEW = 4  # up to this many of a kind get a sentence each
+_SMALL = 0.1  # an agent with less than this share of another's games is not ranked
+
+Setting = tuple[str, str]  # a board and a mechanic
 
 
 def findings(summary: Summary) -> list[str]:
-    found = [_leader(summary, *group) for group in summary.groups]
-    for board in dict.fromkeys(board for board, _ in summary.groups):
-        if spreads := tables.rows_of(summary.skill_spread, board):
-            found.append(_spread(board, spreads))
-    found += map(_lift, summary.llm_lift)
-    found += [
-        f"{row['agent']} did not finish every game on {row['board']} {row['mechanic']}: "
+    results, pairs = by_setting(summary.results), by_setting(summary.head_to_head)
+    ranks = {setting: _ranking(rows) for setting, rows in results.items()}
+    found = _capped(list(_trends(summary)), "curves are in the tables")
+    if len(ranks) <= FEW:
+        found += [_leader(summary, ranks[each], pairs.get(each, [])) for each in ranks]
+    else:
+        found.append(_leaders(ranks, pairs))
+    found += _overall(summary)
+    found += _capped(list(_own_agents(summary, ranks)), "agents are in the tables")
+    small = [row for each, rows in results.items() for row in rows if row not in ranks[each]]
+    found += _capped([_small(summary, row) for row in small], "results have too few games to rank")
+    found += _spreads(summary) + _spread_differences(summary)
+    found += _identical(summary) + _no_model(summary)
+    lifts = [_lift(summary, row) for row in summary.llm_lift if not row["identical"]]
+    found += _capped(lifts, "lifts are in the tables")
+    failures = [
+        f"{row['agent']} did not finish every game on {_where(summary, row)}: "
         f"{tables.counted(row['counts'])}. Those games count against it."
         for row in summary.failures
     ]
+    return found + _capped(failures, "results include games that went wrong")
+
+
+def by_setting(rows: list[Row]) -> dict[Setting, list[Row]]:
+    found: dict[Setting, list[Row]] = {}
+    for row in rows:
+        found.setdefault((row["board"], row["mechanic"]), []).append(row)
     return found
 
 
-def _leader(summary: Summary, board: str, mechanic: str) -> str:
-    results = tables.rows_of(summary.results, board, mechanic)
-    best = max(results, key=lambda row: (row["win_rate"], row["progress"]))
-    where = f"On {board} {mechanic}"
+def _capped(sentences: list[str], rest: str) -> list[str]:
+    if len(sentences) <= FEW + 1:
+        return sentences
+    return [*sentences[:FEW], f"{len(sentences) - FEW:,} more {rest}."]
+
+
+def _where(summary: Summary, row: Row) -> str:
+    has_one_board = len({board for board, _ in summary.groups}) == 1
+    return str(row["mechanic"]) if has_one_board else f"{row['board']} {row['mechanic']}"
+
+
+def _won(row: Row) -> str:
+    return f"{tables.percent(row, 'win_rate')} of {plural(row['games'], 'game')}"
+
+
+def _ranking(rows: list[Row]) -> list[Row]:
+    enough = _SMALL * max(row["games"] for row in rows)
+    kept = [row for row in rows if row["games"] >= enough]
+    return sorted(kept, key=lambda row: (-row["win_rate"], -row["progress"]))
+
+
+def _runner_up(ranks: list[Row], pairs: list[Row]) -> Row | None:
+    """The leader against the next agent that played differently."""
+    own = {row["rival"]: row for row in pairs if row["agent"] == ranks[0]["agent"]}
+    rows = (own[row["agent"]] for row in ranks[1:] if row["agent"] in own)
+    return next((row for row in rows if not row["identical"]), None)
+
+
+def _leader(summary: Summary, ranks: list[Row], pairs: list[Row]) -> str:
+    best, pair = ranks[0], _runner_up(ranks, pairs)
+    where = f"On {_where(summary, best)}"
     if not best["wins"]:
-        progress = tables.share(best, "progress").value
-        return f"{where}, no game was won; {best['agent']} got furthest, with progress {progress}."
-    rate = tables.percent(best, "win_rate").value
-    opening = f"{where}, {best['agent']} won {rate} of {best['games']:,} games"
-    comparisons = tables.rows_of(summary.head_to_head, board, mechanic)
-    if not comparisons:
+        opening = (
+            f"{where}, {best['agent']} won none of {plural(best['games'], 'game')}"
+            f"{' but got furthest' * bool(pair)}, with progress {tables.share(best, 'progress')}"
+        )
+        if pair is None:
+            return f"{opening}."
+        gap = tables.share(pair, "progress_difference", "+")
+        doubt = " That could be chance." * _holds_zero(pair["progress_difference_ci"])
+        return f"{opening}, {gap} against {pair['rival']}.{doubt}"
+    opening = f"{where}, {best['agent']} won {_won(best)}"
+    if pair is None:
         return f"{opening}."
-    comparison = comparisons[0]  # the first two of the ranking
-    points = abs(comparison["win_difference"]) * 100
-    gap = f"{points:.{1 if points >= 1 else 2}f} points"
-    side = "ahead of" if comparison["win_difference"] > 0 else "behind, on the games they share,"
-    if comparison["decided"]:
-        return f"{opening}, {gap} {side} {comparison['rival']}: too much to be chance."
-    if comparison["games_needed"] is None:
-        return f"{opening}, level with {comparison['rival']}."
+    rival = next(row for row in ranks if row["agent"] == pair["rival"])
+    basis = ""
+    if not pair["paired"]:
+        basis = " on other games"
+    elif pair["games"] < max(best["games"], rival["games"]):
+        basis = f" on the {plural(pair['games'], 'game')} that they share"
+    points = tables.percent(pair, "win_difference", "+")
+    opening += f", and {rival['agent']} {tables.percent(rival, 'win_rate')}"
+    opening += f" of {rival['games']:,}" * (rival["games"] != best["games"])
+    opening += f". The difference{basis}, {points} points,"
+    if pair["decided"]:
+        return f"{opening} is too much to be chance."
+    if pair["games_needed"] is None:
+        return f"{opening} leaves them level."
+    return f"{opening} could be chance; about {pair['games_needed']:,} games would decide it."
+
+
+def _leaders(ranks: dict[Setting, list[Row]], pairs: dict[Setting, list[Row]]) -> str:
+    firsts = Counter(rows[0]["agent"] for rows in ranks.values())
+    gaps = [_runner_up(rows, pairs.get(setting, [])) for setting, rows in ranks.items()]
+    decided = sum(bool(gap and gap["decided"]) for gap in gaps)
+    names = listed(f"{agent} in {count}" for agent, count in firsts.most_common())
+    if not any(gaps):
+        return f"In none of {len(ranks)} pairings of board and mechanic did two agents differ."
     return (
-        f"{opening}, {gap} {side} {comparison['rival']}. That could be chance; about "
-        f"{comparison['games_needed']:,} games would decide it."
+        f"Of {len(ranks)} pairings of board and mechanic, first place, alone or tied, went to "
+        f"{names}. The lead in win rate is too much to be chance in {decided or 'none'} of them."
     )
 
 
-def _spread(board: str, rows: list[Row]) -> str:
+def _overall(summary: Summary) -> list[str]:
+    if len(summary.groups) <= FEW or not summary.overall:
+        return []
+    best = _ranking(summary.overall)[0]
+    return [
+        f"With equal weight on each of {best['series']} pairings of board and mechanic, "
+        f"{best['agent']} has the highest win rate: {_won(best)}."
+    ]
+
+
+def _trends(summary: Summary) -> Iterator[str]:
+    """The two ends of each curve over one numeric sweep."""
+    templates = {(s.board, s.mechanic, s.agent): s.templates for s in summary.samples}
+    curves: dict[tuple[str, ...], list[Row]] = {}
+    for row in summary.results:
+        template = templates[row["board"], row["mechanic"], row["agent"]]
+        if template and [isinstance(value, str) for value in row["sweep"].values()] == [False]:
+            curves.setdefault((*row["sweep"], *template), []).append(row)
+    for (name, board, mechanic, agent), rows in curves.items():
+        first, *_, last = sorted(rows * 2, key=lambda row: row["sweep"][name])
+        if first is not last and agent != summary.baseline:
+            yield (
+                f"On {board} {mechanic}, {agent} won {_won(first)} at {name} = "
+                f"{first['sweep'][name]}, and {_won(last)} at {name} = {last['sweep'][name]}."
+            )
+
+
+def _own_agents(summary: Summary, ranks: dict[Setting, list[Row]]) -> Iterator[str]:
+    """The agents that users wrote are the ones that they look for, wherever those rank."""
+    own = (s.agent for s in summary.samples if split_spec(s.spec)[0] not in BUILT_IN_AGENTS)
+    for agent in dict.fromkeys(own):
+        places = [
+            (row, 1 + sum(_score(other) > _score(row) for other in rows), len(rows))
+            for rows in ranks.values()
+            for row in rows
+            if row["agent"] == agent and len(rows) > 1
+        ]
+        if len(places) > FEW:
+            low, *_, high = sorted(place for _, place, _ in places)
+            extent = f"{low}" if low == high else f"from {low} to {high}"
+            rates = [f" Overall it won {_won(r)}." for r in summary.overall if r["agent"] == agent]
+            yield f"{agent} ranks {extent} over {len(places)} pairings.{''.join(rates)}"
+        elif any(place > 1 for _, place, _ in places) or (places and len(ranks) > FEW):
+            each = "; ".join(
+                f"{place} of {count} on {_where(summary, row)}, where it won {_won(row)} with "
+                f"progress {tables.share(row, 'progress')}"
+                for row, place, count in places
+            )
+            yield f"{agent} ranks {each}."
+
+
+def _score(row: Row) -> tuple[float, float]:
+    return row["win_rate"], row["progress"]
+
+
+def _small(summary: Summary, row: Row) -> str:
+    return (
+        f"{row['agent']} won {_won(row)} on {_where(summary, row)}: too few games to rank it "
+        "beside the others."
+    )
+
+
+def _spreads(summary: Summary) -> list[str]:
     def described(row: Row) -> str:
-        return f"{tables.share(row, 'value').value} on {row['mechanic']}"
+        basis = f"{row['best_agent']}, {plural(row['games'], 'game')}"
+        return f"{tables.share(row, 'value')} on {_where(summary, row)} ({basis})"
 
+    if not (rows := summary.skill_spread):
+        return []
     lowest, *_, highest = sorted(rows * 2, key=lambda row: row["value"])
-    extent = (
-        f"is {described(lowest)}"
-        if len(rows) == 1
-        else f"runs from {described(lowest)} to {described(highest)}"
+    extent = f"runs from {described(lowest)} to" if len(rows) > 1 else "is"
+    doubtful = sum(_holds_zero(row["ci"]) for row in rows)
+    doubt = (
+        f" In {doubtful} of {len(rows)} it could be chance."
+        if len(rows) > 1
+        else " That could be chance."
     )
-    return f"Skill spread, how much further the best agent gets than luck, {extent} ({board})."
+    return [
+        f"Skill spread, how much further the best agent gets than {summary.baseline}, {extent} "
+        f"{described(highest)}.{doubt * bool(doubtful)}"
+    ]
 
 
-def _lift(row: Row) -> str:
-    where, lift = f"on {row['board']} {row['mechanic']}", tables.share(row, "value", "+")
-    if row["ci"][0] <= 0 <= row["ci"][1]:
+def _spread_differences(summary: Summary) -> list[str]:
+    rows = summary.spread_differences
+    if len(rows) <= 2:
+        return [_spread_difference(summary, row, "") for row in rows]
+    lowest, *_, highest = sorted(rows, key=lambda row: row["value"])
+    return [
+        _spread_difference(summary, row, f", the {extreme} of {len(rows)} differences")
+        for row, extreme in ((highest, "highest"), (lowest, "lowest"))
+    ]
+
+
+def _spread_difference(summary: Summary, row: Row, aside: str) -> str:
+    opening = (
+        f"On {_where(summary, row)} the spread differs from {row['baseline']}'s by "
+        f"{tables.share(row, 'value', '+')}{aside}."
+    )
+    if _holds_zero(row["ci"]):
+        return f"{opening} That could be chance."
+    rose = row["value"] > 0
+    best, luck = (
+        not _holds_zero(row[f"{part}_ci"]) and (row[part] > 0) == rose
+        for part in ("from_best", "from_random")
+    )
+    from_best, from_luck = (tables.share(row, part, "+") for part in ("from_best", "from_random"))
+    parts = f"{from_luck} comes from {summary.baseline}, and {from_best} from the best agent"
+    # The best agent's part must be small too: a wide interval alone does not show that it is nil.
+    if luck and not best and row["from_best"] / row["value"] < 0.1:
+        cause = "rose only because {} did worse" if rose else "fell only because {} did better"
+        return f"{opening} It {cause.format(summary.baseline)}: {parts}."
+    return f"{opening} Of that, {parts}."
+
+
+def _identical(summary: Summary) -> list[str]:
+    places: dict[tuple[str, ...], list[str]] = {}
+    for pairs in by_setting(summary.head_to_head).values():
+        twins: dict[str, list[str]] = {}
+        seen: set[str] = set()
+        for row in pairs:
+            if row["identical"] and row["agent"] not in seen:
+                twins.setdefault(row["agent"], [row["agent"]]).append(row["rival"])
+                seen.add(row["rival"])
+        for agents in twins.values():
+            places.setdefault(tuple(agents), []).append(_where(summary, pairs[0]))
+    sentences = [
+        f"{listed(agents)} played identical games on {listed(where)}, so nothing there tells "
+        "them apart."
+        for agents, where in places.items()
+    ]
+    if len(sentences) <= 2:
+        return sentences
+    return [sentences[0], f"{len(sentences) - 1} more sets of agents played identical games."]
+
+
+def _no_model(summary: Summary) -> list[str]:
+    adapted = [s for s in summary.samples if split_spec(s.spec)[0] == "pafg-llm"]
+    unasked = [s for s in adapted if "model" not in split_spec(s.spec)[1]]
+    found = []
+    if bundled := [s.agent for s in unasked if s.prepared.get("bundled")]:
+        found.append(
+            f"No language model was called for {listed(bundled)}: it ran example code that comes "
+            "with mineenv, so its results measure no model."
+        )
+    if replayed := [s.agent for s in unasked if not s.prepared.get("bundled")]:
+        found.append(f"No language model was called for {listed(replayed)}: it ran stored code.")
+    return found
+
+
+def _lift(summary: Summary, row: Row) -> str:
+    where = f"on {_where(summary, row)}"
+    lift = f"{tables.share(row, 'value', '+')} in progress, over {plural(row['games'], 'game')}"
+    if _holds_zero(row["ci"]):
         return f"{row['agent']} shows no clear lift over pafg {where}: {lift}."
     verb = "gets further than" if row["value"] > 0 else "gets less far than"
     return f"{row['agent']} {verb} pafg {where}: a lift of {lift}."
+
+
+def _holds_zero(interval: list[float]) -> bool:
+    return interval[0] <= 0 <= interval[1]

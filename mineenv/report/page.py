@@ -1,15 +1,30 @@
 """The HTML report: one file that needs nothing else."""
 
+import copy
 import re
+from itertools import pairwise
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from mineenv.report import plots, tables
+from mineenv.notices import shell_command
+from mineenv.report import introduction, plots, tables
 from mineenv.report.figures import Plot, agent_colors, draw_figures
-from mineenv.report.findings import findings
-from mineenv.report.replays.losses import SAMPLE
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.findings import FEW, Setting, by_setting, findings
+from mineenv.report.statistics.summary import Row, Summary, ranked
+
+_ALL_PAIRS = 600  # past this many, the page compares only neighbours in each ranking
+_OVERVIEW_COLUMNS = 20  # as many as fit a printed page
+_REPLAYED_SERIES = 40
+
+
+class Overview(NamedTuple):
+    """Win rates, with a row for each agent and a column for each board and mechanic."""
+
+    title: str
+    columns: dict[Setting, str]
+    rows: dict[str, list[Row | None]]
 
 
 def as_html(summary: Summary, losses: list[Row]) -> str:
@@ -22,25 +37,74 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
     )
     environment.tests["estimate"] = lambda cell: isinstance(cell, tables.FormattedEstimate)
     environment.filters.update(svg=_inline, breakable=_breakable)
-    firsts = [(sample, sample.sources[0].series) for sample in summary.samples]
+    is_sweep = any(row["sweep"] for row in summary.results)
+    judged = [row for row in losses if row["judged"]]
     return environment.get_template("report.html").render(
         summary=summary,
+        introduction=introduction,
         findings=findings(summary),
         tables=tables,
+        is_sweep=is_sweep,
+        is_large=len(summary.groups) > FEW,
+        overviews=_overviews(summary) if len(summary.groups) > FEW else [],
+        compared=_with_fewer_pairs(summary),
         boards=list(dict.fromkeys(board for board, _ in summary.groups)),
         colors=agent_colors(summary),
         plots=draw_figures(summary),
         losses=losses,
-        loss_sample=SAMPLE,
-        mechanics={sample.mechanic: series.mechanic_description for sample, series in firsts},
-        agents={sample.agent: sample.spec for sample in summary.samples},
-        prepared=[sample for sample in summary.samples if sample.prepared],
+        replayed=judged[:: -(-len(judged) // _REPLAYED_SERIES) or 1],
+        browse=[shell_command(["mineenv", "play", "--run", str(r.folder)]) for r in summary.runs],
+        prepared=_distinct_preparations(summary),
     )
+
+
+def _overviews(summary: Summary) -> list[Overview]:
+    cells = {(row["board"], row["mechanic"], row["agent"]): row for row in summary.results}
+    rates = {row["agent"]: row["win_rate"] for row in summary.overall}
+    agents = dict.fromkeys(row["agent"] for row in summary.results)
+    order = sorted(agents, key=lambda agent: -rates.get(agent, -1))
+    boards, mechanics = (dict.fromkeys(names) for names in zip(*summary.groups, strict=True))
+    # The longer of the two lists runs across, and the shorter gives one table each.
+    across = 0 if len(boards) > len(mechanics) else 1
+    found = []
+    for title in boards if across else mechanics:
+        settings = [each for each in summary.groups if each[1 - across] == title]
+        for start in range(0, len(settings), _OVERVIEW_COLUMNS):
+            columns = {each: each[across] for each in settings[start : start + _OVERVIEW_COLUMNS]}
+            rows = {agent: [cells.get((*each, agent)) for each in columns] for agent in order}
+            found.append(Overview(title, columns, {a: row for a, row in rows.items() if any(row)}))
+    return found
+
+
+def _with_fewer_pairs(summary: Summary) -> Summary:
+    if len(summary.head_to_head) <= _ALL_PAIRS:
+        return summary
+    fewer = copy.copy(summary)
+    fewer.head_to_head = []
+    for setting, rows in by_setting(summary.head_to_head).items():
+        kept = set(map(frozenset, pairwise(s.agent for s in ranked(summary.groups[setting]))))
+        fewer.head_to_head += [row for row in rows if {row["agent"], row["rival"]} in kept]
+    return fewer
+
+
+def _distinct_preparations(summary: Summary) -> list[tuple[str, Row]]:
+    """What agents prepared. Code that served many boards is shown once."""
+    found: dict[str, tuple[str, list[str], Row]] = {}
+    for sample in summary.samples:
+        hidden = ("log", "usage", "kind", "format", "written_for")
+        shown = {k: v for k, v in sample.prepared.items() if k not in hidden and v is not None}
+        if shown:
+            entry = found.setdefault(repr((sample.agent, shown)), (sample.agent, [], shown))
+            entry[1].append(f"{sample.board} {sample.mechanic}")
+    return [
+        (f"What {agent} used on {introduction.listed(where)}", shown)
+        for agent, where, shown in found.values()
+    ]
 
 
 def _breakable(text: str) -> Markup:
     """Lets a long spec wrap between its options, and not in the middle of a word."""
-    return Markup("<wbr>").join(re.split(r"(?<=[:,])(?=[A-Za-z])", text))
+    return Markup("<wbr>").join(re.split(r"(?<=[:,])(?=[A-Za-z])|(?<=\w{24})(?=\w)", text))
 
 
 def _inline(plot: Plot) -> Markup:

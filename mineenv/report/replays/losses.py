@@ -15,37 +15,60 @@ from mineenv.solver.explain.judge import Judge, Verdict, why_not_judged
 
 SAMPLE = 200  # an agent's first losses; fewer on boards past 1,000 cells
 _SAMPLE_CELLS = 200_000
+_REPORT_LOSSES = 20_000  # shared equally, so that a report of many series stays quick
 _EXAMPLES = 2
 _KEYS = {Verdict.BLUNDER: "blunder", Verdict.FORCED_GUESS: "forced_guess"}
 
 
 def judge_losses(summary: Summary) -> list[Row]:
-    return [_row(sample) for sample in summary.samples if sample.outcomes["lost"]]
+    losers = [sample for sample in summary.samples if sample.outcomes["lost"]]
+    count = max(1, min(SAMPLE, _REPORT_LOSSES // max(1, len(losers))))
+    known_rules: dict[tuple[str, str], Rules] = {}
+    return [_row(sample, count, known_rules) for sample in losers]
 
 
-def _row(sample: Sample) -> Row:
-    verdicts: dict[int, Verdict] = {}
-    source = sample.sources[0]
+def _row(sample: Sample, count: int, known_rules: dict[tuple[str, str], Rules]) -> Row:
+    verdicts: dict[tuple[Source, int], Verdict] = {}
+    setting = sample.board, sample.mechanic
     try:
-        why_not = "replaying it would run a user's code" * replay.names_users_code(source)
+        is_users = any(map(replay.names_users_code, sample.sources))
+        why_not = "replaying it would run a user's code" * is_users
         if not why_not:
-            rules = replay.stored_rules(source)
+            if setting not in known_rules:
+                known_rules[setting] = replay.stored_rules(sample.sources[0])
+            rules = known_rules[setting]
             why_not = why_not_judged(rules)
-        for source in [] if why_not else sample.sources:
-            if games := _first_losses(source, min(SAMPLE, _SAMPLE_CELLS // rules.cells)):
-                verdicts = _last_move_verdicts(source, rules, games)
-                why_not = "" if verdicts else "counting ran past its work budget"
-                break
+        if not why_not:
+            chosen = _sampled_losses(sample, min(count, _SAMPLE_CELLS // rules.cells))
+            for source, games in chosen.items():
+                judged = _last_move_verdicts(source, rules, games)
+                verdicts |= {(source, game): verdict for game, verdict in judged.items()}
+            why_not = "counting ran past its work budget" * bool(chosen and not verdicts)
     except InputError as error:
-        why_not = str(error).rstrip(".")
+        verdicts, why_not = {}, str(error).rstrip(".")
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
     row |= {"lost": sample.outcomes["lost"], "judged": len(verdicts), "not_judged": why_not}
     for cause, kind in _KEYS.items():
         found = [game for game, verdict in verdicts.items() if verdict is cause]
         share = stats.wilson(len(found), len(verdicts)) if verdicts else (None, None, None)
         row |= {kind: share[0], f"{kind}_ci": list(share[1:])}
-        row[f"{kind}_replays"] = [_command(source, game) for game in found[:_EXAMPLES]]
+        examples = found if len(found) <= _EXAMPLES else [found[0], found[-1]]
+        row[f"{kind}_replays"] = [_command(*game) for game in examples]
     return row
+
+
+def _sampled_losses(sample: Sample, count: int) -> dict[Source, dict[int, list[int]]]:
+    """The losses with the lowest game numbers over all runs. A game stored twice counts once."""
+    found: dict[tuple[object, ...], tuple[int, Source, list[int]]] = {}
+    for source in sample.sources:
+        deal = source.run.manifest.seed, source.run.manifest.layouts, source.series.agent_spec
+        for game, moves in _first_losses(source, count).items():
+            repeat = deal if source.run.manifest.replicates else deal[:2]
+            found.setdefault((*repeat, game), (game, source, moves))
+    chosen: dict[Source, dict[int, list[int]]] = {}
+    for game, source, moves in sorted(found.values(), key=lambda loss: loss[0])[:count]:
+        chosen.setdefault(source, {})[game] = moves
+    return chosen
 
 
 def _first_losses(source: Source, count: int) -> dict[int, list[int]]:
