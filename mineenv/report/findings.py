@@ -9,7 +9,6 @@ from mineenv.report.introduction import BUILT_IN_AGENTS, listed, plural
 from mineenv.report.statistics.summary import Row, Summary
 
 FEW = 4  # up to this many of a kind get a sentence each
-_SMALL = 0.1  # an agent with less than this share of another's games is not ranked
 
 Setting = tuple[str, str]  # a board and a mechanic
 
@@ -24,7 +23,7 @@ def findings(summary: Summary) -> list[str]:
         found.append(_leaders(ranks, pairs))
     found += _overall(summary)
     found += _capped(list(_own_agents(summary, ranks)), "agents are in the tables")
-    small = [row for each, rows in results.items() for row in rows if row not in ranks[each]]
+    small = [row for row in summary.results if row["small_run"]]
     found += _capped([_small(summary, row) for row in small], "results have too few games to rank")
     found += _spreads(summary) + _spread_differences(summary)
     found += _identical(summary) + _no_model(summary)
@@ -61,8 +60,7 @@ def _won(row: Row) -> str:
 
 
 def _ranking(rows: list[Row]) -> list[Row]:
-    enough = _SMALL * max(row["games"] for row in rows)
-    kept = [row for row in rows if row["games"] >= enough]
+    kept = [row for row in rows if not row["small_run"]]
     return sorted(kept, key=lambda row: (-row["win_rate"], -row["progress"]))
 
 
@@ -122,7 +120,7 @@ def _leaders(ranks: dict[Setting, list[Row]], pairs: dict[Setting, list[Row]]) -
 def _overall(summary: Summary) -> list[str]:
     if len(summary.groups) <= FEW or not summary.overall:
         return []
-    best = _ranking(summary.overall)[0]
+    best = max(summary.overall, key=_score)
     return [
         f"With equal weight on each of {best['series']} pairings of board and mechanic, "
         f"{best['agent']} has the highest win rate: {_won(best)}."
@@ -176,8 +174,8 @@ def _score(row: Row) -> tuple[float, float]:
 
 def _small(summary: Summary, row: Row) -> str:
     return (
-        f"{row['agent']} won {_won(row)} on {_where(summary, row)}: too few games to rank it "
-        "beside the others."
+        f"{row['agent']} won {_won(row)} on {_where(summary, row)}, in {listed(row['runs'])}: "
+        "too few games to rank it beside the others."
     )
 
 

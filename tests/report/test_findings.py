@@ -1,0 +1,84 @@
+import re
+import shlex
+from pathlib import Path
+
+from mineenv.report.findings import findings
+from mineenv.report.replays.losses import judge_losses
+from mineenv.report.statistics.summary import Summary
+from support.commands import play
+
+OWN_AGENT = '''
+import mineenv
+
+class Top(mineenv.Agent):
+    """Opens the first <hidden> cell."""
+
+    def act(self, observation):
+        return int((observation == mineenv.HIDDEN).argmax())
+'''
+
+
+def said(*runs):
+    return "\n".join(findings(Summary.of_runs(runs)))
+
+
+def test_the_default_report_does_not_mislead_a_stranger(cli):
+    play(games=200, out="run")
+    found = said("run")
+    assert "No language model was called for pafg-llm" in found
+    assert "pafg and pafg-llm played identical games on vanilla" in found
+    assert "rose only because random did worse" in found
+    top = cli("report", "run", "--format", "html").out.split('id="leaderboards"')[0]
+    for words in ("1,200 games of Minesweeper", "16 by 16 cells with 40 mines", "A fixed solver"):
+        assert words in top
+    assert "As vanilla, except: A click on a zero" in top and "LLM lift</dt>" in top
+
+
+def test_a_spread_that_the_best_agent_moved_is_not_put_down_to_random(cli):
+    play(["random", "pafg"], ["vanilla", "vanilla:clues=parity"], "beginner", games=100, out="run")
+    assert "the spread differs" in said("run") and "only because" not in said("run")
+
+
+def test_a_small_run_is_mentioned_and_does_not_lead(cli):
+    play(["random", "ladder:level=trivial"], "vanilla", "beginner", games=300, out="large")
+    assert set(play("pafg", "vanilla", "beginner", games=3, out="small")["outcome"]) == {"won"}
+    assert findings(Summary.of_runs(["large", "small"]))[0] == said("large").splitlines()[0]
+    assert re.search(r"pafg won .* of 3 games .* small: too few", said("large", "small"))
+
+
+def test_a_difference_on_shared_games_says_so(cli):
+    play(["random", "pafg"], "vanilla", "beginner", games=40, out="a")
+    play("pafg", "vanilla", "beginner", games=20, seed=1, out="b")
+    assert re.search("of 60 games.* on the 40 games that they share", said("a", "b"))
+
+
+def test_a_lead_without_wins_may_be_chance(cli):
+    play(["random", "pafg"], "vanilla", "9x9/45", games=3, first_click="any", out="run")
+    assert re.search(r"won none of 3 games .* That could be chance\.", said("run"))
+
+
+def test_the_users_agent_is_found_and_described_wherever_it_ranks(cli):
+    Path("top.py").write_text(OWN_AGENT)
+    play(["pafg", "ladder", "top.py:Top"], "vanilla", "beginner", games=20, out="run")
+    assert "Top ranks 3 of 3 on vanilla" in said("run")
+    assert "Opens the first &lt;hidden&gt; cell." in cli("report", "run", "--format", "html").out
+
+
+def test_losses_come_from_every_run_and_count_once(cli):
+    lost = 0
+    for name, seed in (("a", 0), ("b", 1), ("again", 1)):
+        games = play("random", "vanilla", "beginner", games=20, seed=seed, out=name)
+        lost += (games["outcome"] == "lost").sum() * (name != "again")
+    (row,) = judge_losses(Summary.of_runs(["a", "b", "again"]))
+    assert row["judged"] == row["lost"] == lost
+    for command in row["blunder_replays"]:
+        assert "hits a mine" in cli(*shlex.split(command)[1:]).out
+    assert "mineenv play --run b" in cli("report", "a", "b", "--format", "html").out
+
+
+def test_a_sweep_gets_its_curve_first_and_few_sentences(cli):
+    play(["random", "pafg"], "vanilla", "8x8/{n}", sweep={"n": range(5, 13)}, games=10, out="run")
+    assert re.search(r"pafg won .* at n = 5, and .* at n = 12\.", said("run"))
+    assert len(said("run").splitlines()) <= 6
+    html = cli("report", "run", "--format", "html").out
+    assert html.index('aria-label="sweep') < html.index("<table") and html.count("<table") < 8
