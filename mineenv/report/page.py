@@ -48,7 +48,6 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         is_large=len(summary.groups) > FEW,
         overviews=_overviews(summary) if len(summary.groups) > FEW else [],
         compared=_with_fewer_pairs(summary),
-        boards=list(dict.fromkeys(board for board, _ in summary.groups)),
         colors=agent_colors(summary),
         plots=draw_figures(summary),
         losses=losses,
