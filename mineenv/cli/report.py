@@ -115,7 +115,9 @@ def _one_table(summary: "Summary", kind: str, name: str) -> str:
             return formats.as_csv(rows)
         table = tables.losses(rows, summary)
     elif kind == "csv":
-        return formats.as_csv(getattr(summary, name))
+        if not (rows := getattr(summary, name)):
+            tell(f"These runs give no rows for {name}.")
+        return formats.as_csv(rows)
     else:
         table = tables.BY_NAME[name](summary)
     if not table.rows:

@@ -56,7 +56,9 @@ def label_fonts(summary: Summary) -> Fonts:
 def draw_figures(summary: Summary, every: bool = False) -> list[Plot]:
     """A large run has no figures of single boards and mechanics, unless `every` asks for them."""
     fonts = label_fonts(summary).families
-    with matplotlib.rc_context(plots.STYLE | {"font.family": fonts}):  # type: ignore[arg-type]
+    weight = "bold" if len(fonts) == 1 else "normal"  # the further fonts may have no bold
+    style = plots.STYLE | {"font.family": fonts, "figure.titleweight": weight}
+    with matplotlib.rc_context(style):  # type: ignore[arg-type]
         return [plot._replace(fonts=fonts) for plot in _figures(summary, every)]
 
 

@@ -52,7 +52,9 @@ def wrapped(text: str, inches: float) -> str:
 
 
 def _lacking(family: str, chars: set[str]) -> set[str]:
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+    font = font_manager.get_font(
+        font_manager.findfont(font_manager.FontProperties(family=[family]))
+    )
     return {char for char in chars if not font.get_char_index(ord(char))}
 
 
@@ -62,7 +64,7 @@ def _width(char: str) -> float:
         return SIZE / 72
 
     def measured(text: str) -> float:
-        font = font_manager.FontProperties([FONT], size=SIZE)
+        font = font_manager.FontProperties(family=[FONT], size=SIZE)
         return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
     return (measured(f"|{char}|") - measured("||")) / 72  # alone, only its ink is measured

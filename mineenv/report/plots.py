@@ -123,6 +123,6 @@ def _empty_figure(title: str, height: float, foot: float, left: float) -> tuple[
     heading = wrapped(title, _INSIDE * 0.86)  # bold letters are wider
     whole = (heading.count("\n") + 1) * _LINE + 0.14 + height + foot
     figure = Figure((WIDTH, whole))
-    figure.text(_MARGIN / WIDTH, 1 - 0.06 / whole, heading, va="top", weight="bold")
+    figure.suptitle(heading, x=_MARGIN / WIDTH, y=1 - 0.06 / whole, ha="left", size="medium")
     box = left / WIDTH, foot / whole, 1 - (left + _MARGIN) / WIDTH, height / whole
     return figure, figure.add_axes(box)

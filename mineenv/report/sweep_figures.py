@@ -56,7 +56,7 @@ def draw(summary: Summary, sweeps: Sweeps) -> Iterator[tuple[str, Figure]]:
         "win-rate": ("Win rate, %", points(summary.results, "win_rate", scale=100)),
         "progress": ("Progress", points(summary.results, "progress")),
         "skill-spread": ("Skill spread", points(summary.skill_spread, "value", "")),
-        "spread-difference": (f"Skill spread less that of {against}", differences),
+        "spread-difference": (f"Skill spread less {against}'s", differences),
         "llm-lift": ("LLM lift", points(summary.llm_lift, "value")),
     }
     for kind, (axis, found) in measures.items():
@@ -98,17 +98,28 @@ def sweep_plot(axis: str, points: list[Point]) -> Figure:
         axes.set_title(wrapped(title, width / columns - 0.4), size="medium")
         axes.grid(axis="y")
         if index + columns >= len(panels):
-            axes.set_xlabel(x)
+            axes.set_xlabel(_axis_name(x, {line[0] for line in lines}))
     for unused in grid[len(panels) :]:
         unused.remove()
-    figure.supylabel(wrapped(axis, height - key_height - 0.3), size="medium")
+    if rows == 1:
+        grid[0].set_ylabel(wrapped(axis, height - key_height - 0.6))
+    else:
+        figure.supylabel(wrapped(axis, height - key_height - 0.3), size="medium")
     if shared:
-        figure.suptitle(wrapped(shared, width * 0.8), size="medium", weight="bold")
+        figure.suptitle(wrapped(shared, width * 0.8), size="medium")
     if labels:
         handles = [Line2D([], [], **style) for style in styles.values()]
         where = "outside lower center"
         figure.legend(handles, labels, loc=where, ncols=key_columns, frameon=False, columnspacing=1)
     return figure
+
+
+def _axis_name(name: str, boards: set[str]) -> str:
+    """Says what the sweep stands for, where the boards show it."""
+    mines = {board.rpartition("/")[2] for board in boards if f"{{{name}}}" in board}
+    if mines == {f"{{{name}}}"}:
+        return "Mines" if name == "mines" else f"Mines, {name}"
+    return f"Density {name}, %" if mines == {f"{{{name}}}%"} else name
 
 
 def _panels(
@@ -139,11 +150,15 @@ def _styles(lines: list[tuple[str, ...]]) -> dict[tuple[str, ...], dict]:
     for line in lines:
         agent, place = agents.index(line[-1]), places.index(line[:-1])
         by_place = plots.PALETTE[place % len(plots.PALETTE)]
+        dash = (place if len(places) > 1 else agent) % len(_DASHES)
         styles[line] = {
             "color": colors[line[-1]] if len(agents) > 1 else by_place,
             "marker": plots.MARKERS[(agent + place * len(agents)) % len(plots.MARKERS)],
-            "linestyle": _DASHES[(place if len(places) > 1 else agent) % len(_DASHES)],
-            "markersize": 3,
+            "linestyle": _DASHES[dash],
+            # Curves often coincide, so the later markers are open and leave the first in sight.
+            "markersize": 5 if dash else 3,
+            "fillstyle": "none" if dash else "full",
+            "markeredgewidth": 0.7,
             "linewidth": 1.1,
         }
     return styles
@@ -164,7 +179,7 @@ def _draw_line(axes: Axes, points: list[Point], x: str, steps: list[Value], styl
         axes.fill_between(across, lows, highs, color=style["color"], alpha=0.2, linewidth=0)
     else:  # nothing lies between two words, so nothing joins them
         axes.vlines(across, lows, highs, style["color"])
-        style = style | {"linestyle": "", "markersize": 4}
+        style = style | {"linestyle": "", "markersize": style["markersize"] + 1}
     axes.plot(across, [point.value for point in points], **style)
 
 

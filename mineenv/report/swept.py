@@ -33,9 +33,16 @@ class Sweeps:
         return bool(self._parts)
 
     def place(self, row: Row, keys: Sequence[str] = LABELS) -> Place:
-        parts = [self._parts.get((key, row[key]), (row[key], ())) for key in keys]
-        values = {name: value for _, used in parts for name, value in used}
-        return Place(tuple(template for template, _ in parts), values)
+        templates: list[str] = []
+        values: dict[str, Value] = {}
+        for key in reversed(keys):
+            template, used = self._parts.get((key, row[key]), (row[key], ()))
+            # Two runs may use one name for different things, and a row has room for one value.
+            if any(values.get(name, value) != value for name, value in used):
+                template, used = row[key], ()
+            templates.insert(0, template)
+            values = dict(used) | values
+        return Place(tuple(templates), values)
 
     def covers(self, board: str, mechanic: str) -> bool:
         """Whether this board and mechanic are one step of a sweep."""

@@ -35,7 +35,9 @@ def test_spread_differences_and_overall_scores_treat_a_game_as_the_unit(run):
     assert [row["value"], row["from_best"], row["from_random"]] == pytest.approx(
         [(best - luck).mean(), best.mean(), -luck.mean()]
     )
-    assert (row["high"] - row["low"]) / 2 == pytest.approx(reach(best - luck), rel=0.15)
+    # The pseudo-game widens Student's interval, but by less than pairing narrows it.
+    unpaired = sum(reach(table[a][m]) ** 2 for a, m in table if a != "pafg-llm") ** 0.5
+    assert reach(best - luck) < (row["high"] - row["low"]) / 2 < 0.9 * unpaired
     row = mineenv.summarize(folder, by="agent").set_index("agent").loc["random"]
     each = table["random"].mean(axis=1)
     assert (row["progress"], row["games"], row["series"]) == pytest.approx((each.mean(), 1200, 2))

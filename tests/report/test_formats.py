@@ -109,7 +109,7 @@ def test_rounding_never_claims_that_every_game_was_won():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda text: text.replace('"format": 1', '"format": 2', 1), "Upgrade mineenv"),
+        (lambda text: text.replace('"format": ', '"format": 9', 1), "Upgrade mineenv"),
         (lambda text: text[:200], "damaged at line"),
         (lambda text: text.replace('"rows": 9', '"rows": "x"'), "damaged at series.0.rows"),
         (lambda text: "[]", "damaged"),

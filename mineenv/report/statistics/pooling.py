@@ -45,7 +45,8 @@ def pool_runs(given: Sequence[StoredRun | Loaded]) -> tuple[list[Sample], list[s
     known = [part.identity if isinstance(part, Loaded) else identity_of(part) for part in parts]
     samples: dict[tuple[str, str, str], Sample] = {}
     repeats: Counter[str] = Counter()
-    for labels, identity, part in zip(distinct_labels(known, notes), known, parts, strict=True):
+    names = distinct_labels(known, notes)
+    for labels, identity, part in zip(names, known, parts, strict=True):
         cells = 1 if isinstance(part, Loaded) else part.series.safe_cells
         sample = samples.setdefault(labels, Sample(*labels, identity.spec, cells))
         if identity.sweep and not sample.sweep:
@@ -55,6 +56,7 @@ def pool_runs(given: Sequence[StoredRun | Loaded]) -> tuple[list[Sample], list[s
             _add_loaded(sample, part, repeats)
         else:
             _add_stored(sample, part, identity, repeats)
+    _share_sweeps(samples, list(zip(names, known, strict=True)))
     if repeats["games"]:
         notes.append(f"{repeats['games']:,} games are stored more than once, and count once.")
     if repeats["unlike"]:
@@ -62,6 +64,26 @@ def pool_runs(given: Sequence[StoredRun | Loaded]) -> tuple[list[Sample], list[s
     if len({run.manifest.timeout for run in runs}) > 1:
         notes.append("These runs were played with different timeouts.")
     return list(samples.values()), notes + _notes_on_scripts(samples.values())
+
+
+def _share_sweeps(
+    samples: dict[tuple[str, str, str], Sample], series: list[tuple[tuple[str, str, str], Identity]]
+) -> None:
+    """What one run swept has its values in every run's rows, so that none drops out of a curve."""
+    places: dict[tuple[int, str], tuple[str, dict[str, Any]]] = {}
+    for labels, identity in series:
+        for i, template in enumerate(identity.templates or ()):
+            values = {k: v for k, v in identity.sweep.items() if f"{{{k}}}" in template}
+            if values and identity.replicates not in values:
+                places.setdefault((i, labels[i]), (template, values))
+    for labels, sample in samples.items():
+        for i, label in enumerate(labels):
+            template, values = places.get((i, label), (label, {}))
+            own = list(sample.templates or labels)
+            is_swept = any(f"{{{name}}}" in own[i] for name in sample.sweep)
+            if values and not is_swept and sample.sweep | values == values | sample.sweep:
+                own[i] = template
+                sample.sweep, sample.templates = sample.sweep | values, (own[0], own[1], own[2])
 
 
 def _notes_on(run: StoredRun) -> list[str]:

@@ -1,5 +1,6 @@
 """Makes the repeats of an agent, such as its training seeds, into one sample."""
 
+import re
 from collections import Counter
 from functools import reduce
 
@@ -11,6 +12,10 @@ from mineenv.report.statistics.sample import Sample
 
 def join_repeats(samples: list[Sample], notes: list[str]) -> list[Sample]:
     names = _agent_names([sample for sample in samples if sample.replicate])
+    taken = {sample.agent for sample in samples if not sample.replicate}
+    for sample, name in names.items():
+        if (short := _unnumbered(name, sample)) not in taken:
+            names[sample] = short
     groups: dict[tuple[str, str, str] | Sample, list[Sample]] = {}
     for each in samples:
         key = (each.board, each.mechanic, names[each]) if each.replicate else each
@@ -48,6 +53,12 @@ def _template(sample: Sample) -> str:
     return label
 
 
+def _unnumbered(label: str, sample: Sample) -> str:
+    """`Net` for `Net (s={s})`: the sweep added that to tell apart what is now joined."""
+    added = re.escape(f"{sample.replicate}={{{sample.replicate}}}")
+    return re.sub(rf" \({added}\)|(?<= \(){added}, |, {added}(?=[,)])", "", label)
+
+
 def _other_values(sample: Sample) -> dict[str, int | float | str]:
     return {name: value for name, value in sample.sweep.items() if name != sample.replicate}
 
@@ -70,7 +81,8 @@ def _joined(labels: tuple[str, str, str], repeats: list[Sample]) -> Sample:
         usage=usage,
         failure=next((each.failure for each in repeats if each.failure), None),
         sweep=_other_values(first),
-        templates=first.templates,
+        templates=first.templates
+        and (*first.templates[:2], _unnumbered(first.templates[2], first)),
         description=first.description,
         repeats=repeats,
     )

@@ -86,7 +86,8 @@ class Spreads:
 
 
 def _called(name: str, samples: list[Sample]) -> list[Sample]:
-    return [sample for sample in samples if name in (sample.agent, sample.spec)]
+    """One repeat's spec does not name the mean of them all."""
+    return [s for s in samples if name == s.agent or {each.spec for each in s.members} == {name}]
 
 
 def _difference(gap: Pair, rivals: list[Pair], first: Pair, first_rivals: list[Pair]) -> Row:
