@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
-from typing import NamedTuple
+from typing import Any, Final, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -109,7 +109,7 @@ def sweep_plot(axis: str, points: list[Point]) -> Figure:
         figure.suptitle(wrapped(shared, width * 0.8), size="medium")
     if labels:
         handles = [Line2D([], [], **style) for style in styles.values()]
-        where = "outside lower center"
+        where: Final = "outside lower center"
         figure.legend(handles, labels, loc=where, ncols=key_columns, frameon=False, columnspacing=1)
     return figure
 
@@ -168,7 +168,7 @@ def _draw_line(axes: Axes, points: list[Point], x: str, steps: list[Value], styl
     if not points:
         return
     if x not in points[0].at:  # played once, so it is level
-        axes.axhline(points[0].value, **style | {"marker": ""})
+        axes.axhline(points[0].value, **dict[str, Any](style, marker=""))
         axes.axhspan(points[0].low, points[0].high, color=style["color"], alpha=0.2, linewidth=0)
         return
     points = sorted(points, key=lambda point: steps.index(point.at[x]))
@@ -187,7 +187,8 @@ def _label_steps(axes: Axes, steps: list[Value], inches: float) -> None:
     texts = [str(step) for step in steps]
     is_crowded = len(steps) * (max(map(text_width, texts)) + 0.05) > inches
     if not _are_numbers(steps):
-        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+        slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+        slant = slant if is_crowded else {}
         axes.set_xticks(range(len(steps)), [wrapped(text, 1) for text in texts], **slant)
         axes.set_xlim(-0.5, len(steps) - 0.5)
         return
