@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mineenv.plugins.specs import split_spec
 from mineenv.report import tables
 from mineenv.report.introduction import BUILT_IN_AGENTS, listed, plural
+from mineenv.report.statistics.sample import well_played
 from mineenv.report.statistics.summary import Row, Summary
 
 FEW = 4  # up to this many of a kind get a sentence each
@@ -14,18 +15,22 @@ Setting = tuple[str, str]  # a board and a mechanic
 
 
 def findings(summary: Summary) -> list[str]:
-    results, pairs = by_setting(summary.results), by_setting(summary.head_to_head)
+    pairs = by_setting(summary.head_to_head)
+    results = by_setting(_without_small_runs(summary, summary.results))
     ranks = {setting: _ranking(rows) for setting, rows in results.items()}
     found = _capped(list(_trends(summary)), "curves are in the tables")
     if len(ranks) <= FEW:
         found += [_leader(summary, ranks[each], pairs.get(each, [])) for each in ranks]
     else:
-        found.append(_leaders(ranks, pairs))
-    found += _overall(summary)
+        found += _leaders(ranks, pairs) + _overall(summary)
     found += _capped(list(_own_agents(summary, ranks)), "agents are in the tables")
-    small = [row for row in summary.results if row["small_run"]]
-    found += _capped([_small(summary, row) for row in small], "results have too few games to rank")
-    found += _spreads(summary) + _spread_differences(summary)
+    small = [
+        _small(summary, row)
+        for row in summary.results
+        if row["small_run"] or (row["board"], row["mechanic"]) not in ranks
+    ]
+    found += _capped(small, "results have too few games to rank")
+    found += _pooled(summary) + _spreads(summary) + _spread_differences(summary)
     found += _identical(summary) + _no_model(summary)
     lifts = [_lift(summary, row) for row in summary.llm_lift if not row["identical"]]
     found += _capped(lifts, "lifts are in the tables")
@@ -37,11 +42,29 @@ def findings(summary: Summary) -> list[str]:
     return found + _capped(failures, "results include games that went wrong")
 
 
+def cautions(summary: Summary) -> list[str]:
+    """The findings without which the tables alone would mislead."""
+    rows = summary.spread_differences
+    found = []
+    if moved := [_where(summary, row) for row in rows if _is_from_baseline_alone(row)]:
+        found.append(
+            f"On {listed(moved)} the skill spread differs only because {summary.baseline}'s "
+            "progress does."
+        )
+    return found + _identical(summary) + _no_model(summary)
+
+
 def by_setting(rows: list[Row]) -> dict[Setting, list[Row]]:
     found: dict[Setting, list[Row]] = {}
     for row in rows:
         found.setdefault((row["board"], row["mechanic"]), []).append(row)
     return found
+
+
+def _without_small_runs(summary: Summary, rows: list[Row]) -> list[Row]:
+    """Leaves out the boards and mechanics that only a small run played."""
+    large = {(sample.board, sample.mechanic) for sample in well_played(summary.samples)}
+    return [row for row in rows if (row["board"], row["mechanic"]) in large]
 
 
 def _capped(sentences: list[str], rest: str) -> list[str]:
@@ -56,7 +79,8 @@ def _where(summary: Summary, row: Row) -> str:
 
 
 def _won(row: Row) -> str:
-    return f"{tables.percent(row, 'win_rate')} of {plural(row['games'], 'game')}"
+    repeats = f" over {row['replicates']} repeats" * (row["replicates"] > 1)
+    return f"{tables.percent(row, 'win_rate')} of {plural(row['games'], 'game')}{repeats}"
 
 
 def _ranking(rows: list[Row]) -> list[Row]:
@@ -75,63 +99,85 @@ def _leader(summary: Summary, ranks: list[Row], pairs: list[Row]) -> str:
     best, pair = ranks[0], _runner_up(ranks, pairs)
     where = f"On {_where(summary, best)}"
     if not best["wins"]:
+        is_ahead = pair is not None and pair["progress_difference"] > 0
         opening = (
             f"{where}, {best['agent']} won none of {plural(best['games'], 'game')}"
-            f"{' but got furthest' * bool(pair)}, with progress {tables.share(best, 'progress')}"
+            f"{' but got furthest' * is_ahead}, with progress {tables.share(best, 'progress')}"
         )
         if pair is None:
             return f"{opening}."
-        gap = tables.share(pair, "progress_difference", "+")
+        gap = f"{tables.share(pair, 'progress_difference', '+')} against {pair['rival']}"
         doubt = " That could be chance." * _holds_zero(pair["progress_difference_ci"])
-        return f"{opening}, {gap} against {pair['rival']}.{doubt}"
+        return f"{opening}, {gap}{_basis(pair)}.{doubt}"
     opening = f"{where}, {best['agent']} won {_won(best)}"
     if pair is None:
         return f"{opening}."
     rival = next(row for row in ranks if row["agent"] == pair["rival"])
-    basis = ""
-    if not pair["paired"]:
-        basis = " on other games"
-    elif pair["games"] < max(best["games"], rival["games"]):
-        basis = f" on the {plural(pair['games'], 'game')} that they share"
     points = tables.percent(pair, "win_difference", "+")
     opening += f", and {rival['agent']} {tables.percent(rival, 'win_rate')}"
     opening += f" of {rival['games']:,}" * (rival["games"] != best["games"])
-    opening += f". The difference{basis}, {points} points,"
+    opening += f". The difference{_basis(pair)}, {points} points,"
     if pair["decided"]:
         return f"{opening} is too much to be chance."
-    if pair["games_needed"] is None:
-        return f"{opening} leaves them level."
-    return f"{opening} could be chance; about {pair['games_needed']:,} games would decide it."
+    doubt = "could be chance"
+    if len(pairs) > 1 and not _holds_zero(pair["win_difference_ci"]):
+        doubt += f" among {len(pairs):,} comparisons"
+    if pair["games_needed"] is not None:
+        return f"{opening} {doubt}; about {pair['games_needed']:,} games would decide it."
+    return f"{opening} {doubt}." if pair["win_difference"] else f"{opening} leaves them level."
 
 
-def _leaders(ranks: dict[Setting, list[Row]], pairs: dict[Setting, list[Row]]) -> str:
-    firsts = Counter(rows[0]["agent"] for rows in ranks.values())
-    gaps = [_runner_up(rows, pairs.get(setting, [])) for setting, rows in ranks.items()]
-    decided = sum(bool(gap and gap["decided"]) for gap in gaps)
-    names = listed(f"{agent} in {count}" for agent, count in firsts.most_common())
-    if not any(gaps):
-        return f"In none of {len(ranks)} pairings of board and mechanic did two agents differ."
-    return (
-        f"Of {len(ranks)} pairings of board and mechanic, first place, alone or tied, went to "
-        f"{names}. The lead in win rate is too much to be chance in {decided or 'none'} of them."
+def _basis(pair: Row) -> str:
+    """Said when a difference is not simply one figure of the leaderboard less another."""
+    if not pair["paired"]:
+        return " on other games"
+    return f" on the {plural(pair['games'], 'game')} that they share" * pair["shared_only"]
+
+
+def _leaders(ranks: dict[Setting, list[Row]], pairs: dict[Setting, list[Row]]) -> list[str]:
+    contests = {setting: rows for setting, rows in ranks.items() if len(rows) > 1}
+    won = {setting: rows for setting, rows in contests.items() if rows[0]["wins"]}
+    if not contests:
+        return []
+    opening = f"Of {plural(len(contests), 'pairing')} of board and mechanic,"
+    if not won:
+        return [f"{opening} none had a win."]
+    firsts = Counter(
+        row["agent"]
+        for rows in won.values()
+        for row in rows
+        if row["win_rate"] == rows[0]["win_rate"]
     )
+    places = [f"{agent} in {count}" for agent, count in firsts.most_common()]
+    if len(places) > FEW:
+        places[FEW - 1 :] = [f"{len(places) - FEW + 1} other agents"]
+    gaps = [_runner_up(rows, pairs[setting]) for setting, rows in won.items()]
+    decided = sum(bool(gap and gap["decided"]) for gap in gaps)
+    return [
+        f"{opening} the highest win rate, alone or tied, went to {listed(places)}."
+        + f" Nobody won in {len(contests) - len(won)}." * (len(won) < len(contests))
+        + " The lead over the next agent that played differently is too much to be chance in "
+        f"{decided or 'none'}."
+    ]
 
 
 def _overall(summary: Summary) -> list[str]:
-    if len(summary.groups) <= FEW or not summary.overall:
+    if not summary.overall:
         return []
-    best = max(summary.overall, key=_score)
-    return [
-        f"With equal weight on each of {best['series']} pairings of board and mechanic, "
-        f"{best['agent']} has the highest win rate: {_won(best)}."
-    ]
+    best, *others = sorted(summary.overall, key=_score, reverse=True)
+    opening = f"With equal weight on each of {best['series']} pairings of board and mechanic"
+    if not best["win_rate"]:
+        progress = tables.share(best, "progress")
+        return [f"{opening}, {best['agent']} won no game, with progress {progress}."]
+    then = [f" Next is {row['agent']}, with {tables.percent(row, 'win_rate')}." for row in others]
+    return [f"{opening}, {best['agent']} won {_won(best)}.{''.join(then[:1])}"]
 
 
 def _trends(summary: Summary) -> Iterator[str]:
     """The two ends of each curve over one numeric sweep."""
     templates = {(s.board, s.mechanic, s.agent): s.templates for s in summary.samples}
     curves: dict[tuple[str, ...], list[Row]] = {}
-    for row in summary.results:
+    for row in _without_small_runs(summary, summary.results):
         template = templates[row["board"], row["mechanic"], row["agent"]]
         if template and [isinstance(value, str) for value in row["sweep"].values()] == [False]:
             curves.setdefault((*row["sweep"], *template), []).append(row)
@@ -147,7 +193,9 @@ def _trends(summary: Summary) -> Iterator[str]:
 def _own_agents(summary: Summary, ranks: dict[Setting, list[Row]]) -> Iterator[str]:
     """The agents that users wrote are the ones that they look for, wherever those rank."""
     own = (s.agent for s in summary.samples if split_spec(s.spec)[0] not in BUILT_IN_AGENTS)
-    for agent in dict.fromkeys(own):
+    leaders = [rows[0] for rows in ranks.values()]
+    order = {row["agent"]: place for place, row in enumerate(summary.overall)}
+    for agent in sorted(dict.fromkeys(own), key=lambda agent: order.get(agent, len(order))):
         places = [
             (row, 1 + sum(_score(other) > _score(row) for other in rows), len(rows))
             for rows in ranks.values()
@@ -159,7 +207,7 @@ def _own_agents(summary: Summary, ranks: dict[Setting, list[Row]]) -> Iterator[s
             extent = f"{low}" if low == high else f"from {low} to {high}"
             rates = [f" Overall it won {_won(r)}." for r in summary.overall if r["agent"] == agent]
             yield f"{agent} ranks {extent} over {len(places)} pairings.{''.join(rates)}"
-        elif any(place > 1 for _, place, _ in places) or (places and len(ranks) > FEW):
+        elif places and (len(ranks) > FEW or any(row not in leaders for row, _, _ in places)):
             each = "; ".join(
                 f"{place} of {count} on {_where(summary, row)}, where it won {_won(row)} with "
                 f"progress {tables.share(row, 'progress')}"
@@ -179,12 +227,31 @@ def _small(summary: Summary, row: Row) -> str:
     )
 
 
+def _pooled(summary: Summary) -> list[str]:
+    """The pooled result whose runs disagree most."""
+    pools: dict[tuple[str, str, str], list[Row]] = {}
+    for row in summary.by_run:
+        if row["replicates"] == 1:
+            pools.setdefault((row["board"], row["mechanic"], row["agent"]), []).append(row)
+    ends = [sorted(rows, key=_score) for rows in pools.values()]
+    if not ends:
+        return []
+    low, *_, high = max(ends, key=lambda rows: rows[-1]["win_rate"] - rows[0]["win_rate"])
+    if low["win_rate"] == high["win_rate"]:
+        return []
+    return [
+        f"Results pool several runs. They differ most for {low['agent']} on "
+        f"{_where(summary, low)}: it won {_won(low)} in {low['run']}, and {_won(high)} in "
+        f"{high['run']}."
+    ]
+
+
 def _spreads(summary: Summary) -> list[str]:
     def described(row: Row) -> str:
         basis = f"{row['best_agent']}, {plural(row['games'], 'game')}"
         return f"{tables.share(row, 'value')} on {_where(summary, row)} ({basis})"
 
-    if not (rows := summary.skill_spread):
+    if not (rows := _without_small_runs(summary, summary.skill_spread)):
         return []
     lowest, *_, highest = sorted(rows * 2, key=lambda row: row["value"])
     extent = f"runs from {described(lowest)} to" if len(rows) > 1 else "is"
@@ -201,7 +268,7 @@ def _spreads(summary: Summary) -> list[str]:
 
 
 def _spread_differences(summary: Summary) -> list[str]:
-    rows = summary.spread_differences
+    rows = _without_small_runs(summary, summary.spread_differences)
     if len(rows) <= 2:
         return [_spread_difference(summary, row, "") for row in rows]
     lowest, *_, highest = sorted(rows, key=lambda row: row["value"])
@@ -214,22 +281,27 @@ def _spread_differences(summary: Summary) -> list[str]:
 def _spread_difference(summary: Summary, row: Row, aside: str) -> str:
     opening = (
         f"On {_where(summary, row)} the spread differs from {row['baseline']}'s by "
-        f"{tables.share(row, 'value', '+')}{aside}."
+        f"{tables.share(row, 'value', '+')} over {plural(row['games'], 'game')}{aside}."
     )
     if _holds_zero(row["ci"]):
         return f"{opening} That could be chance."
-    rose = row["value"] > 0
-    best, luck = (
-        not _holds_zero(row[f"{part}_ci"]) and (row[part] > 0) == rose
-        for part in ("from_best", "from_random")
-    )
     from_best, from_luck = (tables.share(row, part, "+") for part in ("from_best", "from_random"))
     parts = f"{from_luck} comes from {summary.baseline}, and {from_best} from the best agent"
+    if not _is_from_baseline_alone(row):
+        return f"{opening} Of that, {parts}."
+    verb, how = ("rose", "worse") if row["value"] > 0 else ("fell", "better")
+    return f"{opening} It {verb} only because {summary.baseline} did {how}: {parts}."
+
+
+def _is_from_baseline_alone(row: Row) -> bool:
+    if _holds_zero(row["ci"]):
+        return False
+    best, baseline = (
+        not _holds_zero(row[f"{part}_ci"]) and (row[part] > 0) == (row["value"] > 0)
+        for part in ("from_best", "from_random")
+    )
     # The best agent's part must be small too: a wide interval alone does not show that it is nil.
-    if luck and not best and row["from_best"] / row["value"] < 0.1:
-        cause = "rose only because {} did worse" if rose else "fell only because {} did better"
-        return f"{opening} It {cause.format(summary.baseline)}: {parts}."
-    return f"{opening} Of that, {parts}."
+    return baseline and not best and row["from_best"] / row["value"] < 0.1
 
 
 def _identical(summary: Summary) -> list[str]:
@@ -237,12 +309,18 @@ def _identical(summary: Summary) -> list[str]:
     for pairs in by_setting(summary.head_to_head).values():
         twins: dict[str, list[str]] = {}
         seen: set[str] = set()
+        shared: dict[str, int] = {}
         for row in pairs:
             if row["identical"] and row["agent"] not in seen:
                 twins.setdefault(row["agent"], [row["agent"]]).append(row["rival"])
                 seen.add(row["rival"])
-        for agents in twins.values():
-            places.setdefault(tuple(agents), []).append(_where(summary, pairs[0]))
+                if row["shared_only"]:
+                    shared[row["agent"]] = min(row["games"], shared.get(row["agent"], row["games"]))
+        for first, agents in twins.items():
+            where = _where(summary, pairs[0])
+            if first in shared:
+                where += f" (the {plural(shared[first], 'game')} that they share)"
+            places.setdefault(tuple(agents), []).append(where)
     sentences = [
         f"{listed(agents)} played identical games on {listed(where)}, so nothing there tells "
         "them apart."

@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from mineenv.report.findings import findings
+from mineenv.report.introduction import glossary, introduction
 from mineenv.report.statistics.summary import Row, Summary
 from mineenv.report.tables import FormattedEstimate, Table, counted, every_table
 
@@ -49,8 +50,13 @@ def as_markdown(summary: Summary, losses: list[Row]) -> str:
         "{agent} on {board} {mechanic} used {0}.".format(counted(row["counts"]), **row)
         for row in summary.usage
     ]
-    parts = ["# mineenv report", "\n".join(f"- {_escaped(line)}" for line in sentences)]
-    parts += ["Brackets hold 95% intervals.", *map(_markdown_table, every_table(summary, losses))]
+    parts = ["# mineenv report", f"{_escaped(introduction(summary))} Brackets hold 95% intervals."]
+    parts.append("\n".join(f"- {_escaped(line)}" for line in sentences))
+    parts.append("## What the names mean")
+    for title, entries in glossary(summary).items():
+        items = (f"- **{_escaped(name)}**: {_escaped(words)}" for name, words in entries.items())
+        parts += [f"### {title}", "\n".join(items)]
+    parts += map(_markdown_table, every_table(summary, losses))
     parts.append("## How to reproduce it")
     for run in summary.provenance:
         versions = ", ".join(f"{k} {v}" for k, v in run["invocations"][-1]["versions"].items())

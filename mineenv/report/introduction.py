@@ -1,9 +1,9 @@
 """What a report must tell a reader who has never heard of mineenv."""
 
+import math
 from collections.abc import Iterable
 
 from mineenv.plugins.specs import split_spec
-from mineenv.report.statistics.sample import Sample
 from mineenv.report.statistics.summary import Summary
 
 # Kept here because a report imports no agent, and runs of format 1 store no descriptions.
@@ -24,14 +24,12 @@ _NAMES_LISTED = 4
 def introduction(summary: Summary) -> str:
     agents = dict.fromkeys(sample.agent for sample in summary.samples)
     mechanics = dict.fromkeys(mechanic for _, mechanic in summary.groups)
-    sizes = list(dict.fromkeys(map(_size, summary.samples)))
-    boards = f"boards of {listed(sizes)}" if len(sizes) <= 2 else plural(len(sizes), "board")
     games = sum(row["games"] for row in summary.results)
     return (
         f"{plural(len(agents), 'agent')} played {plural(games, 'game')} of Minesweeper on "
-        f"{boards}, under {plural(len(mechanics), 'mechanic')}. An agent is a program that plays, "
-        "and a mechanic is a version of the rules. A game is won by opening every cell that holds "
-        "no mine; the numbers in open cells are the clues."
+        f"{_boards(summary)}, under {plural(len(mechanics), 'mechanic')}. An agent is a program "
+        "that plays, and a mechanic is a version of the rules. A game is won by opening every cell "
+        "that holds no mine; the numbers in open cells are the clues."
     )
 
 
@@ -56,22 +54,33 @@ def agent_descriptions(summary: Summary) -> dict[str, str]:
 
 
 def mechanic_descriptions(summary: Summary) -> dict[str, str]:
-    """The first in full, and the others by what sets them apart from it."""
-    rules = {
-        sample.mechanic: sample.sources[0].series.mechanic_description.splitlines()
-        for sample in summary.samples
-    }
-    (first, usual), *others = rules.items()
-    described = {first: "The classic rules. " * (first == "vanilla") + " ".join(usual)}
-    for name, lines in others:
-        own = [line for line in lines if line not in usual]
-        is_variant = 0 < len(own) < len(lines) and len(lines) >= len(usual)
-        described[name] = " ".join([f"As {first}, except:", *own] if is_variant else lines)
+    """Beside vanilla, the others are described by what sets them apart from it."""
+    series = {sample.mechanic: sample.sources[0].series for sample in summary.samples}
+    rules = {name: each.mechanic_description.splitlines() for name, each in series.items()}
+    # Only vanilla has no rule that another mechanic could simply lack.
+    plain = next((name for name, each in series.items() if each.mechanic_spec == "vanilla"), None)
+    if plain is None:
+        return {name: " ".join(lines) for name, lines in rules.items()}
+    described = {plain: " ".join(["The classic rules.", *rules[plain]])}
+    for name, lines in rules.items():
+        own = [line for line in lines if line not in rules[plain]]
+        words = [f"As {plain}, except:", *own] if 0 < len(own) < len(lines) else lines
+        described.setdefault(name, " ".join(words))
     return described
+
+
+def glossary(summary: Summary) -> dict[str, dict[str, str]]:
+    return {
+        "Agents": agent_descriptions(summary),
+        "Mechanics": mechanic_descriptions(summary),
+        "Measures": terms(summary),
+    }
 
 
 def terms(summary: Summary) -> dict[str, str]:
     found = {"Progress": "The share of the safe cells that a game opened, from 0 to 1 (a win)."}
+    if any(sample.repeats for sample in summary.samples):
+        found["Repeat"] = "One of several copies of an agent, such as those of its training seeds."
     if summary.skill_spread:
         found["Skill spread"] = (
             f"The best agent's progress less that of {summary.baseline}: how much a mechanic "
@@ -79,6 +88,11 @@ def terms(summary: Summary) -> dict[str, str]:
         )
     if summary.llm_lift:
         found["LLM lift"] = "The progress of pafg-llm less that of pafg: what adapting it gained."
+    if any("x" in board and "/" in board for board, _ in summary.groups):
+        found["Board names"] = "Rows x columns / mines, as in 9x9/10."
+    if swept := [name for row in summary.results for name in row["sweep"]]:
+        names = listed(f"{{{name}}}" for name in swept)
+        found[names] = "A setting that was varied: each of its values was played in turn."
     found["[low, high]"] = (
         "A 95% interval. A difference whose interval holds 0 could be chance. Paired agents were "
         "dealt the same games."
@@ -97,6 +111,16 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _size(sample: Sample) -> str:
-    series = sample.sources[0].series
-    return f"{series.rows} by {series.cols} cells with {plural(series.mines, 'mine')}"
+def _boards(summary: Summary) -> str:
+    mines: dict[tuple[int, int], set[int]] = {}
+    for sample in summary.samples:
+        series = sample.sources[0].series
+        mines.setdefault((series.rows, series.cols), set()).add(series.mines)
+    if len(mines) > _NAMES_LISTED:
+        ends = (min(mines, key=math.prod), max(mines, key=math.prod))
+        return "boards from {} by {} to {} by {} cells".format(*ends[0], *ends[1])
+    sizes = []
+    for (rows, cols), counts in mines.items():
+        fewest = f"{min(counts):,} {'or' if len(counts) == 2 else 'to'} " * (len(counts) > 1)
+        sizes.append(f"{rows} by {cols} cells with {fewest}{plural(max(counts), 'mine')}")
+    return f"boards of {listed(sizes)}"

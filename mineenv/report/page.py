@@ -36,7 +36,7 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         lstrip_blocks=True,
     )
     environment.tests["estimate"] = lambda cell: isinstance(cell, tables.FormattedEstimate)
-    environment.filters.update(svg=_inline, breakable=_breakable)
+    environment.filters.update(svg=_inline, breakable=_breakable, sentence=_sentence)
     is_sweep = any(row["sweep"] for row in summary.results)
     judged = [row for row in losses if row["judged"]]
     return environment.get_template("report.html").render(
@@ -104,6 +104,15 @@ def _distinct_preparations(summary: Summary) -> list[tuple[str, Row]]:
 def _breakable(text: str) -> Markup:
     """Lets a long spec wrap between its options, and not in the middle of a word."""
     return Markup("<wbr>").join(re.split(r"(?<=[:,])(?=[A-Za-z])|(?<=\w{24})(?=\w)", text))
+
+
+def _sentence(text: str) -> Markup:
+    """Keeps each interval on one line, and lighter than the words around it."""
+    parts = re.split(r"(\[[-+\d.]+, [-+\d.]+\])", text)
+    interval = Markup('<span class="interval">{}</span>')
+    return Markup().join(
+        interval.format(part) if index % 2 else _breakable(part) for index, part in enumerate(parts)
+    )
 
 
 def _inline(plot: Plot) -> Markup:

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from mineenv.notices import printable
 from mineenv.report import tables
+from mineenv.report.findings import cautions
 from mineenv.report.statistics.summary import Summary
 from mineenv.report.swept import Sweeps
 from mineenv.report.tables import FormattedEstimate, Table
@@ -30,7 +31,7 @@ def print_summary(summary: Summary) -> None:
     print("Brackets hold 95% intervals.")
     for row in summary.usage:
         print(printable(f"{_name(row)} used {tables.counted(row['counts'])}."))
-    for note in summary.notes:
+    for note in [*cautions(summary), *summary.notes]:
         print(printable(note))
     for row in summary.failures:
         print(printable(f"\n{_name(row)}: {tables.counted(row['counts'])}, counted against it."))

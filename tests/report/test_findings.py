@@ -82,3 +82,65 @@ def test_a_sweep_gets_its_curve_first_and_few_sentences(cli):
     assert len(said("run").splitlines()) <= 6
     html = cli("report", "run", "--format", "html").out
     assert html.index('aria-label="sweep') < html.index("<table") and html.count("<table") < 8
+
+
+def test_markdown_and_the_terminal_carry_the_same_warnings(cli):
+    printed = cli("run", "--games", "200", "--jobs", "1", "--no-report", "--out", "run").out
+    markdown = cli("report", "run", "--format", "md").out
+    for words in ("No language model was called", "played identical games", "only because random"):
+        assert words in printed and words in markdown
+    assert "games of Minesweeper" in markdown and "**pafg**: A fixed solver" in markdown
+
+
+def test_a_small_run_on_other_mechanics_leaves_the_headlines_alone(cli):
+    play(["random", "pafg"], "vanilla", "beginner", games=200, out="large")
+    others = ["checkerboard", "lattice", "ripple", "single"]
+    play(["random", "pafg"], others, "beginner", games=3, out="small")
+    assert set(said("large").splitlines()) < set(said("small", "large").splitlines())
+    assert said("small", "large").startswith(said("large").splitlines()[0])
+
+
+def test_tied_agents_share_first_place(cli):
+    agents = ["pafg", "pafg:read_zeros=false,label=twin", "random"]
+    games = play(agents, "vanilla", "6x6/{n}", sweep={"n": range(3, 8)}, games=10, out="run")
+    wins = (games["outcome"] == "won").groupby([games["board"], games["agent"]]).sum().unstack()
+    firsts = wins.eq(wins.max(axis=1), axis=0).sum()
+    assert firsts.sum() > 5
+    for agent in ("pafg", "twin"):
+        assert f"{agent} in {firsts[agent]}" in said("run")
+
+
+def test_nobody_is_first_where_nobody_won(cli):
+    sweep = {"n": range(100, 105)}
+    play(["random", "pafg"], "vanilla", "16x16/{n}", sweep=sweep, games=3, out="run")
+    assert "none had a win" in said("run") and "highest win rate" not in said("run")
+    assert "16 by 16 cells with 100 to 104 mines" in cli("report", "run", "--format", "md").out
+
+
+def test_an_unproven_lead_over_repeats_is_not_called_level(cli):
+    agents = ["pafg", "ladder:level={level}"]
+    sweep = {"level": ["trivial", "subset"]}
+    play(agents, "vanilla", "8x8/12", sweep=sweep, replicates="level", games=40, out="run")
+    assert said("run").splitlines()[0].endswith("could be chance.")
+
+
+def test_pooled_runs_are_also_given_apart(cli):
+    rates = {}
+    for day, seed in (("mon", 0), ("tue", 1)):
+        games = play("pafg", "vanilla", "8x8/14", games=10, seed=seed, out=f"{day}/run")
+        rates[day] = 100 * (games["outcome"] == "won").mean()
+    for day, rate in rates.items():
+        assert re.search(
+            rf"{rate:.1f}% \[[^]]*\] of 10 games in {day}/run", said("mon/run", "tue/run")
+        )
+
+
+def test_identical_play_on_a_few_shared_games_says_how_few(cli):
+    play("pafg", "vanilla", "beginner", games=40, out="a")
+    play("pafg-llm", "vanilla", "beginner", games=2, out="b")
+    assert "identical games on vanilla (the 2 games that they share)" in said("a", "b")
+
+
+def test_a_mechanic_is_not_given_the_rules_of_another(cli):
+    play("random", ["vanilla:turbo=true", "vanilla:no_guess=true"], "beginner", games=1, out="run")
+    assert "except:" not in cli("report", "run", "--format", "md").out
