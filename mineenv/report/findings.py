@@ -156,8 +156,8 @@ def _leaders(ranks: dict[Setting, list[Row]], pairs: dict[Setting, list[Row]]) -
     return [
         f"{opening} the highest win rate, alone or tied, went to {listed(places)}."
         + f" Nobody won in {len(contests) - len(won)}." * (len(won) < len(contests))
-        + " The lead over the next agent that played differently is too much to be chance in "
-        f"{decided or 'none'}."
+        + f" In {decided or 'none'} of them the lead over the next agent that played "
+        "differently is too much to be chance."
     ]
 
 
@@ -170,7 +170,7 @@ def _overall(summary: Summary) -> list[str]:
         progress = tables.share(best, "progress")
         return [f"{opening}, {best['agent']} won no game, with progress {progress}."]
     then = [f" Next is {row['agent']}, with {tables.percent(row, 'win_rate')}." for row in others]
-    return [f"{opening}, {best['agent']} won {_won(best)}.{''.join(then[:1])}"]
+    return [f"{opening}, {best['agent']} won most: {_won(best)}.{''.join(then[:1])}"]
 
 
 def _trends(summary: Summary) -> Iterator[str]:

@@ -54,7 +54,7 @@ def as_markdown(summary: Summary, losses: list[Row]) -> str:
     parts.append("\n".join(f"- {_escaped(line)}" for line in sentences))
     parts.append("## What the names mean")
     for title, entries in glossary(summary).items():
-        items = (f"- **{_escaped(name)}**: {_escaped(words)}" for name, words in entries.items())
+        items = (f"- {_escaped(name)}: {_escaped(words)}" for name, words in entries.items())
         parts += [f"### {title}", "\n".join(items)]
     parts += map(_markdown_table, every_table(summary, losses))
     parts.append("## How to reproduce it")

@@ -43,7 +43,7 @@ def agent_descriptions(summary: Summary) -> dict[str, str]:
     described = {}
     for (name, words), specs in kinds.items():
         if len(specs) > _NAMES_LISTED:
-            described[f"{name}, in {len(specs)} variants"] = words
+            described[f"{name.rpartition(':')[2]}, in {len(specs)} variants"] = words
         else:
             names = [
                 a if spec == a or name not in BUILT_IN_AGENTS else f"{a} ({spec})"

@@ -17,6 +17,7 @@ from mineenv.report.statistics.summary import Row, Summary, ranked
 _ALL_PAIRS = 600  # past this many, the page compares only neighbours in each ranking
 _OVERVIEW_COLUMNS = 20  # as many as fit a printed page
 _REPLAYED_SERIES = 40
+_PLOTTED_AGENTS = 20  # more make a figure taller than a page
 
 
 class Overview(NamedTuple):
@@ -49,12 +50,18 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         overviews=_overviews(summary) if len(summary.groups) > FEW else [],
         compared=_with_fewer_pairs(summary),
         colors=agent_colors(summary),
-        plots=draw_figures(summary),
+        plots=[plot for plot in draw_figures(summary) if _is_worth_showing(summary, plot)],
         losses=losses,
         replayed=judged[:: -(-len(judged) // _REPLAYED_SERIES) or 1],
         browse=[shell_command(["mineenv", "play", "--run", str(r.folder)]) for r in summary.runs],
         prepared=_distinct_preparations(summary),
     )
+
+
+def _is_worth_showing(summary: Summary, plot: Plot) -> bool:
+    if plot.kind == "llm-lift":
+        return not all(row["identical"] for row in summary.llm_lift)
+    return plot.kind != "overall" or len(summary.overall) <= _PLOTTED_AGENTS
 
 
 def _overviews(summary: Summary) -> list[Overview]:

@@ -79,10 +79,11 @@ def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
             f"{row['games']:,}",
             repeats(row),
             other_outcomes(row),
+            _runs(summary, row),
         ]
         for row in sorted(results, key=lambda r: (r["small_run"], -r["win_rate"], -r["progress"]))
     ]
-    header = ["Agent", "Win rate", "Progress", "Clicks", "Time a game", *_SCORES[3:]]
+    header = ["Agent", "Win rate", "Progress", "Clicks", "Time a game", *_SCORES[3:], "Runs"]
     return without_empty_columns(Table(f"{board}, {mechanic}", header, rows, 1))
 
 
@@ -158,9 +159,11 @@ def llm_lift(summary: Summary) -> Table:
 
 def head_to_head(summary: Summary, board: str, mechanic: str) -> Table:
     rows: list[Cells] = [
-        [row["agent"], *_duel(row)] for row in rows_of(summary.head_to_head, board, mechanic)
+        [row["agent"], *_duel(row), _runs(summary, row)]
+        for row in rows_of(summary.head_to_head, board, mechanic)
     ]
-    return Table(f"Head to head: {board}, {mechanic}", ["Agent", *_DUEL], rows, 2)
+    title = f"Head to head: {board}, {mechanic}"
+    return without_empty_columns(Table(title, ["Agent", *_DUEL, "Runs"], rows, 2))
 
 
 def all_head_to_head(summary: Summary) -> Table:
@@ -272,6 +275,10 @@ def _differences(row: Row) -> Cells:
     return [*gaps, _basis(row)]
 
 
+def _runs(summary: Summary, row: Row) -> str:
+    return "; ".join(row.get("runs", ())) if len(summary.runs) > 1 else ""
+
+
 def _basis(row: Row) -> str:
     if row.get("identical"):
         return f"{row['games']:,} identical"
@@ -281,8 +288,8 @@ def _basis(row: Row) -> str:
 def _verdict(row: Row) -> str:
     if row["decided"]:
         return "yes"
-    if row["games_needed"] is None:
-        return "no difference seen"
+    if row["games_needed"] is None:  # with repeats, no number of games need decide it
+        return "undecided" if row["win_difference"] else "no difference seen"
     return f"undecided: try {row['games_needed']:,} games"
 
 
@@ -309,7 +316,9 @@ def _listed(
     swept = dict.fromkeys(name for place in places for name in place.values)
     columns[:0] = [(name, [str(p.values.get(name, "")) for p in places]) for name in swept]
     body = [[*(texts[i] for _, texts in columns), *cells(row)] for i, row in enumerate(rows)]
-    heads = [*(name for name, _ in columns), *header]
+    heads = [*(name for name, _ in columns), *header, "Runs"]
+    for line, row in zip(body, rows, strict=True):
+        line.append("" if summary is None or "run" in row else _runs(summary, row))
     return without_empty_columns(Table(title, heads, body, len(columns) + names))
 
 

@@ -41,9 +41,9 @@ def test_a_spread_that_the_best_agent_moved_is_not_put_down_to_random(cli):
 
 def test_a_small_run_is_mentioned_and_does_not_lead(cli):
     play(["random", "ladder:level=trivial"], "vanilla", "beginner", games=300, out="large")
-    assert set(play("pafg", "vanilla", "beginner", games=3, out="small")["outcome"]) == {"won"}
+    assert play("pafg", "vanilla", "beginner", games=1, seed=1, out="small")["outcome"][0] == "won"
     assert findings(Summary.of_runs(["large", "small"]))[0] == said("large").splitlines()[0]
-    assert re.search(r"pafg won .* of 3 games .* small: too few", said("large", "small"))
+    assert re.search(r"pafg won .* of 1 game .* small: too few", said("large", "small"))
 
 
 def test_a_difference_on_shared_games_says_so(cli):
@@ -89,7 +89,7 @@ def test_markdown_and_the_terminal_carry_the_same_warnings(cli):
     markdown = cli("report", "run", "--format", "md").out
     for words in ("No language model was called", "played identical games", "only because random"):
         assert words in printed and words in markdown
-    assert "games of Minesweeper" in markdown and "**pafg**: A fixed solver" in markdown
+    assert "games of Minesweeper" in markdown and "pafg: A fixed solver" in markdown
 
 
 def test_a_small_run_on_other_mechanics_leaves_the_headlines_alone(cli):
@@ -119,9 +119,10 @@ def test_nobody_is_first_where_nobody_won(cli):
 
 def test_an_unproven_lead_over_repeats_is_not_called_level(cli):
     agents = ["pafg", "ladder:level={level}"]
-    sweep = {"level": ["trivial", "subset"]}
+    sweep = {"level": ["trivial", "domination"]}
     play(agents, "vanilla", "8x8/12", sweep=sweep, replicates="level", games=40, out="run")
     assert said("run").splitlines()[0].endswith("could be chance.")
+    assert "| undecided |" in cli("report", "run", "--format", "md").out
 
 
 def test_pooled_runs_are_also_given_apart(cli):
@@ -133,6 +134,17 @@ def test_pooled_runs_are_also_given_apart(cli):
         assert re.search(
             rf"{rate:.1f}% \[[^]]*\] of 10 games in {day}/run", said("mon/run", "tue/run")
         )
+
+
+def test_every_row_of_combined_runs_names_its_runs(cli):
+    play("pafg", "vanilla", "beginner", games=10, out="mon/run")
+    play("random", "vanilla", "beginner", games=10, out="tue/run")
+    lines = cli("report", "mon/run", "tue/run", "--format", "md").out.splitlines()
+    rows = [line for line in lines if line.startswith("|") and re.search("pafg|random", line)]
+    assert len(rows) >= 5
+    for row in rows:
+        assert "mon/run" in row or "pafg" not in row
+        assert "tue/run" in row or "random" not in row
 
 
 def test_identical_play_on_a_few_shared_games_says_how_few(cli):

@@ -48,6 +48,7 @@ def _row(sample: Sample, count: int, known_rules: dict[tuple[str, str], Rules]) 
         verdicts, why_not = {}, str(error).rstrip(".")
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
     row |= {"lost": sample.outcomes["lost"], "judged": len(verdicts), "not_judged": why_not}
+    row["runs"] = list(sample.runs)
     for cause, kind in _KEYS.items():
         found = [game for game, verdict in verdicts.items() if verdict is cause]
         share = stats.wilson(len(found), len(verdicts)) if verdicts else (None, None, None)
