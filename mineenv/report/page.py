@@ -16,7 +16,7 @@ from mineenv.report.statistics.summary import Row, Summary, ranked
 
 _ALL_PAIRS = 600  # past this many, the page compares only neighbours in each ranking
 _OVERVIEW_COLUMNS = 20  # as many as fit a printed page
-_REPLAYED_SERIES = 40
+_REPLAYED_SERIES = 8
 _PLOTTED_AGENTS = 20  # more make a figure taller than a page
 
 
@@ -39,7 +39,6 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
     environment.tests["estimate"] = lambda cell: isinstance(cell, tables.FormattedEstimate)
     environment.filters.update(svg=_inline, breakable=_breakable, sentence=_sentence)
     is_sweep = any(row["sweep"] for row in summary.results)
-    judged = [row for row in losses if row["judged"]]
     return environment.get_template("report.html").render(
         summary=summary,
         introduction=introduction,
@@ -52,7 +51,7 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         colors=agent_colors(summary),
         plots=[plot for plot in draw_figures(summary) if _is_worth_showing(summary, plot)],
         losses=losses,
-        replayed=judged[:: -(-len(judged) // _REPLAYED_SERIES) or 1],
+        replayed=_to_replay(losses),
         browse=[shell_command(["mineenv", "play", "--run", str(r.folder)]) for r in summary.runs],
         prepared=_distinct_preparations(summary),
     )
@@ -62,6 +61,14 @@ def _is_worth_showing(summary: Summary, plot: Plot) -> bool:
     if plot.kind == "llm-lift":
         return not all(row["identical"] for row in summary.llm_lift)
     return plot.kind != "overall" or len(summary.overall) <= _PLOTTED_AGENTS
+
+
+def _to_replay(losses: list[Row]) -> list[Row]:
+    """All if they are few, and otherwise one board and mechanic for each of the first agents."""
+    judged = [row for row in losses if row["judged"]]
+    if len(judged) <= _REPLAYED_SERIES:
+        return judged
+    return list({row["agent"]: row for row in judged}.values())[:_REPLAYED_SERIES]
 
 
 def _overviews(summary: Summary) -> list[Overview]:
