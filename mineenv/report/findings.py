@@ -315,7 +315,8 @@ def _identical(summary: Summary) -> list[str]:
                 twins.setdefault(row["agent"], [row["agent"]]).append(row["rival"])
                 seen.add(row["rival"])
                 if row["shared_only"]:
-                    shared[row["agent"]] = min(row["games"], shared.get(row["agent"], row["games"]))
+                    games: int = row["games"]
+                    shared[row["agent"]] = min(games, shared.get(row["agent"], games))
         for first, agents in twins.items():
             where = _where(summary, pairs[0])
             if first in shared:
