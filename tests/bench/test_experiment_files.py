@@ -61,7 +61,7 @@ def test_flags_override_the_file(cli, tmp_path):
         ("games = ", ["line 1"]),
         ("agents = []", ["empty"]),
         ("agents = [3]", ["as text"]),
-        ("format = 2", ["Upgrade"]),
+        ("format = 99", ["Upgrade"]),
         ("games = 5\nprecision = 0.1", ["one of the two"]),
         ("", ["sets nothing"]),
     ],

@@ -59,7 +59,12 @@ class Summary:
 
     def as_json(self) -> Row:
         keys = (*TABLES, "failures", "usage", "notes", "provenance")
-        return {"format": FORMAT} | {key: getattr(self, key) for key in keys}
+        found = {key: getattr(self, key) for key in keys}
+        if len(self.runs) == 1:
+            # Provenance names the one run, so the rows of two runs with one seed stay equal.
+            for key in (*TABLES, "failures", "usage"):
+                found[key] = [{k: v for k, v in row.items() if k != "runs"} for row in found[key]]
+        return {"format": FORMAT} | found
 
     @cached_property
     def results(self) -> list[Row]:
