@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from mineenv.bench.evaluate import evaluate
     from mineenv.bench.practice import practice
     from mineenv.errors import CannotPlay, InputError, MineenvError, RuleError
-    from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
+    from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
     from mineenv.game.mechanic import Mechanic
-    from mineenv.game.parts.clues import ClueEncoding
+    from mineenv.game.parts.behaviors import MineBehavior
+    from mineenv.game.parts.clues import ClueEncoding, InfoStrategy
+    from mineenv.game.parts.goals import WinCondition
     from mineenv.game.parts.neighborhoods import Neighborhood
     from mineenv.game.parts.reveal import RevealStrategy
     from mineenv.game.rules import Rules
@@ -37,6 +39,7 @@ __all__ = [
     "EXPLODED",
     "FLAG",
     "HIDDEN",
+    "WARNING",
     "Agent",
     "Analysis",
     "BatchAgent",
@@ -44,8 +47,10 @@ __all__ = [
     "ChatClient",
     "ClueEncoding",
     "Deduction",
+    "InfoStrategy",
     "InputError",
     "Mechanic",
+    "MineBehavior",
     "MineenvError",
     "Neighborhood",
     "OneHotObservation",
@@ -54,6 +59,7 @@ __all__ = [
     "Rules",
     "Solver",
     "Streams",
+    "WinCondition",
     "analyze",
     "check_agent",
     "check_mechanic",
@@ -70,9 +76,11 @@ __all__ = [
 
 _HOMES = {
     "errors": ("CannotPlay", "InputError", "MineenvError", "RuleError"),
-    "game.codes": ("EXPLODED", "FLAG", "HIDDEN"),
+    "game.codes": ("EXPLODED", "FLAG", "HIDDEN", "WARNING"),
     "game.mechanic": ("Mechanic",),
-    "game.parts.clues": ("ClueEncoding",),
+    "game.parts.behaviors": ("MineBehavior",),
+    "game.parts.clues": ("ClueEncoding", "InfoStrategy"),
+    "game.parts.goals": ("WinCondition",),
     "game.parts.neighborhoods": ("Neighborhood",),
     "game.parts.reveal": ("RevealStrategy",),
     "game.rules": ("Rules",),

@@ -36,7 +36,7 @@ class CannotPlay(MineenvError):
 
 
 class RuleError(MineenvError):
-    """A user's reveal rule did something that no rule may do."""
+    """A user's part of a mechanic failed, or did something that no such part may do."""
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -30,6 +30,12 @@ class Status(NamedTuple):
     acted: Any  # whether a move has changed the board
     clicks: Any
     dealt: Any  # whether the mines are placed
+    safe: Any  # the safe cells on the board, which a rule may change
+    unlisted: Any  # how often a cell came to show a text that has no code
+
+    @property
+    def progress(self) -> Any:
+        return self.opened / (self.safe + (self.safe == 0))
 
 
 class Arena(OwnsArrays):
@@ -37,7 +43,7 @@ class Arena(OwnsArrays):
 
     Args:
         keep_moves: whether `moves` will be asked for.
-        counts_moves: whether moves are counted, and so held to the cap that ends a stalled game.
+        is_capped: whether a game that takes too many moves ends as stalled.
         plain: use the plain engine even where the compiled one knows the mechanic.
     """
 
@@ -47,17 +53,16 @@ class Arena(OwnsArrays):
         size: int = 1,
         *,
         keep_moves: bool = False,
-        counts_moves: bool = True,
+        is_capped: bool = True,
         plain: bool = False,
     ) -> None:
         self.rules, self.size = rules, size
         self.safe_cells = rules.cells - rules.mines
         engine = CompiledEngine if is_compiled(rules.mechanic) and not plain else PlainEngine
-        self._engine = engine(rules, size, keep_moves)
+        self._engine = engine(rules, size, keep_moves, is_capped)
         self._dealer = NoGuessDealer(rules) if rules.mechanic.no_guess else None
         self._turbo = Turbo(self._engine, size) if rules.mechanic.turbo else None
         self._play = (self._turbo or self._engine).play
-        self._counts_moves = counts_moves
         self._one_slot, self._one_plan = np.zeros(1, np.int64), np.zeros((1, 1), np.int64)
 
     def deal(
@@ -96,7 +101,7 @@ class Arena(OwnsArrays):
             self._one_slot[0] = slots
             self._one_plan[0, 0] = plans
             slots, plans = self._one_slot, self._one_plan
-        self._play(slots, plans, self._counts_moves)
+        self._play(slots, plans, True)
 
     def resign(self, slots: Slots) -> None:
         self._engine.boards.game_state["outcome"][self.playing(np.atleast_1d(slots))] = RESIGNED
@@ -107,6 +112,11 @@ class Arena(OwnsArrays):
         if isinstance(slots, int):
             return visible[slots].reshape(rules.rows, rules.cols).copy()
         return visible.take(slots, axis=0).reshape(-1, rules.rows, rules.cols)
+
+    def clue_text(self, slot: int, cell: int) -> str | None:
+        """What the player reads in a cell; None unless it shows a clue."""
+        shows_clue = self._engine.boards.visible[slot, cell] >= 0
+        return self._engine.clue_text(slot, cell) if shows_clue else None
 
     def status(self, slots: Slots) -> Status:
         state = self._engine.boards.game_state
@@ -121,7 +131,7 @@ class Arena(OwnsArrays):
         return slots[self._engine.boards.game_state["outcome"][slots] == PLAYING]
 
     def layout(self, slot: int) -> Layout:
-        """What no player may see. It has no mines until they are dealt."""
+        """Where the mines are now, which no player may see. There are none until the deal."""
         return Layout(self._engine.mines(slot), int(self._engine.boards.game_state["start"][slot]))
 
     def moves(self, slots: np.ndarray) -> np.ndarray:

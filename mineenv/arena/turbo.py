@@ -5,10 +5,10 @@ Its moves follow from the player's, so they are neither counted as clicks nor ke
 
 import numpy as np
 
-from mineenv.game.codes import FLAG, HIDDEN, PLAYING
+from mineenv.game.codes import FLAG, HIDDEN, PLAYING, WARNING
 from mineenv.game.engine import Engine
+from mineenv.game.mechanic import is_built_in
 from mineenv.game.pickling import OwnsArrays
-from mineenv.game.slots import SLOTS
 from mineenv.solver.solver import Solver
 
 
@@ -20,7 +20,8 @@ class Turbo(OwnsArrays):
         self._engine, self._solver = engine, Solver(rules, size)
         self._flagged = np.zeros((size, rules.cells), bool)
         # What a user's rule opens may depend on the order of clicks, so each is read back.
-        self._clicks_at_once = None if SLOTS["reveal"].name_of(rules.mechanic.reveal) else 1
+        self._clicks_at_once = None if is_built_in(rules.mechanic, "reveal") else 1
+        self._mines_move = rules.mechanic.traits.mines_move
 
     def begin(self, slots: np.ndarray) -> None:
         self._solver.forget(slots)
@@ -36,28 +37,34 @@ class Turbo(OwnsArrays):
                 break
             shown = engine.boards.visible[slots, actions % cells]
             due = going & ((turn == 0) | (actions >= cells) | (shown < 0))
-            engine.play(slots[due], actions[due].reshape(-1, 1), by_player)
+            engine.play(slots[due], actions[due].reshape(-1, 1), by_player, settle=False)
             self._open_proved_cells(self._playing(slots[due]))
             self._flag_proved_mines(self._playing(slots[due]))
+            engine.settle(slots[due])
 
     def _open_proved_cells(self, slots: np.ndarray) -> None:
         engine, solver = self._engine, self._solver
         while len(slots):
             views = engine.boards.visible[slots]
-            views[views == FLAG] = HIDDEN
+            views[(views == FLAG) | (views == WARNING)] = HIDDEN
+            if self._mines_move:
+                solver.forget(slots)
             if len(solver.observe(views, slots)) == len(slots):
                 return
             plans = np.ascontiguousarray(solver.safe_cells(slots)[:, : self._clicks_at_once])
             rows, turns = np.nonzero(plans >= 0)
             engine.set_flags(slots[rows], plans[rows, turns], False)  # lifts a wrong flag
-            engine.play(slots, plans, False)
-            slots = self._playing(slots[plans[:, 0] >= 0])
+            engine.play(slots, plans, False, settle=False)
+            # A rule may leave a clicked cell hidden, and would then be asked for ever.
+            has_opened = engine.boards.visible[slots, plans[:, 0]] != HIDDEN
+            has_opened &= engine.boards.visible[slots, plans[:, 0]] != WARNING
+            slots = self._playing(slots[(plans[:, 0] >= 0) & has_opened])
 
     def _flag_proved_mines(self, slots: np.ndarray) -> None:
         """Each mine is flagged once, so that a player's move to lift the flag is not undone."""
         views = self._engine.boards.visible[slots]
         mines = self._solver.proved(slots)[1].reshape(views.shape)
-        is_new = mines & ~self._flagged[slots] & (views == HIDDEN)
+        is_new = mines & ~self._flagged[slots] & ((views == HIDDEN) | (views == WARNING))
         rows, cells = np.divmod(np.flatnonzero(is_new), views.shape[1])
         self._engine.set_flags(slots[rows], cells, True)
         self._flagged[slots] = mines

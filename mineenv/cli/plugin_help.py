@@ -49,9 +49,9 @@ def run_check(check: Callable[[], None], passed: str) -> None:
 
 
 def option_lines(cls: type, prefix: str = "") -> list[str]:
-    from mineenv.plugins.specs import parameters
+    from mineenv.game.parts.options import options_taken
 
-    return [f"  {prefix}{_option(each)}" for each in parameters(cls).values()]
+    return [f"  {prefix}{_option(each)}" for each in options_taken(cls).values()]
 
 
 def _option(parameter: inspect.Parameter) -> str:

@@ -4,6 +4,8 @@
 HIDDEN = -1
 FLAG = -2
 EXPLODED = -3
+WARNING = -4  # a hidden mine that gives itself away for one turn
+OTHER_CLUE = 127  # any text that is not in the alphabet of the clues
 
 # Ends a plan of moves. As a plan's first entry it resigns.
 NO_MOVE = -1

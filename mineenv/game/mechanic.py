@@ -3,12 +3,15 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from mineenv.errors import InputError
 from mineenv.game.identity import identity_of
 from mineenv.game.parts.base import Part
-from mineenv.game.parts.clues import ClueEncoding
+from mineenv.game.parts.behaviors import MineBehavior
+from mineenv.game.parts.clues import Clues
+from mineenv.game.parts.goals import WinCondition
 from mineenv.game.parts.neighborhoods import Neighborhood
 from mineenv.game.parts.options import build_part
 from mineenv.game.parts.reveal import RevealStrategy
@@ -19,8 +22,12 @@ from mineenv.game.specs import find_part, label_of, read_spec
 class Traits(NamedTuple):
     """What code may ask of a mechanic, in place of testing for a class."""
 
-    clues_can_change: bool  # once they are shown
+    clues_can_change: bool  # once they are shown, though no mine moves
     clue_is_function_of_count: bool
+    mines_move: bool  # or cells close, so that what one view proved may not hold in the next
+    counts_are_true: bool  # False where a user's part could leave a count wrong or out of date
+    warns: bool  # whether an observation can hold WARNING
+    ends_when_clear: bool  # whether opening every safe cell, and nothing else, wins
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -32,20 +39,30 @@ class Mechanic:
 
     reveal: RevealStrategy
     neighborhood: Neighborhood
-    clues: ClueEncoding
+    clues: Clues
+    behavior: MineBehavior
+    goal: WinCondition
     lives: int
     turbo: bool
     no_guess: bool
+    wrap: bool
+    damage: int
+    flag_limit: int | None
 
     def __init__(
         self,
         reveal: str | type | RevealStrategy = "vanilla",
         *,
         neighborhood: str | type | Neighborhood = "moore",
-        clues: str | type | ClueEncoding = "count",
+        clues: str | type | Clues = "count",
         lives: int = 1,
         turbo: bool = False,
         no_guess: bool = False,
+        behavior: str | type | MineBehavior = "static",
+        goal: str | type | WinCondition = "clear",
+        wrap: bool = False,
+        damage: int = 1,
+        flag_limit: int | None = None,
     ) -> None:
         given = locals().copy()
         for key in SLOTS:
@@ -53,31 +70,41 @@ class Mechanic:
             vars(self)[key] = build_part(part, options) if isinstance(part, type) else part
         for key, setting in SETTINGS.items():
             vars(self)[key] = setting.checked(key, given[key])
-        if self.no_guess and self.traits.clues_can_change:
-            name = SLOTS["clues"].name_of(self.clues) or type(self.clues).__name__
-            raise InputError(
-                f"no_guess cannot be promised with {name} clues, which change with the order of "
-                "play. Leave out one of the two."
-            )
+        _check_combination(self)
 
     @property
     def name(self) -> str:
         return label_of(self)
 
-    @property
+    @cached_property
     def traits(self) -> Traits:
-        return Traits(self.clues.changes_once_shown, self.clues.is_function_of_count)
+        moving = [key for key in SLOTS if getattr(self, key).moves_mines]
+        return Traits(
+            clues_can_change=self.clues.changes_once_shown,
+            clue_is_function_of_count=self.clues.is_function_of_count,
+            mines_move=bool(moving),
+            counts_are_true=all(is_built_in(self, key) for key in moving),
+            warns=self.behavior.warns,
+            ends_when_clear=is_default(self, "goal"),
+        )
 
     def describe(self) -> str:
         """The whole mechanic in words, a sentence or two for each part."""
         lines = [part.describe() for part in (self.neighborhood, self.clues, self.reveal)]
-        if self.lives == 1:
+        if self.lives <= self.damage:
             lines.append("Opening a mine ends the game.")
         else:
+            cost = "one" if self.damage == 1 else self.damage
+            fate = "is shown" if self.traits.mines_move else "stays shown"
             lines.append(
-                f"The player has {self.lives} lives: a mine that is hit stays shown and costs one."
+                f"The player has {self.lives} lives: a mine that is hit {fate} and costs {cost}."
             )
         lines += [each.words for key, each in SETTINGS.items() if getattr(self, key) is True]
+        if self.flag_limit is not None:
+            lines.append(f"The number of flags that may stand at once is {self.flag_limit}.")
+        lines += [
+            getattr(self, k).describe() for k in ("behavior", "goal") if not is_default(self, k)
+        ]
         return "\n".join(lines)
 
     def source(self) -> str:
@@ -125,8 +152,33 @@ def with_turbo(spec: Any, turbo: bool) -> Mechanic:
 
 
 def user_parts(mechanic: Mechanic) -> list[Part]:
-    parts = {key: getattr(mechanic, key) for key in SLOTS}
-    return [part for key, part in parts.items() if SLOTS[key].name_of(part) is None]
+    return [getattr(mechanic, key) for key in SLOTS if not is_built_in(mechanic, key)]
+
+
+def is_built_in(mechanic: Mechanic, key: str) -> bool:
+    return type(getattr(mechanic, key)) in SLOTS[key].built_in.values()
+
+
+def is_default(mechanic: Mechanic, key: str) -> bool:
+    return type(getattr(mechanic, key)) is SLOTS[key].built_in[SLOTS[key].default]
+
+
+def _check_combination(mechanic: Mechanic) -> None:
+    traits, clues = mechanic.traits, mechanic.clues
+    name = SLOTS["clues"].name_of(clues) or clues.class_name()
+    if mechanic.no_guess and traits.mines_move:
+        fault = "no_guess cannot be promised where mines move"
+    elif mechanic.no_guess and traits.clues_can_change:
+        fault = (
+            f"no_guess cannot be promised with {name} clues, which change with the order of play"
+        )
+    elif mechanic.no_guess and not traits.clue_is_function_of_count:
+        fault = f"no_guess cannot be promised with {name} clues, which do not follow from the count"
+    elif mechanic.turbo and not traits.clue_is_function_of_count and not clues.clues_for_count(0):
+        fault = f"turbo reads counts, and {name} clues do not say which counts they stand for"
+    else:
+        return
+    raise InputError(f"{fault}. Leave out one of the two.")
 
 
 def _class_source(cls: type) -> str:

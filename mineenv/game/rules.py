@@ -1,5 +1,6 @@
 """The public rules of a game: all that an agent may know before its first move."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -12,6 +13,8 @@ from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.mechanic import Mechanic, parse_mechanic
 from mineenv.game.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
+from mineenv.game.plain.board import config_of
+from mineenv.game.symbols import Alphabet, alphabet_of
 from mineenv.game.tables import Tables
 from mineenv.game.tabulate import build_tables
 
@@ -58,6 +61,8 @@ class Rules(OwnsArrays):
         vars(self).update(cells=size.rows * size.cols)
         vars(self).update(_tables=build_tables(size, parsed, first_click))
         self._check_mines_fit()
+        if obstacle := parsed.goal.obstacle(config_of(self), self._tables.move_cap):
+            raise InputError(obstacle)
 
     @property
     def plain_counts(self) -> bool:
@@ -70,6 +75,15 @@ class Rules(OwnsArrays):
     def max_count(self) -> int:
         """The most neighbours that a cell has."""
         return len(self._tables.shown) - 1
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The text of each clue code. If there are 128, the last stands for any other text."""
+        return self._alphabet.symbols
+
+    @cached_property
+    def _alphabet(self) -> Alphabet:
+        return alphabet_of(self)
 
     def neighbors(self, row: int, col: int) -> list[Cell]:
         """The cells that the clue at (row, col) counts."""
@@ -86,11 +100,18 @@ class Rules(OwnsArrays):
     def _neighbor_lists(self) -> dict[Cell, list[Cell]]:
         return {}
 
+    def _counts_around(self, mines: Iterable[int]) -> list[int]:
+        """For each cell, how many of these cells are its neighbours."""
+        grid, rows = self._tables.grid, np.fromiter(mines, np.int64)
+        counting = grid.reverse_neighbors[rows]
+        is_real = np.arange(counting.shape[1]) < grid.reverse_degree[rows, None]
+        return np.bincount(counting[is_real], minlength=self.cells).tolist()
+
     def describe(self) -> str:
         """The rules in words."""
+        goal = f" {self.mechanic.goal.describe()}" * self.mechanic.traits.ends_when_clear
         return (
-            f"The board has {self.rows} rows, {self.cols} columns and {self.mines} mines. "
-            "The game is won when every safe cell is open.\n"
+            f"The board has {self.rows} rows, {self.cols} columns and {self.mines} mines.{goal}\n"
             f"{self.mechanic.describe()}\n{_FIRST_CLICK_WORDS[self.first_click]}"
         )
 
@@ -123,3 +144,7 @@ class Rules(OwnsArrays):
 
 def tables_of(rules: Rules) -> Tables:
     return rules._tables
+
+
+def alphabet(rules: Rules) -> Alphabet:
+    return rules._alphabet

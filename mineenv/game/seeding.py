@@ -13,6 +13,11 @@ from mineenv.jit import jit_entry, jit_inline_llvm
 
 Purpose = Literal["board", "agent", "practice-board", "practice-agent"]
 
+# A part's seed is the word at RULE_WORD plus its slot's place here, in the game's stream. That is
+# far past the words that deal the mines.
+SEEDED_SLOTS = ("reveal", "clues", "behavior", "goal")
+RULE_WORD = 7 << 40
+
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -48,3 +53,8 @@ def draws(keys: np.uint64 | np.ndarray, indices: int | np.ndarray) -> np.ndarray
     words = np.empty(keys_each.size, np.uint64)
     _draw_each(keys_each.astype(np.uint64).ravel(), indices_each.astype(np.int64).ravel(), words)
     return words.reshape(keys_each.shape)
+
+
+def rule_seeds(game_seeds: np.ndarray) -> np.ndarray:
+    """For each game, a seed for the part in each of SEEDED_SLOTS: uint64 (games, slots)."""
+    return draws(game_seeds[:, None], RULE_WORD + np.arange(len(SEEDED_SLOTS)))

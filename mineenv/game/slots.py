@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mineenv.errors import InputError, whole_number
-from mineenv.game.parts.clues import CLUES, ClueEncoding
+from mineenv.game.parts.behaviors import BEHAVIORS, MineBehavior
+from mineenv.game.parts.clues import CLUES, ClueEncoding, InfoStrategy
+from mineenv.game.parts.goals import GOALS, WinCondition
 from mineenv.game.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
 from mineenv.game.parts.reveal import REVEALS, RevealStrategy
 
@@ -14,7 +16,7 @@ class Slot(NamedTuple):
     """A place for one part."""
 
     kind: str  # what a message calls such a part
-    base: type
+    bases: tuple[type, ...]
     built_in: dict[str, type]
     default: str
 
@@ -24,7 +26,7 @@ class Slot(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """A switch, or a whole number from `least` to `most`."""
+    """A switch, or a whole number from `least` to `most`. A default of None is no limit."""
 
     default: Any
     words: str
@@ -35,7 +37,13 @@ class Setting(NamedTuple):
     def type(self) -> type:
         return bool if isinstance(self.default, bool) else int
 
+    @property
+    def annotation(self) -> Any:
+        return int | None if self.default is None else self.type
+
     def checked(self, name: str, value: Any) -> Any:
+        if value is None and self.default is None:
+            return None
         if self.type is int:
             return whole_number(name, value, self.least, self.most)
         if not isinstance(value, bool | np.bool_):
@@ -44,9 +52,11 @@ class Setting(NamedTuple):
 
 
 SLOTS = {
-    "reveal": Slot("mechanic", RevealStrategy, REVEALS, "vanilla"),
-    "neighborhood": Slot("neighborhood", Neighborhood, NEIGHBORHOODS, "moore"),
-    "clues": Slot("clue encoding", ClueEncoding, CLUES, "count"),
+    "reveal": Slot("mechanic", (RevealStrategy,), REVEALS, "vanilla"),
+    "neighborhood": Slot("neighborhood", (Neighborhood,), NEIGHBORHOODS, "moore"),
+    "clues": Slot("clue encoding", (ClueEncoding, InfoStrategy), CLUES, "count"),
+    "behavior": Slot("behavior", (MineBehavior,), BEHAVIORS, "static"),
+    "goal": Slot("goal", (WinCondition,), GOALS, "clear"),
 }
 SETTINGS = {
     "lives": Setting(1, "A mine that is hit stays shown and costs a life.", 1, 65_025),
@@ -60,4 +70,7 @@ SETTINGS = {
         "The game starts with a zero already clicked, whatever the first-click rule, and "
         "can be cleared from there by logic alone, with no guess.",
     ),
+    "wrap": Setting(False, "Opposite edges of the board join, so neighbours reach across them."),
+    "damage": Setting(1, "The lives that a mine costs.", 1, 65_025),
+    "flag_limit": Setting(None, "The flags that may stand at once.", 0, 65_025),
 }

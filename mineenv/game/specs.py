@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from mineenv.errors import InputError, match_name
-from mineenv.game.parts.options import build_part, options_in_label, options_of
+from mineenv.game.parts.options import build_part, options_in_label, options_of, options_taken
 from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.plugins.loading import pick_class
 from mineenv.plugins.sources import class_spec
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 
 Choice = tuple[Any, dict[str, Any]]  # a part's class and its options, or a ready-made part
 
+# A head with an option named like any other slot or setting keeps that option, so that a new slot
+# or setting never changes what a spec means.
+_NEVER_A_PARTS = ("neighborhood", "clues", "lives", "turbo", "no_guess")
+
 
 def split_mechanic(spec: str) -> tuple[str, dict[str, str]]:
     is_options_alone = re.match(r"\s*[\w.-]+\s*=", spec)
@@ -39,10 +43,9 @@ def find_part(key: str, given: Any) -> Choice:
     if isinstance(given, str):
         target, options = split_spec(given)
         given = pick_class(slot.kind, target, slot.built_in)
-    if not issubclass(cls := _class_of(given), slot.base):
-        raise InputError(
-            f"{cls.__name__} is no {slot.kind}. Subclass mineenv.{slot.base.__name__}."
-        )
+    if not issubclass(cls := _class_of(given), slot.bases):
+        bases = " or ".join(f"mineenv.{base.__name__}" for base in slot.bases)
+        raise InputError(f"{cls.__name__} is no {slot.kind}. Subclass {bases}.")
     return given, options
 
 
@@ -59,11 +62,10 @@ def read_spec(spec: Any, more_options: Mapping[str, Any]) -> tuple[dict[str, Any
     of_parts = []
     for given, value in pairs:
         key = given.strip().lower().replace("-", "_")
-        # A reveal rule is the head unless another part is, so a head's own `reveal` comes first.
-        if key not in shared or (key == "reveal" and key in parameters(_class_of(head))):
+        if key not in shared or (key not in _NEVER_A_PARTS and key in parameters(_class_of(head))):
             of_parts.append((given, value))
         elif key in SETTINGS:
-            _set_once(keywords, key, convert(f"{key} of {target}", value, SETTINGS[key].type))
+            _set_once(keywords, key, convert(f"{key} of {target}", value, SETTINGS[key].annotation))
         else:
             _set_once(keywords, key, value)
     choices = {key: find_part(key, keywords.get(key, slot.default)) for key, slot in SLOTS.items()}
@@ -109,11 +111,16 @@ def _arranged(
     users = [key for key in SLOTS if not built_in[key]]
     head = next((key for key in users if options[key]), "reveal")
 
+    shared = {*SLOTS, *SETTINGS}
+    changed = {key for key, each in SETTINGS.items() if getattr(mechanic, key) != each.default}
+    changed |= {key for key, slot in SLOTS.items() if built_in[key] != slot.default}
+
     def spelled(key: str, name: str) -> str:
         takers = [k for k, part in parts.items() if name in {*parameters(type(part)), *options[k]}]
         is_clear = key == head or (takers == [key] and key in users and not is_spec)
         is_known = name in parameters(type(parts[key])) or not is_spec
-        is_bare = is_clear and is_known and name not in SLOTS and name not in SETTINGS
+        is_taken = name in _NEVER_A_PARTS or name == "reveal" or (is_spec and name in shared)
+        is_bare = is_clear and is_known and not is_taken and name not in changed
         return name if is_bare else f"{key}.{name}"
 
     names = {key: built_in[key] or name_of_class(type(part)) for key, part in parts.items()}
@@ -123,9 +130,7 @@ def _arranged(
             written[key] = names[key]
         if built_in[key]:
             written |= {spelled(key, name): value for name, value in options[key].items()}
-    for key, setting in SETTINGS.items():
-        if getattr(mechanic, key) != setting.default:
-            written[key] = getattr(mechanic, key)
+    written |= {key: getattr(mechanic, key) for key in SETTINGS if key in changed}
     for key in users:
         written |= {spelled(key, name): value for name, value in options[key].items()}
     return names[head], written
@@ -138,7 +143,7 @@ def _owner(
     prefix, dot, name = given.partition(".")
     if dot:
         return match_name("slot", prefix, SLOTS), name
-    known = {key: parameters(_class_of(part)) for key, (part, _) in choices.items()}
+    known = {key: options_taken(_class_of(part)) for key, (part, _) in choices.items()}
     name = match_name(what, given, dict.fromkeys([*shared, *(n for k in known for n in known[k])]))
     takers = [key for key in known if name in known[key]]
     if head not in takers and len(takers) > 1:
@@ -164,9 +169,9 @@ def _set_once(options: dict[str, Any], key: str, value: Any) -> None:
 
 def _slot_of(cls: type) -> str:
     for key, slot in SLOTS.items():
-        if issubclass(cls, slot.base):
+        if issubclass(cls, slot.bases):
             return key
-    bases = ", ".join(f"mineenv.{slot.base.__name__}" for slot in SLOTS.values())
+    bases = ", ".join(f"mineenv.{b.__name__}" for slot in SLOTS.values() for b in slot.bases)
     raise InputError(f"{cls.__name__} is no part of a mechanic. Subclass one of {bases}.")
 
 

@@ -8,12 +8,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from mineenv.errors import InputError
+from mineenv.errors import InputError, RuleError
 from mineenv.game.board import Board
 from mineenv.game.codes import FIRST_CLICKS, SINGLE
 from mineenv.game.compiled.known import FLOODS, ranks_clues
 from mineenv.game.mechanic import Mechanic
-from mineenv.game.parts.clues import ClueEncoding
+from mineenv.game.parts.clues import ClueEncoding, Clues
 from mineenv.game.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
 from mineenv.game.parts.options import options_of, working_copy
 from mineenv.game.tables import MAX_NEIGHBORS, MOVES_PER_CELL, Grid, Tables
@@ -21,7 +21,7 @@ from mineenv.plugins.loading import error_with_location
 
 
 def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
-    grid = build_grid(working_copy(mechanic.neighborhood), board.rows, board.cols)
+    grid = build_grid(working_copy(mechanic.neighborhood), board.rows, board.cols, mechanic.wrap)
     cells = np.arange(board.rows * board.cols)
     return Tables(
         grid=grid,
@@ -37,37 +37,46 @@ def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:
     )
 
 
-def build_grid(neighborhood: Neighborhood, rows: int, cols: int) -> Grid:
+def build_grid(neighborhood: Neighborhood, rows: int, cols: int, wrap: bool) -> Grid:
+    if wrap and neighborhood.is_hexagonal and rows % 2:
+        raise InputError(f"Hexagons do not join up across {rows} rows. Use an even number.")
     cls: type = type(neighborhood)
     if cls in NEIGHBORHOODS.values() and not options_of(neighborhood):
-        return _built_in_grid(cls, rows, cols)
-    return _grid(neighborhood, rows, cols)
+        return _built_in_grid(cls, rows, cols, wrap)
+    return _grid(neighborhood, rows, cols, wrap)
 
 
 @lru_cache(maxsize=16)
-def _built_in_grid(cls: type, rows: int, cols: int) -> Grid:
-    return _grid(cls(), rows, cols)
+def _built_in_grid(cls: type, rows: int, cols: int, wrap: bool) -> Grid:
+    return _grid(cls(), rows, cols, wrap)
 
 
-def _grid(neighborhood: Neighborhood, rows: int, cols: int) -> Grid:
-    name = type(neighborhood).__name__
+def _grid(neighborhood: Neighborhood, rows: int, cols: int, wrap: bool) -> Grid:
+    name, offsets = neighborhood.class_name(), neighborhood.offsets
     by_offsets = type(neighborhood).neighbors is Neighborhood.neighbors
-    if by_offsets and not (isinstance(neighborhood.offsets, Sized) and len(neighborhood.offsets)):
+    if by_offsets and not (callable(offsets) or (isinstance(offsets, Sized) and len(offsets))):
         raise InputError(f"{name} has no list of offsets. Set its offsets or define neighbors().")
     neighbors: list[list[int]] = []
     reverse_neighbors: list[list[int]] = [[] for _ in range(rows * cols)]
     for cell in range(rows * cols):
         try:
             around = [
-                operator.index(r * cols + c)
+                operator.index(r % rows * cols + c % cols)
                 for r, c in neighborhood.neighbors(*divmod(cell, cols), rows, cols)
-                if 0 <= r < rows and 0 <= c < cols
+                if wrap or (0 <= r < rows and 0 <= c < cols)
             ]
+        except RuleError:
+            raise
         except Exception as error:
             raise InputError(
                 f"Neighbourhood {name} must give (row, col) pairs, but: "
                 f"{error_with_location(error)}."
             ) from error
+        if wrap and len({cell, *around}) <= len(around):
+            raise InputError(
+                f"With wrap, neighbourhood {name} reaches a cell twice on a {rows}x{cols} board. "
+                "Use a larger board, or leave out wrap."
+            )
         if cell in around or len(around) > MAX_NEIGHBORS:
             raise InputError(
                 f"Neighbourhood {name} gives cell {divmod(cell, cols)} {len(around)} neighbours. "
@@ -94,7 +103,10 @@ def _padded(lists: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
     return table, np.array([len(row) for row in lists], np.uint8)
 
 
-def _shown_table(clues: ClueEncoding, most: int) -> np.ndarray:
+def _shown_table(clues: Clues, most: int) -> np.ndarray:
+    """For clues that do not follow from the count, the counts themselves."""
+    if not isinstance(clues, ClueEncoding):
+        return np.arange(most + 1, dtype=np.int8)
     rule = f"{type(clues).__name__}.encode must return a whole number from 0 to 127"
     try:
         shown = [operator.index(clues.encode(count)) for count in range(most + 1)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED
-from mineenv.game.rules import Rules, tables_of
+from mineenv.game.rules import Rules, alphabet, tables_of
 from mineenv.solver.deduce.knowledge import ANY_COUNT
 
 _SHOWABLE = 128
@@ -56,7 +56,9 @@ def true_meanings(rules: Rules) -> np.ndarray:
     if rules.mechanic.traits.clue_is_function_of_count:
         np.bitwise_or.at(meanings, tables.shown, 1 << np.arange(most + 1))
     else:
+        code = alphabet(rules).code
         for count in range(most + 1):
-            meanings[list(rules.mechanic.clues.clues_for_count(count))] |= 1 << count
+            clues = rules.mechanic.clues.clues_for_count(count)
+            meanings[slice(None) if clues is None else [*map(code, clues)]] |= 1 << count
         meanings[meanings == (2 << most) - 1] = ANY_COUNT
     return meanings

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from mineenv.bench.experiment import MAX_SEED
 from mineenv.errors import InputError, match_name, unknown_name
 from mineenv.game.mechanic import Mechanic, changed
-from mineenv.game.parts.options import build_part, options_of
+from mineenv.game.parts.options import build_part, options_of, options_taken
 from mineenv.game.slots import SETTINGS, SLOTS
-from mineenv.plugins.specs import convert, format_value, parameters
+from mineenv.plugins.specs import convert, format_value
 
 # The reveal rule is chosen together with the whole mechanics on offer, in the field `mechanic`.
 _FIELD_OF_SLOT = {key: "mechanic" if key == "reveal" else key for key in SLOTS}
@@ -39,7 +39,7 @@ def mechanic_fields(mechanics: list[str]) -> list[dict[str, Any]]:
         choices = mechanics if key == "reveal" else list(slot.built_in)
         fields[field] = {"label": _label(key), "default": slot.default, "choices": choices}
         for part, cls in slot.built_in.items():
-            for name, parameter in parameters(cls).items():
+            for name, parameter in options_taken(cls).items():
                 blank = {"label": _label(name), "default": None, "when": [field, {}]}
                 defaults = fields.setdefault(f"{key}.{name}", blank)["when"][1]
                 defaults[part] = format_value(parameter.default)
@@ -65,7 +65,7 @@ def chosen_mechanic(base: Mechanic, choice: Choice) -> Mechanic:
     for key, setting in SETTINGS.items():
         if (
             key in asked
-            and (value := convert(key, asked.pop(key), setting.type)) != setting.default
+            and (value := convert(key, asked.pop(key), setting.annotation)) != setting.default
         ):
             keywords[key] = value
     if asked:

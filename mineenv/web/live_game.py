@@ -24,7 +24,7 @@ class LiveGame:
         self.moves = 0
         self.touched = time.monotonic()
         self.last_opened: tuple[np.ndarray, int] | None = None  # the view before, and the cell
-        self._arena = Arena(rules, counts_moves=False)  # a person is not held to the cap on moves
+        self._arena = Arena(rules, is_capped=False)  # a person is not held to the cap on moves
         self._arena.deal(
             0, stream_key(seed, "board"), 0, None if mines is None else [Layout(mines)]
         )

@@ -101,7 +101,8 @@ def test_what_a_rule_sees():
     arena = fixed_arena(1, 5, [(0, 1), (0, 2)], Mechanic(Spy, lives=2))
     play(arena, 1, 5 + 3, 0)
     assert seen == [
-        {"rows": 1, "cols": 5, "mine_count": 2},
+        {"rows": 1, "cols": 5, "mine_count": 2}
+        | {"starting_health": 2, "mine_damage": 1, "flag_limit": None},
         [False, True, True, False],
         [(0, 0, 0, 1), (1, 1, 0, 1), (1, 0, 0, 1), (0, 0, 1, 1), (0, 0, 0, 0)],
     ]

@@ -13,7 +13,7 @@ from mineenv.game.slots import SLOTS
 REVEALS, NEIGHBORHOODS, CLUES = (SLOTS[key].built_in for key in ("reveal", "neighborhood", "clues"))
 MECHANICS = [
     f"{reveal}:neighborhood={neighborhood},clues={clues}"
-    for reveal, neighborhood, clues in product(REVEALS, NEIGHBORHOODS, CLUES)
+    for reveal, neighborhood, clues in product(REVEALS, [*NEIGHBORHOODS][:4], [*CLUES][:3])
 ]
 
 

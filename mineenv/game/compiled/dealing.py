@@ -106,6 +106,7 @@ def _clear(tables: Tables, board: OneBoard, seed: np.uint64) -> None:
     board.visible[:] = HIDDEN
     game_state = board.game_state
     game_state.opened = game_state.acted = game_state.clicks = game_state.dealt = 0
+    game_state.safe, game_state.unlisted = len(board.visible) - tables.mines, 0
     game_state.start = NO_MOVE
     game_state.outcome = PLAYING
     game_state.lives = tables.lives

@@ -20,7 +20,9 @@ class CompiledEngine(Engine):
     def begin(self, slots: np.ndarray) -> None:
         """Its arrays are all that it needs."""
 
-    def play(self, slots: np.ndarray, plans: np.ndarray, by_player: bool) -> None:
+    def play(
+        self, slots: np.ndarray, plans: np.ndarray, by_player: bool, settle: bool = True
+    ) -> None:
         arguments = self.tables, self.boards, slots, plans, by_player
         if plans.size != 1 or slots.dtype is not _INT64 or plans.dtype is not _INT64:
             play_plans(*arguments)
@@ -28,6 +30,9 @@ class CompiledEngine(Engine):
         if CompiledEngine._play_single is None:
             CompiledEngine._play_single = compiled_for(play_plans, arguments)
         CompiledEngine._play_single(*arguments)
+
+    def settle(self, slots: np.ndarray) -> None:
+        """Its mechanics have nothing left to do."""
 
     def set_flags(self, slots: np.ndarray, cells: np.ndarray, flagged: bool) -> None:
         self.boards.visible[slots, cells] = FLAG if flagged else HIDDEN

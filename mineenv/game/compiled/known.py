@@ -5,7 +5,7 @@ are written a second time, in `moves.py`, and a property test holds the two vers
 """
 
 from mineenv.game import codes
-from mineenv.game.mechanic import Mechanic
+from mineenv.game.mechanic import Mechanic, is_default
 from mineenv.game.parts import clues, reveal
 from mineenv.game.parts.options import options_of
 
@@ -21,7 +21,10 @@ FLOODS: dict[type, int] = {
 def is_compiled(mechanic: Mechanic) -> bool:
     """An option is unknown here until it is added, so a part that sets one is played plainly."""
     knows_flood = type(mechanic.reveal) in FLOODS and not options_of(mechanic.reveal)
-    return knows_flood and (mechanic.traits.clue_is_function_of_count or ranks_clues(mechanic))
+    knows_clues = mechanic.traits.clue_is_function_of_count or ranks_clues(mechanic)
+    knows_rest = is_default(mechanic, "behavior") and is_default(mechanic, "goal")
+    knows_rest &= mechanic.damage == 1 and mechanic.flag_limit is None
+    return knows_flood and knows_clues and knows_rest
 
 
 def ranks_clues(mechanic: Mechanic) -> bool:

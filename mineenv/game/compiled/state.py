@@ -17,6 +17,8 @@ GAME_STATE = np.dtype(
         ("acted", np.int32),  # whether a move has changed the board
         ("clicks", np.int32),
         ("dealt", np.int32),  # whether the mines are placed
+        ("safe", np.int32),  # the safe cells on the board, which a rule may change
+        ("unlisted", np.int32),  # how often a cell came to show a text that has no code
         ("start", np.int32),  # the cell that is clicked for the player, or NO_MOVE
         ("seed", np.uint64),
     ],

@@ -1,18 +1,21 @@
 """Neighbourhoods."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from mineenv.game.parts.base import Cell, Part
 
 
 class Neighborhood(Part):
-    """Decides which cells a clue counts. Set `offsets`, or override `neighbors`."""
+    """Decides which cells a clue counts. Set or define `offsets`, or define `neighbors`."""
 
-    offsets: Sequence[Cell] = ()
+    offsets: Sequence[Cell] | Callable[[], Sequence[Cell]] = ()
+    #: Whether cells are drawn as hexagons, with odd rows half a cell to the right.
+    is_hexagonal: bool = False
 
     def neighbors(self, r: int, c: int, rows: int, cols: int) -> Iterable[Cell]:
-        """The neighbours of (r, c). Those off the board are dropped."""
-        return [(r + dr, c + dc) for dr, dc in self.offsets]
+        """The neighbours of (r, c). Those off the board are dropped, or under `wrap` come round."""
+        offsets = self.offsets() if callable(self.offsets) else self.offsets
+        return [(r + dr, c + dc) for dr, dc in offsets]
 
 
 def _square(radius: int) -> tuple[Cell, ...]:
@@ -44,9 +47,29 @@ class Radius2(Neighborhood):
     offsets = _square(2)
 
 
+class Diagonal(Neighborhood):
+    """A cell's neighbours are the 4 cells that touch it at a corner."""
+
+    offsets = ((-1, -1), (-1, 1), (1, -1), (1, 1))
+
+
+class Hex(Neighborhood):
+    """Cells are hexagons, and odd rows sit half a cell to the right. A cell's neighbours are the 6
+    that touch it: left and right of it, and in the rows above and below, its own column and the one
+    to the left (in an even row) or to the right (in an odd row)."""
+
+    is_hexagonal = True
+
+    def neighbors(self, r: int, c: int, rows: int, cols: int) -> list[Cell]:
+        other = c + 1 if r % 2 else c - 1
+        return [(r, c - 1), (r, c + 1), (r - 1, c), (r - 1, other), (r + 1, c), (r + 1, other)]
+
+
 NEIGHBORHOODS: dict[str, type] = {
     "moore": Moore,
     "von-neumann": VonNeumann,
     "knight": Knight,
     "radius-2": Radius2,
+    "diagonal": Diagonal,
+    "hex": Hex,
 }

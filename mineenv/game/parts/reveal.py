@@ -9,6 +9,9 @@ from mineenv.game.parts.base import Cell, Part
 class RevealStrategy(Part):
     """Decides which cells a click on a safe, hidden cell opens."""
 
+    #: Whether it may show mines too, and the marks that it leaves count whatever it returns.
+    is_lenient: bool = False
+
     def reveal(self, board: Any, r: int, c: int) -> Iterable[Cell]:
         """Sets `is_revealed` on the cells that open, (r, c) among them, and returns them."""
         raise NotImplementedError("define reveal(self, board, r, c)")

@@ -1,10 +1,14 @@
 """The board that a part sees."""
 
+from collections.abc import Iterable
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mineenv.game.parts.base import Cell
-from mineenv.game.rules import Rules
+from mineenv.game.plain.guard import run_reveal
+
+if TYPE_CHECKING:
+    from mineenv.game.rules import Rules
 
 _write = object.__setattr__
 
@@ -14,6 +18,14 @@ class CellState(NamedTuple):
     is_revealed: bool = False
     is_flagged: bool = False
     adjacent_mines: int = 0
+
+
+class Tally(NamedTuple):
+    safe: int
+    opened: int  # safe cells
+    hidden_mines: int  # flagged or not
+    flags: int
+    flagged_mines: int
 
 
 class BoardCell:
@@ -55,26 +67,145 @@ def restore(
     _write(cell, "adjacent_mines", count)
 
 
-class PlainBoard:
-    """Parts use `grid`, `config`, `neighbors` and `in_bounds`. The rest is for the engine."""
+def config_of(rules: "Rules") -> SimpleNamespace:
+    mechanic = rules.mechanic
+    return SimpleNamespace(
+        rows=rules.rows,
+        cols=rules.cols,
+        mine_count=rules.mines,
+        starting_health=mechanic.lives,
+        mine_damage=mechanic.damage,
+        flag_limit=mechanic.flag_limit,
+    )
 
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        #: The cells that the current move has written to, by number, as they were before it.
+
+class PlainBoard:
+    """docs/writing-rules.md lists what parts may use. What follows `tally` is the engine's."""
+
+    def __init__(self, rules: "Rules") -> None:
+        self.rules = rules
+        #: The cells written to since `keep_changes`, by number, as they were before.
         self.before: dict[int, CellState] = {}
         blank = CellState()
         self.cells = [BoardCell(self.before, index, blank) for index in range(rules.cells)]
         starts = range(0, rules.cells, rules.cols)
         self.grid = tuple(tuple(self.cells[start : start + rules.cols]) for start in starts)
-        self.config = SimpleNamespace(rows=rules.rows, cols=rules.cols, mine_count=rules.mines)
+        self.reveal_rule = rules.mechanic.reveal
+        self.restart()
+        self.recount()
 
     def neighbors(self, r: int, c: int) -> list[Cell]:
-        return self._rules.neighbors(r, c)
+        return self.rules.neighbors(r, c)
 
     def in_bounds(self, r: int, c: int) -> bool:
-        return 0 <= r < self._rules.rows and 0 <= c < self._rules.cols
+        return 0 <= r < self.rules.rows and 0 <= c < self.rules.cols
 
-    def undo_move(self) -> None:
+    def offset(self, start: Cell, end: Cell) -> Cell:
+        """The rows and columns from one cell to another, the shorter way where edges join."""
+        down, across = end[0] - start[0], end[1] - start[1]
+        if not self.rules.mechanic.wrap:
+            return down, across
+        rows, cols = self.rules.rows, self.rules.cols
+        return (down + rows // 2) % rows - rows // 2, (across + cols // 2) % cols - cols // 2
+
+    def mines(self) -> list[Cell]:
+        """In reading order, shown ones too."""
+        return [divmod(index, self.rules.cols) for index in sorted(self._mines_now())]
+
+    def is_free(self, r: int, c: int) -> bool:
+        """Whether a mine could move here."""
+        if not self.in_bounds(r, c):
+            return False
+        cell = self.grid[r][c]
+        return not (cell.is_mine or cell.is_revealed or cell.is_flagged)
+
+    def is_solved(self) -> bool:
+        tally = self.tally()
+        return tally.opened == tally.safe
+
+    def flags_placed(self) -> int:
+        return self.tally().flags
+
+    def reveal(self, r: int, c: int) -> list[Cell]:
+        """Runs the reveal rule, and returns the cells that opened."""
+        return run_reveal(self.reveal_rule, self, (r, c)) if self.is_free(r, c) else []
+
+    def reveal_mine(self, r: int, c: int) -> None:
+        """Shows a mine, at no cost."""
+        self.grid[r][c].is_revealed = True
+
+    def move_mine(self, src: Cell, dst: Cell) -> bool:
+        """Returns whether it moved. Counts stay as they were until `recompute_adjacency`."""
+        if not (self.in_bounds(*src) and self.grid[src[0]][src[1]].is_mine and self.is_free(*dst)):
+            return False
+        self.grid[src[0]][src[1]].is_mine = False
+        self.grid[dst[0]][dst[1]].is_mine = True
+        return True
+
+    def toggle_flag(self, r: int, c: int) -> bool:
+        """Returns whether the flag changed: not on an open cell, nor past the limit on flags."""
+        cell, limit = self.grid[r][c], self.rules.mechanic.flag_limit
+        is_full = limit is not None and self.flags_placed() >= limit
+        if cell.is_revealed or (is_full and not cell.is_flagged):
+            return False
+        cell.is_flagged = not cell.is_flagged
+        return True
+
+    def recompute_adjacency(self) -> None:
+        """Brings every safe cell's count up to date."""
+        counts = self.rules._counts_around(self._mines_now())
+        for cell, count in zip(self.cells, counts, strict=True):
+            if cell.adjacent_mines != count and not cell.is_mine:
+                cell.adjacent_mines = count
+
+    def tally(self) -> Tally:
+        if not self.before:
+            return self._tally
+        now, was = _tally_of([self.cells[i] for i in self.before]), _tally_of(self.before.values())
+        return Tally(*(kept + a - b for kept, a, b in zip(self._tally, now, was, strict=True)))
+
+    def restart(self) -> None:
+        self.config = config_of(self.rules)
+        self.warnings: set[Cell] = set()
+        #: The cells written to since the player's view was drawn, as they were then.
+        self.changed: dict[int, CellState] = {}
+        #: Every cell written to in this game, in order, so that a copy of the board can keep up.
+        self.log: list[int] = []
+
+    def recount(self) -> None:
+        """Follows the use of `restore` on many cells."""
+        self.before.clear()
+        self._tally = _tally_of(self.cells)
+        self._mines = {index for index, cell in enumerate(self.cells) if cell.is_mine}
+
+    def keep_changes(self) -> None:
+        """Empties `before`, so that it shows what the next part does."""
+        if self.before:
+            self._tally, self._mines = self.tally(), self._mines_now()
+            self.changed = self.before | self.changed
+            self.log += self.before
+            self.before.clear()
+
+    def undo_changes(self) -> None:
         for index, state in self.before.items():
             restore(self.cells[index], *state)
         self.before.clear()
+
+    def _mines_now(self) -> set[int]:
+        mines = self._mines
+        flipped = {i for i in self.before if bool(self.cells[i].is_mine) != (i in mines)}
+        return mines ^ flipped if flipped else mines
+
+
+def _tally_of(cells: Iterable[BoardCell | CellState]) -> Tally:
+    safe = opened = hidden_mines = flags = flagged_mines = 0
+    for cell in cells:
+        has_flag = bool(cell.is_flagged and not cell.is_revealed)
+        flags += has_flag
+        if not cell.is_mine:
+            safe += 1
+            opened += bool(cell.is_revealed)
+        elif not cell.is_revealed:
+            hidden_mines += 1
+            flagged_mines += has_flag
+    return Tally(safe, opened, hidden_mines, flags, flagged_mines)

@@ -2,27 +2,33 @@
 
 import numpy as np
 
-from mineenv.game.codes import FLAG, HIDDEN, PLAYING, STALLED
+from mineenv.game.codes import FLAG, HIDDEN, OTHER_CLUE, PLAYING, STALLED
 from mineenv.game.compiled.dealing import deal_at_first_click
+from mineenv.game.compiled.state import MINE
 from mineenv.game.engine import Engine
-from mineenv.game.plain.game import PlainGame
+from mineenv.game.plain.game import PlainGame, makers_of
 from mineenv.game.rules import Rules
+from mineenv.game.seeding import rule_seeds
 
 
 class PlainEngine(Engine):
-    def __init__(self, rules: Rules, size: int, keep_moves: bool) -> None:
-        super().__init__(rules, size, keep_moves)
+    def __init__(self, rules: Rules, size: int, keep_moves: bool, is_capped: bool) -> None:
+        super().__init__(rules, size, keep_moves, is_capped)
         self._games: dict[int, PlainGame] = {}
+        self._makers = makers_of(rules)
 
     def begin(self, slots: np.ndarray) -> None:
-        for slot in slots.tolist():
+        seeds = rule_seeds(self.boards.game_state["seed"][slots]).tolist()
+        for slot, of_parts in zip(slots.tolist(), seeds, strict=True):
             if slot not in self._games:
-                self._games[slot] = PlainGame(self.rules)
-            self._games[slot].restart()
+                self._games[slot] = PlainGame(self.rules, self._makers)
+            self._games[slot].restart(of_parts)
             if self.boards.game_state["dealt"][slot]:
-                self._games[slot].set_up(self.boards.truth[slot], self.boards.visible[slot])
+                self._set_up(slot)
 
-    def play(self, slots: np.ndarray, plans: np.ndarray, by_player: bool) -> None:
+    def play(
+        self, slots: np.ndarray, plans: np.ndarray, by_player: bool, settle: bool = True
+    ) -> None:
         cells = self.rules.cells
         for slot, plan in zip(slots.tolist(), plans.tolist(), strict=True):
             state, view = self.boards.game_state[slot], self.boards.visible[slot]
@@ -31,33 +37,65 @@ class PlainEngine(Engine):
                     break
                 if turn > 0 and action < cells and view[action] >= 0:
                     continue
-                did_something = self._apply(slot, action)
+                did_something = self._apply(slot, action, by_player, settle)
                 if by_player:
                     self._count_move(slot, action, did_something)
 
+    def settle(self, slots: np.ndarray) -> None:
+        state = self.boards.game_state[slots]
+        for slot in slots[(state["outcome"] == PLAYING) & (state["dealt"] != 0)].tolist():
+            self._games[slot].settle()
+            self._show(slot)
+
     def set_flags(self, slots: np.ndarray, cells: np.ndarray, flagged: bool) -> None:
         for slot, index in zip(slots.tolist(), cells.tolist(), strict=True):
-            self._games[slot].board.cells[index].is_flagged = flagged
-            self._games[slot].show_changes(self.boards.visible[slot])
+            board = self._games[slot].board
+            if not self.boards.game_state["dealt"][slot]:
+                if (self.boards.visible[slot, index] == FLAG) != flagged:
+                    self._flag_before_deal(slot, index)
+            elif bool(board.cells[index].is_flagged) != flagged:
+                board.toggle_flag(*divmod(index, self.rules.cols))
+                self._show(slot)
 
-    def _apply(self, slot: int, action: int) -> bool:
-        game, state, view = (
-            self._games[slot],
-            self.boards.game_state[slot],
-            self.boards.visible[slot],
-        )
+    def clue_text(self, slot: int, cell: int) -> str:
+        texts = self._games[slot].other_texts
+        is_other = self.boards.visible[slot, cell] == OTHER_CLUE and cell in texts
+        return texts[cell] if is_other else super().clue_text(slot, cell)
+
+    def _apply(self, slot: int, action: int, by_player: bool, settle: bool) -> bool:
+        game = self._games[slot]
         is_flag, index = divmod(action, self.rules.cells)
-        if not state["dealt"]:  # there are no mines yet, so no part has anything to say
-            if is_flag:
-                view[index] = FLAG if view[index] == HIDDEN else HIDDEN
-            if is_flag or view[index] == FLAG:
-                return bool(is_flag)
+        if not self.boards.game_state["dealt"][slot]:  # no part has anything to say yet
+            if is_flag or self.boards.visible[slot, index] == FLAG:
+                return bool(is_flag) and self._flag_before_deal(slot, index)
             deal_at_first_click(self.tables, self.boards, slot, index)
-            game.set_up(self.boards.truth[slot], view)
-        did_something = game.toggle_flag(index) if is_flag else game.open(index)
-        game.show_changes(view)
-        state["opened"], state["lives"], state["outcome"] = game.opened, game.lives, game.outcome
-        return did_something
+            self._set_up(slot)
+        if not game.act(bool(is_flag), index, by_player):
+            return False
+        if settle:
+            game.settle()
+        self._show(slot)
+        return True
+
+    def _flag_before_deal(self, slot: int, index: int) -> bool:
+        view, limit = self.boards.visible[slot], self.rules.mechanic.flag_limit
+        if view[index] == HIDDEN and limit is not None and (view == FLAG).sum() >= limit:
+            return False
+        view[index] = FLAG if view[index] == HIDDEN else HIDDEN
+        return True
+
+    def _set_up(self, slot: int) -> None:
+        truth, flags = self.boards.truth[slot], self.boards.visible[slot] == FLAG
+        self._games[slot].set_up((truth >= MINE).tolist(), (truth % MINE).tolist(), flags.tolist())
+
+    def _show(self, slot: int) -> None:
+        game, state = self._games[slot], self.boards.game_state[slot]
+        for index in game.show_changes(self.boards.visible[slot]):
+            # From here on the array only tells where the mines are; the board has the counts.
+            self.boards.truth[slot, index] = MINE * bool(game.board.cells[index].is_mine)
+        tally = game.board.tally()
+        state["opened"], state["safe"], state["unlisted"] = tally.opened, tally.safe, game.unlisted
+        state["lives"], state["outcome"] = max(game.player.health, 0), game.outcome
 
     def _count_move(self, slot: int, action: int, did_something: bool) -> None:
         state, moves = self.boards.game_state[slot], self.boards.moves[slot]

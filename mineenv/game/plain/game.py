@@ -1,79 +1,170 @@
 """One game in plain Python: what a move does, and what the player then sees."""
 
-import copy
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, PLAYING, WON
-from mineenv.game.compiled.state import MINE
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, OTHER_CLUE, PLAYING, WARNING, WON
+from mineenv.game.mechanic import is_built_in, is_default
+from mineenv.game.parts.base import Cell
+from mineenv.game.parts.options import PartMaker
 from mineenv.game.plain.board import PlainBoard, restore
-from mineenv.game.plain.reveal_check import run_reveal
-from mineenv.game.rules import Rules, tables_of
+from mineenv.game.plain.guard import ask_clues, ask_goal, run_behavior
+from mineenv.game.rules import Rules, alphabet, tables_of
+from mineenv.game.seeding import SEEDED_SLOTS
+
+
+class Player:
+    """What a part knows of the player."""
+
+    def __init__(self, health: int, damage: int) -> None:
+        self.health, self._damage = health, damage
+        self.moves = self.cells_revealed = self.mines_hit = 0
+
+    def take_damage(self) -> None:
+        self.health = max(self.health - self._damage, 0)
+        self.mines_hit += 1
+
+    def is_alive(self) -> bool:
+        return self.health > 0
+
+    def metrics(self) -> dict[str, int]:
+        return {
+            "moves": self.moves,
+            "cells_revealed": self.cells_revealed,
+            "mines_hit": self.mines_hit,
+            "health_remaining": self.health,
+        }
 
 
 class PlainGame:
-    """It is used for one game after another, since building the board is slow."""
+    """It is used for one game after another, since building the board is slow.
 
-    def __init__(self, rules: Rules) -> None:
+    A move is `act`, then `settle`, then `show_changes`.
+    """
+
+    def __init__(self, rules: Rules, makers: dict[str, PartMaker] | None = None) -> None:
         self._rules, self.board = rules, PlainBoard(rules)
+        mechanic = rules.mechanic
+        self._makers = makers or makers_of(rules)
         self._shown: list[int] = tables_of(rules).shown.tolist()
+        self._is_static = is_default(mechanic, "behavior")
+        self._ends_when_clear = mechanic.traits.ends_when_clear
+        # RuleSweeper's rules expect a mine's own count to start at 0. A user's reveal rule under
+        # static mines has always been shown the true one.
+        is_users = not (is_built_in(mechanic, "reveal") or mechanic.reveal.is_lenient)
+        self._counts_under_mines = is_users and self._is_static
 
-    def restart(self) -> None:
+    def restart(self, seeds: Sequence[int]) -> None:
+        """`seeds` has one for each of SEEDED_SLOTS."""
         mechanic = self._rules.mechanic
-        # A rule's own state must not pass from game to game.
-        self._reveal = copy.deepcopy(mechanic.reveal)
-        self.lives, self.opened = mechanic.lives, 0
+        parts = {k: self._makers[k].for_game(s) for k, s in zip(SEEDED_SLOTS, seeds, strict=True)}
+        self._clues, self._behavior, self._goal = parts["clues"], parts["behavior"], parts["goal"]
+        self.board.restart()
+        self.board.reveal_rule = parts["reveal"]
+        self.player = Player(mechanic.lives, mechanic.damage)
+        self._game = SimpleNamespace(board=self.board, config=self.board.config, player=self.player)
+        self.outcome, self.unlisted = PLAYING, 0
+        #: The text of each cell whose code is OTHER_CLUE.
+        self.other_texts: dict[int, str] = {}
+        self._action: dict[str, Any] | None = None
+        self._is_players_move = False
+        self._warnings_shown: set[Cell] = set()
 
-    def set_up(self, truth: np.ndarray, view: np.ndarray) -> None:
+    def set_up(self, mines: Sequence[bool], counts: Sequence[int], flags: Sequence[bool]) -> None:
         """Takes the mines as they were dealt, and the flags that were placed before that."""
-        for cell, value, shown in zip(self.board.cells, truth.tolist(), view.tolist(), strict=True):
-            restore(cell, value >= MINE, False, shown == FLAG, value % MINE)
-        self.board.before.clear()
+        keeps = self._counts_under_mines
+        for cell, is_mine, count, flag in zip(self.board.cells, mines, counts, flags, strict=True):
+            restore(cell, is_mine, False, flag, count if keeps or not is_mine else 0)
+        self.board.recount()
 
-    @property
-    def outcome(self) -> int:
-        if self.lives <= 0:
-            return LOST
-        return WON if self.opened == self._rules.cells - self._rules.mines else PLAYING
-
-    def open(self, index: int) -> bool:
-        """Returns whether the click did anything."""
-        cell = self.board.cells[index]
-        if cell.is_revealed or cell.is_flagged:
+    def act(self, is_flag: bool, index: int, by_player: bool) -> bool:
+        """Clicks or flags a cell, and returns whether that did anything."""
+        board, player = self.board, self.player
+        cell, place = board.cells[index], divmod(index, self._rules.cols)
+        hit_mine, opened = False, []
+        if is_flag:
+            if not board.toggle_flag(*place):
+                return False
+        elif cell.is_revealed or cell.is_flagged or place in board.warnings:
             return False
-        if cell.is_mine:
+        elif hit_mine := bool(cell.is_mine):
             cell.is_revealed = True
-            self.lives -= 1
+            player.take_damage()
         else:
-            run_reveal(self._reveal, self.board, divmod(index, self._rules.cols))
+            opened = board.reveal(*place)
+        board.keep_changes()
+        player.moves += by_player and not hit_mine
+        player.cells_revealed += len(opened)
+        if self._action is None:
+            kind = "flag" if is_flag else "reveal"
+            self._action = {"action": kind, "coords": place, "hit_mine": hit_mine}
+            self._action["newly_revealed"], self._is_players_move = [], by_player
+        self._action["newly_revealed"] += opened
+        if not player.is_alive():
+            self.outcome = LOST
+        elif self._ends_when_clear and board.is_solved():
+            self.outcome = WON
         return True
 
-    def toggle_flag(self, index: int) -> bool:
-        cell = self.board.cells[index]
-        if not cell.is_revealed:
-            cell.is_flagged = not cell.is_flagged
-        return not cell.is_revealed
+    def settle(self) -> None:
+        """Ends the move: asks the goal, lets the behaviour act, and asks the goal again."""
+        action, self._action = self._action, None
+        if action is None or self.outcome != PLAYING or (self._is_static and self._ends_when_clear):
+            return
+        self.outcome = ask_goal(self._goal, self._game, action)
+        if self.outcome == PLAYING and self._is_players_move and not self._is_static:
+            # The behaviour gets a copy, so that it can add opened cells and change nothing else.
+            run_behavior(self._behavior, self._game, dict(action))
+            is_alive = self.player.is_alive()
+            self.outcome = ask_goal(self._goal, self._game, action) if is_alive else LOST
 
-    def show_changes(self, view: np.ndarray) -> None:
-        """Counts the cells that a move opened, and brings the player's view up to date."""
-        board, stale = self.board, set(self.board.before)
-        for index, was in board.before.items():
+    def show_changes(self, view: np.ndarray) -> list[int]:
+        """Brings the player's view up to date, and returns the cells that gained or lost a mine."""
+        board, cols = self.board, self._rules.cols
+        board.keep_changes()
+        changed, board.changed = board.changed, {}
+        moved = [i for i, was in changed.items() if was.is_mine != board.cells[i].is_mine]
+        stale = set(changed) | {r * cols + c for r, c in board.warnings ^ self._warnings_shown}
+        self._warnings_shown = set(board.warnings)
+        if not self._clues.is_function_of_count and (moved or self._clues.changes_once_shown):
+            stale.update(self._cells_that_read(list(changed), view))
+        asked = []
+        for index in sorted(stale):
             cell = board.cells[index]
-            self.opened += bool(cell.is_revealed and not cell.is_mine and not was.is_revealed)
-        if self._rules.mechanic.clues.changes_once_shown:
-            grid = tables_of(self._rules).grid
-            for index in board.before:
-                stale.update(grid.reverse_neighbors[index, : grid.reverse_degree[index]].tolist())
-        board.before.clear()
-        for index in stale:
-            view[index] = self._code(index)
+            if not cell.is_revealed:
+                is_warned = board.warnings and divmod(index, cols) in board.warnings
+                view[index] = FLAG if cell.is_flagged else WARNING if is_warned else HIDDEN
+            elif cell.is_mine:
+                view[index] = EXPLODED
+            elif self._clues.is_function_of_count and 0 <= cell.adjacent_mines < len(self._shown):
+                view[index] = self._shown[cell.adjacent_mines]
+            else:
+                asked.append(index)
+        if asked:
+            self._show_clues(asked, view)
+        return moved
 
-    def _code(self, index: int) -> int:
-        cell, clues = self.board.cells[index], self._rules.mechanic.clues
-        if not cell.is_revealed:
-            return FLAG if cell.is_flagged else HIDDEN
-        if cell.is_mine:
-            return EXPLODED
-        if clues.is_function_of_count:
-            return self._shown[cell.adjacent_mines]
-        return clues.clue_at(self.board, *divmod(index, self._rules.cols))
+    def _cells_that_read(self, changed: list[int], view: np.ndarray) -> list[int]:
+        """The cells whose clues may depend on these."""
+        if not self._clues.is_local:
+            return np.flatnonzero(view >= 0).tolist()
+        grid = tables_of(self._rules).grid
+        return [
+            n for i in changed for n in grid.reverse_neighbors[i, : grid.reverse_degree[i]].tolist()
+        ]
+
+    def _show_clues(self, cells: list[int], view: np.ndarray) -> None:
+        codes, cols = alphabet(self._rules).codes, self._rules.cols
+        texts = ask_clues(self._clues, self.board, [divmod(index, cols) for index in cells])
+        for index, text in zip(cells, texts, strict=True):
+            if text not in codes:
+                self.unlisted += bool(view[index] != OTHER_CLUE)
+                self.other_texts[index] = text
+            view[index] = codes.get(text, OTHER_CLUE)
+
+
+def makers_of(rules: Rules) -> dict[str, PartMaker]:
+    return {key: PartMaker(getattr(rules.mechanic, key)) for key in SEEDED_SLOTS}

@@ -1,0 +1,86 @@
+"""The alphabet of a mechanic's clues: which code stands for which text in an observation."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from mineenv.errors import RuleError
+from mineenv.game.codes import OTHER_CLUE
+from mineenv.game.parts.clues import Clue
+from mineenv.game.parts.options import PartMaker
+from mineenv.game.plain.board import PlainBoard, restore
+from mineenv.game.plain.guard import ask_clues, checked_clue
+from mineenv.game.slots import SLOTS
+
+if TYPE_CHECKING:
+    from mineenv.game.rules import Rules
+
+_CELLS_PROBED = 12_000
+_NUMBER = re.compile("0|[1-9][0-9]{0,2}")
+
+
+class Alphabet:
+    """A whole number is its own code, and texts take the codes that are left.
+
+    `symbols` has an entry for each code that can appear. Where the clues may hold more than was
+    listed, that is all 128 codes, and the last stands for any other text.
+    """
+
+    def __init__(self, clues: Iterable[Clue], is_complete: bool) -> None:
+        listed = list(dict.fromkeys(map(str, clues)))
+        limit = OTHER_CLUE + is_complete
+        texts = {int(text): text for text in listed if _NUMBER.fullmatch(text)}
+        texts = {code: text for code, text in texts.items() if code < limit}
+        others = [text for text in listed if text not in texts.values()]
+        # Beside numbers, texts count down from the top, which leaves room for rarer numbers.
+        order = range(OTHER_CLUE - 1, -1, -1) if texts else range(OTHER_CLUE)
+        if "" in others:
+            texts.setdefault(0, "")
+        free = [code for code in order if code not in texts]
+        texts |= zip(free, [text for text in others if text not in texts.values()], strict=False)
+        self.is_complete = is_complete and len(texts) == len(listed)
+        size = max(texts, default=0) + 1 if self.is_complete else OTHER_CLUE
+        symbols = [texts.get(code, str(code)) for code in range(size)]
+        self.codes = {text: code for code, text in enumerate(symbols)}
+        self.symbols = tuple(symbols if self.is_complete else [*symbols, "?"])
+
+    def code(self, clue: Clue) -> int:
+        return self.codes.get(str(clue), OTHER_CLUE)
+
+
+def alphabet_of(rules: "Rules") -> Alphabet:
+    mechanic = rules.mechanic
+    clues = mechanic.clues
+    is_ours = clues.is_function_of_count or SLOTS["clues"].name_of(clues) in SLOTS["clues"].built_in
+    try:
+        listed = clues.all_clues(rules.max_count)
+        listed = listed and [checked_clue(clue) for clue in listed]
+    except (TypeError, ValueError) as error:
+        raise RuleError(f"The symbols of clue {clues.class_name()} are wrong: {error}.") from error
+    if listed is None:
+        return Alphabet(_probed(rules), False)
+    return Alphabet(listed, is_ours and mechanic.traits.counts_are_true)
+
+
+def _probed(rules: "Rules") -> list[str]:
+    """The commonest texts on made-up boards, which are the same in every process."""
+    rng, board, maker = random.Random(0), PlainBoard(rules), PartMaker(rules.mechanic.clues)
+    seen = Counter[str]()
+    for trial in range(min(max(_CELLS_PROBED // rules.cells, 4), 60)):
+        # Denser boards than the real ones bring out the texts that are rare in play.
+        density = min(rules.mines / rules.cells * (1, 1, 2, 3)[trial % 4], 0.7)
+        opened, flagged = (1, 0.6, 0.3)[trial % 3], (0, 0, 0.5, 1, 0.2)[trial % 5]
+        board.restart()
+        for cell in board.cells:
+            is_mine = rng.random() < density
+            is_open = not is_mine and rng.random() < opened
+            is_flagged = not is_open and rng.random() < flagged * (1 if is_mine else 0.1)
+            restore(cell, is_mine, is_open, is_flagged, 0)
+        board.recount()
+        board.recompute_adjacency()
+        cells = [divmod(i, rules.cols) for i, cell in enumerate(board.cells) if cell.is_revealed]
+        seen.update(ask_clues(maker.for_game(trial), board, cells[:_CELLS_PROBED]))
+    kept = sorted(seen, key=lambda text: (-seen[text], text))[:OTHER_CLUE]
+    return sorted(kept, key=lambda text: (len(text), text))
