@@ -57,7 +57,7 @@ def run_behavior(rule: MineBehavior, game: Any, action: dict[str, Any]) -> None:
     def run() -> None:
         rule.on_post_action(game.board, game, action)
         _check_changes(game.board, rule.moves_mines)
-        if not isinstance(game.player.health, Integral) or abs(game.player.health) > 10**9:
+        if not isinstance(game.player.health, Integral) or abs(int(game.player.health)) > 10**9:
             raise _Fault(f"set health to {game.player.health!r:.40}. Keep it a small whole number")
 
     _guarded(run, game.board, f"Behaviour {rule.class_name()}, after a move at {action['coords']},")
