@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mineenv import FLAG, HIDDEN, Mechanic, Rules
 from mineenv.game.codes import FIRST_CLICKS, NO_MOVE
 from mineenv.game.compiled.known import is_compiled
-from support.engines import CLUES, NEIGHBORHOODS, REVEALS, dealt_arena, pick, statuses, views
+from support.engines import NEIGHBORHOODS, REVEALS, dealt_arena, pick, statuses, views
 from support.positions import true_mines
 
 GAMES = 4
@@ -36,7 +36,7 @@ def assert_alike(a, b):
 @settings(max_examples=60)
 @given(
     neighborhood=st.sampled_from(list(NEIGHBORHOODS)),
-    clues=st.sampled_from(list(CLUES)),
+    clues=st.sampled_from(["count", "parity", "ranked"]),
     lives=st.integers(1, 4),
     turbo=st.booleans(),
     first_click=st.sampled_from(FIRST_CLICKS),

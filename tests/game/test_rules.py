@@ -6,8 +6,9 @@ import pytest
 from mineenv import InputError, Mechanic, Rules
 from mineenv.game.layout import fixed_layout
 from mineenv.game.mechanic import parse_mechanic
+from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.game.specs import mechanic_spec
-from support.engines import CLUES, MECHANICS, NEIGHBORHOODS, REVEALS
+from support.engines import CLUES, EVERY_PART, MECHANICS, NEIGHBORHOODS, REVEALS
 from support.reference import neighbors_by_name
 
 
@@ -48,6 +49,14 @@ def test_every_mechanic_differs_from_the_rest_and_survives_its_spec_and_a_pickle
     for rules in everyone:
         assert Rules("6x6/3", mechanic_spec(rules.mechanic)) == rules
         assert pickle.loads(pickle.dumps(rules)) == rules
+
+
+def test_the_contract_tests_meet_every_part_and_setting():
+    mechanics = [parse_mechanic(spec) for spec in EVERY_PART]
+    for key, slot in SLOTS.items():
+        assert {slot.name_of(getattr(each, key)) for each in mechanics} == set(slot.built_in)
+    for key, setting in SETTINGS.items():
+        assert any(getattr(each, key) != setting.default for each in mechanics)
 
 
 def test_every_part_describes_itself():

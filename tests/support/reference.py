@@ -9,12 +9,21 @@ NEAR = {
     "von-neumann": lambda dr, dc: dr + dc == 1,
     "knight": lambda dr, dc: {dr, dc} == {1, 2},
     "radius-2": lambda dr, dc: max(dr, dc) in (1, 2),
+    "diagonal": lambda dr, dc: dr == dc == 1,
 }
+
+
+def _are_near(name, a, b):
+    down = abs(a[0] - b[0])
+    if name == "hex":  # centres are one cell apart, where odd rows sit half a cell to the right
+        across = abs(a[1] + a[0] % 2 / 2 - b[1] - b[0] % 2 / 2)
+        return (down, across) in ((0, 1), (1, 0.5))
+    return NEAR[name](down, abs(a[1] - b[1]))
 
 
 def neighbors_by_name(name, rows, cols):
     cells = list(product(range(rows), range(cols)))
-    return {a: {b for b in cells if NEAR[name](abs(a[0] - b[0]), abs(a[1] - b[1]))} for a in cells}
+    return {a: {b for b in cells if _are_near(name, a, b)} for a in cells}
 
 
 class ReferenceGame:
