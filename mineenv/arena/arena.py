@@ -60,6 +60,7 @@ class Arena(OwnsArrays):
         self.safe_cells = rules.cells - rules.mines
         engine = CompiledEngine if is_compiled(rules.mechanic) and not plain else PlainEngine
         self._engine = engine(rules, size, keep_moves, is_capped)
+        self.is_plain = isinstance(self._engine, PlainEngine)
         self._dealer = NoGuessDealer(rules) if rules.mechanic.no_guess else None
         self._turbo = Turbo(self._engine, size) if rules.mechanic.turbo else None
         self._play = (self._turbo or self._engine).play

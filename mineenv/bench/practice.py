@@ -7,7 +7,7 @@ from mineenv.agent.registry import ResolvedAgent
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.task_runner import TaskRunner
-from mineenv.errors import whole_number
+from mineenv.errors import RuleError, whole_number
 from mineenv.game.rules import Rules
 from mineenv.notices import tell
 from mineenv.storage.shard import read_table
@@ -33,6 +33,8 @@ def practice(agent: Agent, rules: Rules, games: int) -> "pd.DataFrame":
     left = range(whole_number("The number of games", games, 1))
     while left:
         shard = runner.play(Task(0, left, practice=True))
+        if shard.rule_error:
+            raise RuleError(shard.rule_error)
         frames.append(read_table(shard.data, _COLUMNS).to_pandas())
         left, warning = left[len(shard.games) :], shard.warning
     if warning:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from mineenv.agent.base import Agent
 from mineenv.agent.lifecycle import call_prepare, close_agent, warn_of_unusable_hooks
 from mineenv.bench.series import Series
-from mineenv.errors import CannotPlay, InputError, whole_number
+from mineenv.errors import CannotPlay, InputError, RuleError, whole_number
 from mineenv.notices import tell
 from mineenv.storage.manifest import StoredSeries
 
@@ -38,6 +38,8 @@ def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> l
         try:
             prepared_by(agents[each.agent.label], each)
             supported.append(each)
+        except RuleError:
+            supported.append(each)  # the run meets the error again, and reports it
         except InputError as error:
             tell(f"Leaving out {each}. {error}")
     return supported

@@ -13,6 +13,7 @@ from mineenv.bench.experiment_file import experiment_text
 from mineenv.bench.preparation import build_agents, check_no_guess, drop_unsupported_series, prepare
 from mineenv.bench.series import Series, stored_series
 from mineenv.bench.workers.backlog import EARLY_STOP_GAMES, Backlog
+from mineenv.bench.workers.broken_rules import BrokenRules
 from mineenv.bench.workers.dispatch import Job, dispatch
 from mineenv.bench.workers.executors import (
     Executor,
@@ -21,7 +22,7 @@ from mineenv.bench.workers.executors import (
     ThreadExecutor,
     usable_cores,
 )
-from mineenv.errors import InputError, MineenvError, whole_number
+from mineenv.errors import InputError, MineenvError, RuleError, whole_number
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.game.mechanic import user_parts
 from mineenv.game.parts.options import options_of
@@ -67,7 +68,11 @@ class Runner:
             self._close_agents = weakref.finalize(self, cleanup.pop_all().close)
 
     def run(self, folder: Path, command: str) -> list[str]:
-        """Returns a line for each series that could not be finished."""
+        """Returns a line for each series or mechanic that could not be finished.
+
+        Raises RuleError if the rules of every mechanic failed.
+        """
+        self._broken = BrokenRules(self._series)
         with ExitStack() as self._open:
             self._open.callback(self._close_agents)
             self._store = self._open.enter_context(Store(folder))
@@ -110,27 +115,35 @@ class Runner:
         run = self._store.clean_up_and_read()
         rules_vary = cache(repeats.rules_vary)
         for i in self._supported:
-            self._stored[i].unrepeatable |= rules_vary(self._series[i].rules)
-            stored = self._checked_games(run, i)
-            now = repeats.play_again(executors[i], i, stored)
-            if (game := repeats.first_difference(stored, now)) is None:
-                continue
-            if repeats.first_difference(now, repeats.play_again(executors[i], i, now)) is None:
-                raise InputError(
-                    f"Cannot add to the run in {run.folder}: {self._series[i]} no longer plays "
-                    f"game {game} as it is stored, so something that it uses has changed. "
-                    "Undo that, or choose another --out."
-                )
-            self._stored[i].unrepeatable = True
+            if i not in self._broken:
+                with self._broken.catch(i):
+                    self._stored[i].unrepeatable |= rules_vary(self._series[i].rules)
+                    self._check_stored_series(run, executors[i], i)
+
+    def _check_stored_series(self, run: StoredRun, executor: Executor, i: int) -> None:
+        stored = self._checked_games(run, i)
+        now = repeats.play_again(executor, i, stored)
+        if (game := repeats.first_difference(stored, now)) is None:
+            return
+        if repeats.first_difference(now, repeats.play_again(executor, i, now)) is None:
+            raise InputError(
+                f"Cannot add to the run in {run.folder}: {self._series[i]} no longer plays "
+                f"game {game} as it is stored, so something that it uses has changed. "
+                "Undo that, or choose another --out."
+            )
+        self._stored[i].unrepeatable = True
 
     def _check_repeats(self, played: list[Job]) -> None:
         run = StoredRun(self._store.folder, self._store.manifest)
         for job in played:
-            stored = self._checked_games(run, job.series)
-            again = repeats.play_again(job.executor, job.series, stored)
-            if repeats.first_difference(stored, again) is not None:
-                self._stored[job.series].unrepeatable = True
-                self._save()
+            if job.series in self._broken:
+                continue
+            with self._broken.catch(job.series):
+                stored = self._checked_games(run, job.series)
+                again = repeats.play_again(job.executor, job.series, stored)
+                if repeats.first_difference(stored, again) is not None:
+                    self._stored[job.series].unrepeatable = True
+                    self._save()
         for each in self._stored:
             if each.unrepeatable:
                 tell(each.repeat_warning)
@@ -158,8 +171,10 @@ class Runner:
             asked, command, games_given=self._games is not None
         )
         self._stored = [self._store.manifest.series[index] for index in self._indexes]
-        for series, stored in zip(self._series, self._stored, strict=True):
-            prepare(series, self._agents[stored.agent], stored)
+        for i, (series, stored) in enumerate(zip(self._series, self._stored, strict=True)):
+            if i not in self._broken:
+                with self._broken.catch(i):
+                    prepare(series, self._agents[stored.agent], stored)
         self._supported = [
             i for i, stored in enumerate(self._stored) if not stored.unsupported_reason
         ]
@@ -190,10 +205,12 @@ class Runner:
         jobs = [Job(i, Backlog(size), executors[i]) for i in self._supported]
         self._announce(jobs)
         shards: dict[int, list[Shard]] = defaultdict(list)
-        dispatch(jobs, lambda i, shard: shards[i].append(shard), self._options.progress, True)
+        progress = self._options.progress
+        dispatch(jobs, lambda i, shard: shards[i].append(shard), self._broken, progress, True)
+        self._raise_if_all_broken()
         pilots = defaultdict(list)
         for job in jobs:
-            if not job.backlog.failed_all_first_games:
+            if not (job.backlog.failed_all_first_games or job.series in self._broken):
                 pilots[self._series[job.series].labels[:2]].append(shards[job.series])
         games = precision.games_needed(list(pilots.values()), wanted)
         tell(f"A pilot of {size:,} practice games calls for {games:,} games each, for ±{wanted:g}.")
@@ -211,21 +228,31 @@ class Runner:
             tell("These layouts name no start, so a first click can lose. See --first-click given.")
         self._announce(jobs)
         unfinished = [job for job in jobs if len(job.backlog)]
-        dispatch(jobs, self._keep, self._options.progress)
+        dispatch(jobs, self._keep, self._broken, self._options.progress)
         self._check_repeats(unfinished)
-        for job in jobs:
-            if job.backlog.failed_all_first_games:
-                self._stored[
-                    job.series
-                ].stopped = f"It failed all of its first {EARLY_STOP_GAMES} games."
-                self._save()
-        return [
+        self._note_stops(jobs)
+        self._raise_if_all_broken()
+        return self._broken.lines + [
             f"{series} has no score. {stored.unsupported_reason}"
             if stored.unsupported_reason
             else f"{series} was stopped early. {stored.stopped}"
             for series, stored in zip(self._series, self._stored, strict=True)
             if stored.unsupported_reason or stored.stopped
         ]
+
+    def _note_stops(self, jobs: list[Job]) -> None:
+        before = self._store.manifest.model_copy(deep=True)
+        for job in jobs:
+            stored = self._stored[job.series]
+            if job.backlog.failed_all_first_games:
+                stored.stopped = f"It failed all of its first {EARLY_STOP_GAMES} games."
+            stored.rule_error = self._broken.error(job.series) if job.series in self._broken else ""
+        if self._store.manifest != before:
+            self._save()
+
+    def _raise_if_all_broken(self) -> None:
+        if self._supported and all(i in self._broken for i in self._supported):
+            raise RuleError(" ".join(self._broken.lines))
 
     def _save(self) -> None:
         store = self._store
@@ -235,7 +262,8 @@ class Runner:
         for job in jobs:
             series, games = self._series[job.series], len(job.backlog)
             agent = self._agents[series.agent.label]
-            if games and (message := agent.announce(series.rules, games)):
+            is_due = games and job.series not in self._broken
+            if is_due and (message := agent.announce(series.rules, games)):
                 tell(f"{series}: {message}")
 
 

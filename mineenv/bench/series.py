@@ -64,6 +64,7 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         mechanic_parts=identity_of(rules.mechanic),
         mechanic_description=rules.mechanic.describe(),
         users_rules=bool(user_parts(rules.mechanic)),
+        ends_early=not rules.mechanic.traits.ends_when_clear,
         agent_spec=series.agent.spec,
         agent_description=_description(series.agent.cls),
         sweep=series.sweep,

@@ -36,7 +36,8 @@ def report(
         Option(
             metavar="NAME",
             help="One table, as csv, md or latex: results (csv's default), overall, skill_spread, "
-            "spread_differences, llm_lift, head_to_head, across_mechanics, by_run, by_replicate, "
+            "win_spread, spread_differences, llm_lift, head_to_head, across_mechanics, by_run, "
+            "by_replicate, "
             "timing, losses or (not as csv) overview.",
         ),
     ] = None,

@@ -31,6 +31,7 @@ def findings(summary: Summary) -> list[str]:
     ]
     found += _capped(small, "results have too few games to rank")
     found += _pooled(summary) + _spreads(summary) + _spread_differences(summary)
+    found += _early_goals(summary) + _capped(_win_spreads(summary), "win spreads are in the tables")
     found += _identical(summary) + _no_model(summary)
     lifts = [_lift(summary, row) for row in summary.llm_lift if not row["identical"]]
     found += _capped(lifts, "lifts are in the tables")
@@ -51,7 +52,7 @@ def cautions(summary: Summary) -> list[str]:
             f"On {listed(moved)} the skill spread differs only because {summary.baseline}'s "
             "progress does."
         )
-    return found + _identical(summary) + _no_model(summary)
+    return found + _early_goals(summary) + _identical(summary) + _no_model(summary)
 
 
 def by_setting(rows: list[Row]) -> dict[Setting, list[Row]]:
@@ -264,6 +265,29 @@ def _spreads(summary: Summary) -> list[str]:
     return [
         f"Skill spread, how much further the best agent gets than {summary.baseline}, {extent} "
         f"{described(highest)}.{doubt * bool(doubtful)}"
+    ]
+
+
+def _early_goals(summary: Summary) -> list[str]:
+    early = [
+        row["mechanic"] for row in summary.win_spread if row["mechanic"] in summary.early_goals
+    ]
+    if not early:
+        return []
+    return [
+        f"Under {listed(early)} a game can be won before the board is clear, so read win spread "
+        "there, and not skill spread."
+    ]
+
+
+def _win_spreads(summary: Summary) -> list[str]:
+    return [
+        f"Win spread on {_where(summary, row)} is {tables.percent(row, 'value', '+')} points "
+        f"({row['best_agent']}, {plural(row['games'], 'game')})."
+        + " That could be chance."
+        * _holds_zero(row["ci"])
+        for row in _without_small_runs(summary, summary.win_spread)
+        if row["mechanic"] in summary.early_goals
     ]
 
 

@@ -36,17 +36,26 @@ def compare(*runs: Runs, across: str = "agents") -> pd.DataFrame:
 
 
 def skill_spread(
-    *runs: Runs, across: str = "agents", best: str | None = None, baseline: str = "random"
+    *runs: Runs,
+    across: str = "agents",
+    best: str | None = None,
+    baseline: str = "random",
+    measure: str = "progress",
 ) -> pd.DataFrame:
     """A row for each board and mechanic that `baseline` and another agent played.
 
     Across "mechanics", each spread less the first mechanic's, split into `from_best` and
     `from_random`. `best` names the agent to use in place of the one that got furthest.
+    With `measure="win_rate"`, it gives win spread.
     """
     by_agent = match_name("comparison", across, ("agents", "mechanics")) == "agents"
+    on_wins = match_name("measure", measure, ("progress", "win_rate")) == "win_rate"
+    if on_wins and not by_agent:
+        raise InputError("Win spreads are not compared across mechanics. Leave out `across`.")
     summary = _summary(runs, best, baseline)
     if by_agent:
-        return _frame(summary.skill_spread, ["board", "mechanic", "best_agent", *_GAP])
+        found = summary.every_win_spread() if on_wins else summary.skill_spread
+        return _frame(found, ["board", "mechanic", "best_agent", *_GAP])
     columns = ["board", "mechanic", "baseline", *_GAP, "from_best", "from_random"]
     return _frame(summary.spread_differences, columns)
 

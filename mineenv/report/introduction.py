@@ -25,11 +25,13 @@ def introduction(summary: Summary) -> str:
     agents = dict.fromkeys(sample.agent for sample in summary.samples)
     mechanics = dict.fromkeys(mechanic for _, mechanic in summary.groups)
     games = sum(row["games"] for row in summary.results)
+    early = summary.early_goals
+    other_goals = f" Under {listed(early)}, another goal wins the game." if early else ""
     return (
         f"{plural(len(agents), 'agent')} played {plural(games, 'game')} of Minesweeper on "
         f"{_boards(summary)}, under {plural(len(mechanics), 'mechanic')}. An agent is a program "
         "that plays, and a mechanic is a version of the rules. A game is won by opening every cell "
-        "that holds no mine; the numbers in open cells are the clues."
+        "that holds no mine; the numbers in open cells are the clues." + other_goals
     )
 
 
@@ -78,13 +80,19 @@ def glossary(summary: Summary) -> dict[str, dict[str, str]]:
 
 
 def terms(summary: Summary) -> dict[str, str]:
-    found = {"Progress": "The share of the safe cells that a game opened, from 0 to 1 (a win)."}
+    full = "" if summary.early_goals else " (a win)"
+    found = {"Progress": f"The share of the safe cells that a game opened, from 0 to 1{full}."}
     if any(sample.repeats for sample in summary.samples):
         found["Repeat"] = "One of several copies of an agent, such as those of its training seeds."
     if summary.skill_spread:
         found["Skill spread"] = (
             f"The best agent's progress less that of {summary.baseline}: how much a mechanic "
             f"rewards skill. It also grows when {summary.baseline} does worse."
+        )
+    if summary.win_spread:
+        found["Win spread"] = (
+            f"The best win rate less that of {summary.baseline}. Read it in place of skill spread "
+            "where a goal ends the game before the board is clear, since that cuts progress short."
         )
     if summary.llm_lift:
         found["LLM lift"] = "The progress of pafg-llm less that of pafg: what adapting it gained."

@@ -138,6 +138,15 @@ def skill_spread(summary: Summary) -> Table:
     return table._replace(note=_spread_note(summary))
 
 
+def win_spread(summary: Summary) -> Table:
+    def cells(row: Row) -> Cells:
+        return [row["best_agent"], percent(row, "value", "+"), _basis(row)]
+
+    header = ["Best agent", "Win spread, points", "Games"]
+    table = _listed(summary, "Win spread", summary.win_spread, LABELS[:2], header, cells, 1)
+    return table._replace(note=f"Win spread is the best win rate less that of {summary.baseline}.")
+
+
 def spread_differences(summary: Summary) -> Table:
     def cells(row: Row) -> Cells:
         parts = [share(row, key, "+") for key in ("value", "from_best", "from_random")]
@@ -198,6 +207,7 @@ BY_NAME: dict[str, Callable[[Summary], Table]] = {
     "overview": overview,
     "overall": overall,
     "skill_spread": skill_spread,
+    "win_spread": win_spread,
     "spread_differences": spread_differences,
     "llm_lift": llm_lift,
     "head_to_head": all_head_to_head,
@@ -218,6 +228,7 @@ def every_table(summary: Summary, lost: list[Row]) -> list[Table]:
         *boards,
         overall(summary),
         skill_spread(summary),
+        win_spread(summary),
         spread_differences(summary),
         llm_lift(summary),
         *duels,

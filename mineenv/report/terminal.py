@@ -23,7 +23,13 @@ def print_summary(summary: Summary) -> None:
         if Sweeps(summary)
         else [_overview(summary, board) for board in boards]
     )
-    comparisons = tables.overall, tables.skill_spread, tables.spread_differences, tables.llm_lift
+    comparisons = (
+        tables.overall,
+        tables.skill_spread,
+        tables.win_spread,
+        tables.spread_differences,
+        tables.llm_lift,
+    )
     for table in [*overviews, *(compared(summary) for compared in comparisons)]:
         if table.rows:
             console.print(Text(printable(table.title), "bold"))

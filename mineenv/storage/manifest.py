@@ -32,6 +32,7 @@ class StoredSeries(BaseModel):
     mechanic_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1
     mechanic_description: str
     users_rules: bool  # whether a user's code is part of the mechanic
+    ends_early: bool = False  # whether its goal can end a game before the board is clear
     agent_spec: str
     agent_identity: dict[str, Any]  # version 1
     agent_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1
@@ -45,6 +46,7 @@ class StoredSeries(BaseModel):
     prepared: dict[str, Any] | None = None
     unsupported_reason: str = Field(default="", alias="unable")  # why it cannot play these rules
     stopped: str = ""  # why it was stopped early
+    rule_error: str = ""  # how its mechanic failed, which stopped every agent under it
 
     @property
     def labels(self) -> tuple[str, str, str]:
@@ -78,6 +80,7 @@ class StoredSeries(BaseModel):
 
     @property
     def safe_cells(self) -> int:
+        """As dealt. A rule may change their number during a game."""
         return self.rows * self.cols - self.mines
 
 

@@ -7,12 +7,17 @@ import numpy as np
 
 from mineenv.game.codes import FAILURES, OUTCOMES
 
+NO_CHECKSUM = 0  # of a game whose worker died
+
 
 class Records(NamedTuple):
     """Arrays and lists hold one entry a game; None stands for a list of Nones."""
 
     outcome: np.ndarray
     opened: np.ndarray
+    safe: np.ndarray  # the safe cells when the game ended, which a rule may have changed
+    unlisted: np.ndarray  # the clue texts that had no code
+    checksum: np.ndarray  # of the final view
     clicks: np.ndarray
     approximations: np.ndarray
     seconds: np.ndarray
@@ -28,34 +33,44 @@ class Shard(NamedTuple):
     failures: int
     seconds: float
     warning: str = ""
+    rule_error: str = ""  # why the game after these could not be played
 
     def read(self, column: str) -> Any:
         return read_table(self.data, [column])[column]
 
 
 def read_table(data: bytes, columns: Sequence[str]) -> Any:
+    """Leaves out the columns that a shard of format 1 lacks: `safe`, `unlisted` and `checksum`."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     return pq.ParquetFile(pa.BufferReader(data)).read(list(columns), use_threads=False)
 
 
+def checksums(views: np.ndarray) -> np.ndarray:
+    """A polynomial hash of each of the int8 (n, rows, cols) views. Any one changed cell shows."""
+    cells = views.reshape(len(views), -1).view(np.uint8)
+    powers = np.full(cells.shape[1], 0x9E3779B1, np.uint32).cumprod(dtype=np.uint32)
+    return np.einsum("gc,c->g", cells, powers)
+
+
 def one_record(
     outcome: int,
-    opened: int,
+    cells: tuple[int, int, int],
     moves: Sequence[int],
     seconds: float,
+    checksum: int = NO_CHECKSUM,
     approximations: int = 0,
     **texts: str | None,
 ) -> Records:
-    numbers = [np.array([n]) for n in (outcome, opened, len(moves), approximations, seconds)]
+    """`cells` holds the counts `opened`, `safe` and `unlisted`."""
+    values = outcome, *cells, checksum, len(moves), approximations, seconds
+    numbers = [np.array([n]) for n in values]
     lists = {key: [text] for key, text in texts.items() if text}
     return Records(*numbers, np.array(moves, np.uint32), **lists)  # type: ignore[call-arg,arg-type]
 
 
-def make_shard(
-    labels: tuple[str, str, str], safe_cells: int, first: int, parts: list[Records]
-) -> Shard:
+def make_shard(labels: tuple[str, str, str], first: int, parts: list[Records]) -> Shard:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -64,6 +79,7 @@ def make_shard(
 
     outcome, opened = joined("outcome", np.int8), joined("opened", np.int32)
     clicks, seconds = joined("clicks", np.int32), joined("seconds", np.float32)
+    safe = joined("safe", np.int32)
     games = range(first, first + len(outcome))
     offsets = np.concatenate([[0], np.cumsum(clicks)]).astype(np.int32)
     constant = np.zeros(len(games), np.int8)
@@ -73,7 +89,7 @@ def make_shard(
     } | {
         "game": _numbers(np.arange(games.start, games.stop, dtype=np.int64)),
         "outcome": _coded(outcome, OUTCOMES),
-        "progress": _numbers(opened / safe_cells),
+        "progress": _numbers(opened / np.maximum(safe, 1)),
         "clicks": _numbers(clicks),
         "opened": _numbers(opened),
         "approximations": _numbers(joined("approximations", np.int32)),
@@ -82,12 +98,14 @@ def make_shard(
     }
     for field in ("detail", "transcript", "usage"):
         columns[field] = _text_column(parts, field, len(games))
+    columns["safe"], columns["unlisted"] = _numbers(safe), _numbers(joined("unlisted", np.int32))
+    columns["checksum"] = _numbers(joined("checksum", np.uint32))
     sink = pa.BufferOutputStream()
     pq.write_table(
         pa.table(columns),
         sink,
         compression="zstd",
-        use_dictionary=[name for name in columns if name not in ("game", "moves")],
+        use_dictionary=[name for name in columns if name not in ("game", "moves", "checksum")],
         column_encoding={"game": "DELTA_BINARY_PACKED", "moves.list.element": "BYTE_STREAM_SPLIT"},
         write_statistics=False,
     )

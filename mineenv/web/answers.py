@@ -17,6 +17,8 @@ def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:
     """The next step toward a safe cell, or else the odds."""
     if rules.first_click != "any" and np.isin(view, (HIDDEN, FLAG)).all():
         return {"title": "Start anywhere", "text": "The first click is always safe."}
+    if not rules.mechanic.traits.counts_are_true:
+        return {"title": "No answer", "text": "A rule of this game may leave its counts wrong."}
     found = analyze(view, rules.mines, rules.mechanic)
     if found.safe:
         first = _next_step(found.deductions, view)
@@ -31,6 +33,8 @@ def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:
             "safe": _numbers(rules, safe),
             "mines": _numbers(rules, (each.cell for each in step if each.is_mine)),
         }
+    if why_not := _why_no_odds(rules):
+        return {"title": "No safe cell was found", "text": f"No chances are given: {why_not}."}
     risks = found.probabilities
     chances = f"Each cell shows its chance of a mine; the lowest is {np.nanmin(risks):.1%}."
     if not found.exact:
@@ -43,6 +47,8 @@ def next_answer(rules: Rules, view: np.ndarray) -> dict[str, Any]:
 
 
 def loss_verdict(rules: Rules, before: np.ndarray, cell: int) -> dict[str, Any]:
+    if why_not := _why_no_odds(rules):
+        return {"title": "Not judged", "text": f"This loss cannot be judged: {why_not}."}
     (found,) = Judge(rules, as_advice=True).judge(before, [cell])
     if not (found.exact or found.safe_cells):
         return {"title": "No safe move was found", "text": "This position has no exact count."}
@@ -53,6 +59,14 @@ def loss_verdict(rules: Rules, before: np.ndarray, cell: int) -> dict[str, Any]:
         return {"title": "A safe move existed", "text": text, "safe": safe}
     text = f"That cell {was}, and the safest had {found.lowest_risk:.0%}."
     return {"title": "No safe move existed", "text": text}
+
+
+def _why_no_odds(rules: Rules) -> str:
+    """Odds take every layout that fits the view as equally likely, and a guess as the only move."""
+    traits = rules.mechanic.traits
+    if traits.mines_move or traits.warns:
+        return "under these rules, earlier positions tell more about the mines than this one does"
+    return "" if traits.ends_when_clear else "this goal may be reached without a guess"
 
 
 def _next_step(deductions: list[Deduction], view: np.ndarray) -> Deduction:

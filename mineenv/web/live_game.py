@@ -8,7 +8,7 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OUTCOMES, PLAYING
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OTHER_CLUE, OUTCOMES, PLAYING, WARNING
 from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules, tables_of
 from mineenv.game.seeding import stream_key
@@ -50,12 +50,16 @@ class LiveGame:
     def state(self) -> dict[str, Any]:
         """All that the page gets. The mines are in it only once the game is over."""
         marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
+        unlisted = np.flatnonzero(self._view == OTHER_CLUE).tolist()
+        status = self._arena.status(0)
+        is_cleared = self.outcome == "won" and status.opened == status.safe
         return {
             "cells": self._view.tolist(),
+            "texts": {cell: self._arena.clue_text(0, cell) for cell in unlisted},
             "outcome": self.outcome,
             "moves": self.moves,
-            "lives": self._arena.status(0).lives,
-            "mines_left": 0 if self.outcome == "won" else self.rules.mines - marked,
+            "lives": status.lives,
+            "mines_left": 0 if is_cleared else self.rules.cells - status.safe - marked,
             "seconds": self._began and (self._ended or time.monotonic()) - self._began,
             "mines": self._arena.layout(0).mines.tolist() if self.is_over else None,
         }
@@ -69,7 +73,7 @@ class LiveGame:
                     break  # one slip costs one life
 
     def toggle_flag(self, cell: int) -> None:
-        if self._view[self._checked(cell)] in (HIDDEN, FLAG) and not self.is_over:
+        if self._view[self._checked(cell)] in (HIDDEN, FLAG, WARNING) and not self.is_over:
             self._play(self.rules.cells + cell)
             self._human_flags[cell] = self._view[cell] == FLAG
 
@@ -100,7 +104,7 @@ class LiveGame:
         """A disguised clue is satisfied once the flags reach the only count that it can mean."""
         rules, view = self.rules, self._view
         around = [row * rules.cols + col for row, col in rules.neighbors(*divmod(cell, rules.cols))]
-        marked = int(np.count_nonzero(np.isin(view[around], (FLAG, EXPLODED))))
+        marked = int(np.count_nonzero(np.isin(view[around], (FLAG, EXPLODED, WARNING))))
         return around if true_meanings(rules)[view[cell]] == 1 << marked else []
 
     def _checked(self, cell: int) -> int:
@@ -119,5 +123,7 @@ def board_facts(rules: Rules) -> dict[str, Any]:
         "mine_total": rules.mines,
         "mechanic": rules.mechanic.name,
         "description": rules.describe().split("\n"),
+        "symbols": rules.symbols,
+        "hexagonal": rules.mechanic.neighborhood.is_hexagonal,
         "neighbors": [cells[:degree] for cells, degree in around],
     }

@@ -17,6 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
 from mineenv.errors import InputError, MineenvError
+from mineenv.game.codes import WARNING
 from mineenv.game.files.layout_file import parse_mbf
 from mineenv.game.files.position_file import mine_text
 from mineenv.web import answers
@@ -55,7 +56,7 @@ class Turn(BaseModel):
 
 
 class Position(BaseModel):
-    cells: list[Annotated[int, Field(ge=-3, le=127)]] = Field(min_length=1)
+    cells: list[Annotated[int, Field(ge=WARNING, le=127)]] = Field(min_length=1)
     cols: int = Field(ge=1)
     mine_total: int = Field(ge=0)
 
@@ -76,6 +77,8 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
 
     @app.post("/api/position")
     def position(asked: Position) -> Json:
+        if WARNING in asked.cells:
+            raise InputError("A position file cannot hold a warning. Save a position without one.")
         if len(asked.cells) % asked.cols:
             raise InputError("The cells do not fill whole rows.")
         return {"text": mine_text(np.reshape(asked.cells, (-1, asked.cols)), asked.mine_total)}
@@ -132,6 +135,8 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
         game, _ = lobby.find(name)
         with game.lock:
             view, outcome, last = game.view, game.outcome, game.last_opened
+        if outcome == "won" and not game.rules.mechanic.traits.ends_when_clear:
+            return {"title": "Won", "text": "The goal is reached."}
         if outcome == "won":
             return {"title": "Cleared", "text": "Every safe cell is open."}
         if outcome == "lost" and last:

@@ -12,7 +12,9 @@ from tqdm import tqdm
 
 from mineenv.bench.series import Task
 from mineenv.bench.workers.backlog import Backlog
+from mineenv.bench.workers.broken_rules import BrokenRules
 from mineenv.bench.workers.executors import Executor, ThreadExecutor
+from mineenv.errors import RuleError
 from mineenv.notices import tell
 from mineenv.storage.shard import Shard
 
@@ -54,24 +56,36 @@ class Job(NamedTuple):
 
 
 def dispatch(
-    jobs: list[Job], keep: Callable[[int, Shard], None], progress: bool, practice: bool = False
+    jobs: list[Job],
+    keep: Callable[[int, Shard], None],
+    broken: BrokenRules,
+    progress: bool,
+    practice: bool = False,
 ) -> None:
-    """Passes each shard to `keep`. After an error, games in flight are kept, and then it raises."""
+    """Passes each shard to `keep`. After an error, games in flight are kept, and then it raises.
+
+    A rule's error goes to `broken` instead, and only the series under that rule stop.
+    """
     running: dict[Future[Shard], tuple[Job, Task]] = {}
     warned: set[int] = set()
     error: BaseException | None = None
     with closing(_Progress(sum(len(job.backlog) for job in jobs), practice, progress)) as bar:
         while True:
             if error is None:
-                _hand_out(jobs, running, practice)
+                _hand_out([job for job in jobs if job.series not in broken], running, practice)
             if not running:
                 break
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 job, task = running.pop(future)
-                if future.exception():
-                    error = error or future.exception()
+                if isinstance(raised := future.exception(), RuleError):
+                    broken.add(job.series, str(raised))
+                    continue
+                if raised:
+                    error = error or raised
                     continue
                 shard = future.result()
+                if shard.rule_error:
+                    broken.add(job.series, shard.rule_error)
                 keep(job.series, shard)
                 job.backlog.finish(task.games, shard)
                 bar.update(len(shard.games))

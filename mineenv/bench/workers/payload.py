@@ -21,7 +21,6 @@ class PackedSeries(NamedTuple):
 
     pickled: bytes
     labels: tuple[str, str, str]
-    safe_cells: int
     timeout: float | None
 
 
@@ -85,8 +84,7 @@ def _packed(series: Series) -> PackedSeries:
             f"Cannot send {series} to a worker: {one_line(error)}. Create such objects in the "
             "constructor, or pass jobs=1."
         ) from error
-    safe_cells = series.rules.cells - series.rules.mines
-    return PackedSeries(pickled.getvalue(), series.labels, safe_cells, series.timeout)
+    return PackedSeries(pickled.getvalue(), series.labels, series.timeout)
 
 
 def _cached(function: Any, settings: dict[str, Any]) -> Any:

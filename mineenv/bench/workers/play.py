@@ -11,7 +11,7 @@ from mineenv.agent.streams import Streams, first_words
 from mineenv.arena.arena import Arena
 from mineenv.bench.workers.status import Aside, WorkerStatus
 from mineenv.game.codes import ERROR, NO_MOVE, PLAYING, STALLED, TIMEOUT
-from mineenv.storage.shard import Records
+from mineenv.storage.shard import Records, checksums
 
 
 class PlaySingly(Exception):
@@ -59,7 +59,7 @@ class TimedGame:
 
     def _record(self, action: int | None) -> None:
         now = self._arena.status(0)
-        self._status.record_progress(now.opened, action)
+        self._status.record_progress(now.opened, now.safe, now.unlisted, action)
         if now.outcome != PLAYING:
             detail = why_stalled(now.clicks) if now.outcome == STALLED else None
             self.ending = Ending(now.outcome, detail)
@@ -88,10 +88,14 @@ def play_batch(
             arena.resign(live[resigning])
         arena.move(live, plans)
         live = arena.playing(live)
+    status.clock.stop()
     final = arena.status(slots)
     return Records(
         outcome=final.outcome,
         opened=final.opened,
+        safe=final.safe,
+        unlisted=final.unlisted,
+        checksum=checksums(arena.observe(slots)),
         clicks=final.clicks,
         approximations=np.zeros(size, np.int32),
         seconds=np.full(size, status.clock.seconds / size),

@@ -10,8 +10,8 @@ from mineenv.clock import GameClock, off_the_clock
 from mineenv.game.board import MAX_SIDE
 from mineenv.game.tables import MOVES_PER_CELL
 
-_FIRST, _COUNT, _IS_FIRST, _OPENED, _CLICKS, _OUTCOME = range(6)
-_CLOCK, _ASIDE, _ASIDE_CLOCK, _COMPILED, _MOVES = range(6, 11)
+_FIRST, _COUNT, _IS_FIRST, _OPENED, _SAFE, _UNLISTED, _CLICKS, _OUTCOME = range(8)
+_CLOCK, _ASIDE, _ASIDE_CLOCK, _COMPILED, _MOVES = range(8, 13)
 SIZE = 8 * (_MOVES + MOVES_PER_CELL * MAX_SIDE**2)
 
 
@@ -53,9 +53,9 @@ class WorkerStatus:
         self._words[_COUNT] = 0
         self.clock.stop()
 
-    def record_progress(self, opened: int, action: int | None = None) -> None:
+    def record_progress(self, opened: int, safe: int, unlisted: int, action: int | None) -> None:
         words = self._words
-        words[_OPENED] = opened
+        words[_SAFE], words[_UNLISTED], words[_OPENED] = safe, unlisted, opened
         if action is not None:
             words[_MOVES + words[_CLICKS]] = action
             words[_CLICKS] += 1
@@ -98,9 +98,9 @@ class WorkerStatus:
         return self._words[_OUTCOME]
 
     @property
-    def opened(self) -> int:
-        """The safe cells open in a game that is played singly; -1 in a batch."""
-        return self._words[_OPENED]
+    def cells(self) -> tuple[int, int, int]:
+        """`opened`, `safe` and `unlisted` of a game played singly. In a batch, `opened` is -1."""
+        return self._words[_OPENED], self._words[_SAFE], self._words[_UNLISTED]
 
     @property
     def moves(self) -> list[int]:

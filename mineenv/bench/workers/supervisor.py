@@ -19,7 +19,7 @@ from mineenv.bench.series import Task
 from mineenv.bench.workers.faults import WorkerSpent
 from mineenv.bench.workers.payload import WorkerPayload
 from mineenv.bench.workers.status import SIZE, Aside, WorkerStatus
-from mineenv.errors import MineenvError
+from mineenv.errors import MineenvError, RuleError
 from mineenv.game.codes import ERROR, TIMEOUT
 from mineenv.memory import LEAN_ENVIRONMENT
 from mineenv.notices import tell
@@ -72,7 +72,7 @@ class WorkerSupervisor:
                 raise answer
             seconds, aside = self._status.clock.seconds, self._status.aside
             games, outcome = self._status.games, self._status.outcome
-            opened, moves = self._status.opened, self._status.moves
+            cells, moves = self._status.cells, self._status.moves
             detail = self._status.why_late(timeout or 0)
             is_exiting = answer == "dead" or self._ask_to_close()
             code = self._kill_worker(_EXIT_WAIT_SECONDS if is_exiting else 0)
@@ -82,9 +82,9 @@ class WorkerSupervisor:
                 raise MineenvError("The run was stopped.")
             if answer == "stuck":
                 cause = f"It did not return within {(timeout or 0) + _ASIDE_SECONDS:g} s"
-            is_batch = bool(games) and opened < 0
+            is_batch = bool(games) and cells[0] < 0
             if answer == "stuck" and aside == Aside.MECHANIC and not is_batch:
-                raise MineenvError(
+                raise RuleError(
                     f"The mechanic of {name} hangs. {cause}: mend it, or raise --timeout."
                 )
             is_in_game = bool(games) and aside != Aside.MECHANIC
@@ -110,8 +110,8 @@ class WorkerSupervisor:
                 outcome, warning = TIMEOUT, ""
             else:
                 outcome, detail, warning = ERROR, f"{cause}.", ""
-            record = one_record(outcome, opened, moves, seconds, detail=detail)
-            shard = make_shard(labels, series.safe_cells, games.start, [record])
+            record = one_record(outcome, cells, moves, seconds, detail=detail)
+            shard = make_shard(labels, games.start, [record])
             return shard._replace(warning=warning)
 
     def close(self) -> None:

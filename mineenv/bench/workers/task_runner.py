@@ -17,15 +17,17 @@ from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.faults import raise_if_machine_fault
 from mineenv.bench.workers.play import PlaySingly, TimedGame, UntimedArena, play_batch
 from mineenv.bench.workers.status import Aside, WorkerStatus
-from mineenv.errors import MineenvError, one_line
+from mineenv.errors import MineenvError, RuleError, one_line
 from mineenv.game.codes import FAILURES
 from mineenv.game.mechanic import user_parts
 from mineenv.game.seeding import stream_key
-from mineenv.storage.shard import Records, Shard, make_shard, one_record
+from mineenv.storage.shard import Records, Shard, checksums, make_shard, one_record
 
 _TIME_SLICE = 2.0  # seconds after which a task hands in what it has
 _MOST_MOVES = 1 << 19  # or after this many moves, which bounds the memory that packing them takes
 _BATCH_CELLS = 1 << 17  # a batch's state should stay in the processor's cache
+_PLAIN_BATCH_CELLS = 1 << 14  # the plain engine keeps an object for each cell
+_MOST_PLAIN_GAMES = 64
 _BATCH_SECONDS = 0.5
 _FIRST_BATCH = 4
 
@@ -33,7 +35,6 @@ _FIRST_BATCH = 4
 class TaskRunner:
     def __init__(self, series: Series, agent: Agent, status: WorkerStatus) -> None:
         self._series, self._agent, self._status = series, agent, status
-        self._largest_batch = min(_BATCH_CELLS // series.rules.cells, 4096)
         self._batch = _FIRST_BATCH  # 0 once the agent turns out to keep transcripts
         self._warning = ""
         self._on_end = self._hook = find_hook(agent, "on_end")
@@ -45,26 +46,35 @@ class TaskRunner:
         self._on_end = None if task.again else self._hook
         try:
             return self._play(task)
+        except RuleError:
+            self._status.end()  # the worker goes on to other mechanics
+            raise
         finally:
             self._status.clock.stop()
 
     def _play(self, task: Task) -> Shard:
         deadline = time.monotonic() + _TIME_SLICE
         parts: list[Records] = []
-        left, moves = task.games, 0
+        left, moves, rule_error = task.games, 0, ""
         while left and (not parts or (time.monotonic() < deadline and moves < _MOST_MOVES)):
-            if plays_in_batches(self._agent) and self._batch and not task.singly:
-                games = left[: self._batch]
-                played = self._play_batch_or_retry_singly(games, task.practice)
-            else:
-                games = left[:1]
-                played = [self.play_single(games, task.practice)]
+            try:
+                if plays_in_batches(self._agent) and self._batch and not task.singly:
+                    games = left[: self._batch]
+                    played = self._play_batch_or_retry_singly(games, task.practice)
+                else:
+                    games = left[:1]
+                    played = [self.play_single(games, task.practice)]
+            except RuleError as error:
+                if not parts:
+                    raise
+                self._status.end()
+                rule_error = str(error)
+                break
             parts += played
             moves += sum(len(part.moves) for part in played)
             left = left[len(games) :]
-        rules = self._series.rules
-        shard = make_shard(self._series.labels, rules.cells - rules.mines, task.games.start, parts)
-        return shard._replace(warning=self._warning)
+        shard = make_shard(self._series.labels, task.games.start, parts)
+        return shard._replace(warning=self._warning, rule_error=rule_error)
 
     def play_single(self, games: range, practice: bool) -> Records:
         arena, agent, status = self._single_arena, self._agent, self._status
@@ -73,14 +83,18 @@ class TaskRunner:
         ending = play_game(game, agent, seed)
         if ending.error is not None:
             raise_if_machine_fault(ending.error, self._series)
-        played = status.opened, status.moves, status.clock.seconds
+        played = status.cells, status.moves, status.clock.seconds
+        status.clock.stop()
+        checksum = checksums(arena.observe(0)[None])[0]
         self._call_on_end(arena, [ending.outcome])
         status.end()
         last, self._last_report = self._last_report, game_report(agent, self._warn)
         # A `reset` that raised may have left the last game's report in place.
         is_stale = not game.was_observed and ending.error and self._last_report == last
         report = GameReport() if is_stale else self._last_report
-        return one_record(ending.outcome, *played, detail=ending.detail, **report._asdict())
+        return one_record(
+            ending.outcome, *played, checksum, detail=ending.detail, **report._asdict()
+        )
 
     def play_batch(self, games: range, practice: bool) -> Records:
         arena, agent, status, size = self._batch_arena, self._agent, self._status, len(games)
@@ -88,7 +102,6 @@ class TaskRunner:
         seeds = self._start(arena, games, practice)
         try:
             records = play_batch(arena, agent, seeds, status, self._series.timeout)
-            status.clock.stop()
             self._call_on_end(arena, records.outcome)
         finally:
             status.end()
@@ -159,14 +172,21 @@ class TaskRunner:
         return self._untimed_if_slow(Arena(self._series.rules))
 
     @cached_property
+    def _largest_batch(self) -> int:
+        cells = self._series.rules.cells
+        if self._single_arena.is_plain:
+            return min(_PLAIN_BATCH_CELLS // cells, _MOST_PLAIN_GAMES)
+        return min(_BATCH_CELLS // cells, 4096)
+
+    @cached_property
     def _batch_arena(self) -> Arena:
         size = max(self._largest_batch, _FIRST_BATCH)
         return self._untimed_if_slow(Arena(self._series.rules, size, keep_moves=True))
 
     def _untimed_if_slow(self, arena: Arena) -> Arena:
-        """A built-in move takes less time than pausing the clock would."""
+        """A compiled move takes less time than pausing the clock would."""
         mechanic = self._series.rules.mechanic
-        may_be_slow = mechanic.no_guess or user_parts(mechanic)
+        may_be_slow = arena.is_plain or mechanic.no_guess or user_parts(mechanic)
         return cast(Arena, UntimedArena(arena, self._status)) if may_be_slow else arena
 
 

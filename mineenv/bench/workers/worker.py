@@ -18,7 +18,7 @@ from mineenv.bench.workers.payload import unpack_code, unpack_series
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.task_runner import SeriesRunners
 from mineenv.compile_events import compile_notice
-from mineenv.errors import MineenvError, one_line
+from mineenv.errors import MineenvError, RuleError, one_line
 from mineenv.storage.shard import Shard
 
 _PR_SET_PDEATHSIG = 1
@@ -70,6 +70,8 @@ def _play(runners: SeriesRunners, task: Task, status: WorkerStatus) -> Shard | M
         return runners.play(task)
     except WorkerSpent as error:
         return WorkerSpent(str(error))
+    except RuleError as error:
+        return RuleError(str(error))
     except MineenvError as error:
         kind = type(error) if type(error).__module__ == "mineenv.errors" else MineenvError
         return kind(str(error))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mineenv.errors import InputError
+from mineenv.errors import InputError, RuleError
 from mineenv.game.codes import LOST, NO_MOVE
 from mineenv.game.rules import Rules
 from mineenv.notices import shell_command
@@ -44,7 +44,7 @@ def _row(sample: Sample, count: int, known_rules: dict[tuple[str, str], Rules]) 
                 judged = _last_move_verdicts(source, rules, games)
                 verdicts |= {(source, game): verdict for game, verdict in judged.items()}
             why_not = "counting ran past its work budget" * bool(chosen and not verdicts)
-    except InputError as error:
+    except (InputError, RuleError) as error:
         verdicts, why_not = {}, str(error).rstrip(".")
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
     row |= {"lost": sample.outcomes["lost"], "judged": len(verdicts), "not_judged": why_not}

@@ -7,7 +7,7 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError, MineenvError, unknown_name, whole_number
-from mineenv.game.codes import EXPLODED, FLAG
+from mineenv.game.codes import EXPLODED, FLAG, LOST, OUTCOMES, WON
 from mineenv.game.identity import first_identity_of, identity_of
 from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
@@ -18,9 +18,10 @@ from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.report.statistics.sample import Source
 from mineenv.solver.explain.judge import Judge, Judgement, Verdict, why_not_judged
 from mineenv.storage.layouts import read_layouts
+from mineenv.storage.shard import NO_CHECKSUM, checksums
 from mineenv.storage.stored import LAYOUTS, StoredRun
 
-_COLUMNS = ("game", "outcome", "progress", "opened", "moves", "detail", "transcript")
+_COLUMNS = ("game", "outcome", "progress", "opened", "moves", "detail", "transcript", "checksum")
 _WORDS = {
     Verdict.OPENING: "risk 0%, the protected first click",
     Verdict.SAFE: "risk 0%, provably safe",
@@ -156,6 +157,17 @@ class Replay:
             arena.move(0, action)
             before, view = view, arena.observe(0)
             yield Step(divmod(action % rules.cells, rules.cols), before, view, judgement)
-        is_cut_short = self.record["outcome"] in ("error", "timeout")
-        if arena.status(0).opened != self.record["opened"] and not is_cut_short:
+        if not self._ends_as_stored():
             raise MineenvError("The replay does not end as the stored game did. Do not rely on it.")
+
+    def _ends_as_stored(self) -> bool:
+        record, final = self.record, self._arena.status(0)
+        if (checksum := record.get("checksum", NO_CHECKSUM)) != NO_CHECKSUM:
+            if checksums(self._arena.observe(0)[None])[0] != checksum:
+                return False
+        elif record["outcome"] in ("error", "timeout"):
+            return True  # its worker may have died between a move and the record of it
+        is_decided = final.outcome in (WON, LOST) or record["outcome"] in ("won", "lost")
+        # An agent's `reset` can fail in a game that its given start has already won.
+        is_other_outcome = OUTCOMES[final.outcome] != record["outcome"] != "error"
+        return final.opened == record["opened"] and not (is_decided and is_other_outcome)

@@ -54,12 +54,22 @@ class Pair:
 
     @cached_property
     def win_rate(self) -> Estimate:
+        return self.wins()
+
+    def wins(self, confidence: float = stats.CONFIDENCE) -> Estimate:
         if not self.paired:
-            a, b = (stats.wilson(s.wins, s.games) for s in (self.a, self.b))
+            a, b = (stats.wilson(s.wins, s.games, confidence) for s in (self.a, self.b))
             return significance.unpaired_difference(a, b)
+        return stats.bounded_mean(self.win_gaps, -1, 1, confidence)
+
+    @property
+    def win_gaps(self) -> Moments:
+        """As `gaps`, with 1 for a win and 0 for any other outcome."""
+        if not self.paired:
+            return Moments()
         mean = (self.only_a - self.only_b) / self.games
         squares = max(self.only_a + self.only_b - self.games * mean * mean, 0.0)
-        return stats.bounded_mean(Moments(self.games, mean, squares), -1, 1)
+        return Moments(self.games, mean, squares)
 
     def p_value(self) -> float:
         if self.paired:
@@ -93,9 +103,8 @@ class ReplicatedPair(Pair):
     def progress(self, confidence: float = stats.CONFIDENCE) -> Estimate:
         return self._progress.estimate(confidence)
 
-    @cached_property
-    def win_rate(self) -> Estimate:
-        return self._wins.estimate()
+    def wins(self, confidence: float = stats.CONFIDENCE) -> Estimate:
+        return self._wins.estimate(confidence)
 
     def p_value(self) -> float:
         return self._wins.p_value()
@@ -113,15 +122,22 @@ class Pairs(dict[tuple[Sample, Sample], Pair]):
         return self[key]
 
 
-def best_gap(gaps: Sequence[Pair], pairs: Pairs) -> tuple[Pair, Estimate]:
-    """Skill spread, from each agent's pair with the baseline."""
+def best_gap(gaps: Sequence[Pair], pairs: Pairs, on_wins: bool = False) -> tuple[Pair, Estimate]:
+    """Skill spread or win spread, from each agent's pair with the baseline."""
+
+    def moments(pair: Pair) -> Moments:
+        return pair.win_gaps if on_wins else pair.gaps
+
+    def estimate(pair: Pair, confidence: float = stats.CONFIDENCE) -> Estimate:
+        return pair.wins(confidence) if on_wins else pair.progress(confidence)
+
     if all(gap.paired and not isinstance(gap, ReplicatedPair) for gap in gaps):
         best, spread = stats.skill_spread(
-            [gap.gaps for gap in gaps], lambda i, j: pairs[gaps[i].a, gaps[j].a].gaps
+            [moments(gap) for gap in gaps], lambda i, j: moments(pairs[gaps[i].a, gaps[j].a])
         )
         return gaps[best], spread
     # With no correlations to go by, the agents share the lower tail equally (Bonferroni).
-    alone = [gap.progress() for gap in gaps]
-    low = max(gap.progress(1 - (1 - stats.CONFIDENCE) / len(gaps)).low for gap in gaps)
+    alone = [estimate(gap) for gap in gaps]
+    low = max(estimate(gap, 1 - (1 - stats.CONFIDENCE) / len(gaps)).low for gap in gaps)
     best = max(range(len(gaps)), key=lambda i: alone[i].value)
     return gaps[best], Estimate(alone[best].value, low, max(each.high for each in alone))

@@ -16,7 +16,10 @@ from mineenv.report.statistics.identity import Identity, distinct_labels, identi
 from mineenv.report.statistics.sample import ABSENT, Failure, Games, Sample, Source, Tally
 from mineenv.storage.stored import StoredRun
 
-_COLUMNS = ("outcome", "opened", "clicks", "seconds", "approximations", "usage", "detail")
+_COLUMNS = (
+    *("outcome", "progress", "opened", "clicks", "seconds"),
+    *("approximations", "unlisted", "usage", "detail"),
+)
 
 
 class Loaded(NamedTuple):
@@ -94,13 +97,18 @@ def _notes_on(run: StoredRun) -> list[str]:
             notes.append(series.repeat_warning)
         if series.unsupported_reason:
             notes.append(f"{name} has no score. {series.unsupported_reason}")
+        elif series.rule_error:
+            notes.append(
+                f"Mechanic {series.mechanic} was stopped on {series.board}, and any results cover "
+                f"only the games that finished before its rule failed. {series.rule_error}"
+            )
         elif series.stopped:
             notes.append(f"{name} was stopped early. {series.stopped}")
         else:
             played, asked = played + min(run.played(place), series.games), asked + series.games
     if played < asked:
         notes.insert(0, f"Run {run.name} is partial: it holds {played:,} of {asked:,} games.")
-    return notes
+    return list(dict.fromkeys(notes))
 
 
 def _notes_on_scripts(samples: Iterable[Sample]) -> list[str]:
@@ -126,16 +134,21 @@ def _notes_on_scripts(samples: Iterable[Sample]) -> list[str]:
 def _add_stored(sample: Sample, source: Source, identity: Identity, repeats: Counter[str]) -> None:
     run, cells, tally = source.run, source.series.safe_cells, Tally()
     sample.sources.append(source)
+    sample.ends_early = source.series.ends_early
     sample.description = sample.description or source.series.agent_description
     sample.room(identity.block, run.shards[source.place][-1].games.stop)
     for games, table in run.tables(source.place, _COLUMNS):
-        outcome, opened = outcome_codes(table["outcome"]), numbers(table["opened"])
-        played = Games(outcome, opened / cells)
+        outcome = outcome_codes(table["outcome"])
+        played = Games(outcome, numbers(table["progress"]))
+        if sample.safe_cells != 1 and (played.progress != numbers(table["opened"]) / cells).any():
+            sample.hold_progress()  # a rule has changed the number of safe cells
         tally = tally.plus(played)
         new = _place(sample, identity, np.arange(games.start, games.stop), played, repeats)
         sample.add_clicks(numbers(table["clicks"])[new])
         sample.seconds = stats.merge(sample.seconds, stats.moments(numbers(table["seconds"])[new]))
         sample.approximate_games += int(np.count_nonzero(numbers(table["approximations"])[new]))
+        if "unlisted" in table.column_names:
+            sample.unlisted += int(numbers(table["unlisted"])[new].sum())
         if table["usage"].null_count < len(table):
             for usage, is_new in zip(table["usage"].to_pylist(), new, strict=True):
                 sample.usage.update(json.loads(usage) if usage and is_new else {})

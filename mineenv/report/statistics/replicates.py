@@ -78,6 +78,8 @@ def _joined(labels: tuple[str, str, str], repeats: list[Sample]) -> Sample:
         clicks=clicks,
         seconds=reduce(stats.merge, (each.seconds for each in repeats)),
         approximate_games=sum(each.approximate_games for each in repeats),
+        unlisted=sum(each.unlisted for each in repeats),
+        ends_early=first.ends_early,
         usage=usage,
         failure=next((each.failure for each in repeats if each.failure), None),
         sweep=_other_values(first),

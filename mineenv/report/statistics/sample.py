@@ -69,6 +69,8 @@ class Sample:
     clicks: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # games by clicks
     seconds: Moments = field(default_factory=Moments)
     approximate_games: int = 0
+    unlisted: int = 0  # the clue texts that reached the agent as OTHER_CLUE
+    ends_early: bool = False  # whether the goal can end a game before the board is clear
     usage: Counter[str] = field(default_factory=Counter)
     failure: Failure | None = None
     sweep: dict[str, int | float | str] = field(default_factory=dict)
@@ -154,7 +156,7 @@ class Sample:
         return self.blocks[seed]
 
     def hold_progress(self) -> None:
-        """Makes `opened` hold progress itself, for games that bring no count of cells."""
+        """Makes `opened` hold progress itself, for games with no fixed count of safe cells."""
         for seed, block in self.blocks.items():
             self.blocks[seed] = Block(block.outcome, block.opened / self.safe_cells)
         self.safe_cells = 1

@@ -49,12 +49,11 @@ class Spreads:
         self.notes = [f"No skill spread on {', '.join(lacking)}: it needs {both}."] * bool(lacking)
 
     def rows(self) -> list[Row]:
-        return [
-            rows.gap(gap, estimate, "best_agent")
-            | {"baseline_agent": gap.b.agent}
-            | rows.common_sweep(gap.a, gap.b)
-            for gap, estimate, _ in self._spreads
-        ]
+        return [_row(gap, estimate) for gap, estimate, _ in self._spreads]
+
+    def win_rows(self) -> list[Row]:
+        """The agent that wins most need not be the one that gets furthest."""
+        return [_row(*best_gap(each.gaps, self._pairs, on_wins=True)) for each in self._spreads]
 
     def differences(self) -> list[Row]:
         first: dict[str, tuple[Spread, list[Pair]]] = {}
@@ -83,6 +82,11 @@ class Spreads:
             if gap is not spread.gap
             and self._pairs[spread.gap.a, gap.a].progress(stats.CLEARLY_BEHIND).low <= 0
         ]
+
+
+def _row(gap: Pair, estimate: Estimate) -> Row:
+    baseline = {"baseline_agent": gap.b.agent}
+    return rows.gap(gap, estimate, "best_agent") | baseline | rows.common_sweep(gap.a, gap.b)
 
 
 def _called(name: str, samples: list[Sample]) -> list[Sample]:

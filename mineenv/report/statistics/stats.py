@@ -72,14 +72,14 @@ def scaled(m: Moments, factor: float) -> Moments:
     return Moments(m.count, m.mean * factor, m.squares * factor * factor)
 
 
-def wilson(wins: int, games: int) -> Estimate:
-    """A win rate with Wilson's 95% score interval; NaN for no games."""
+def wilson(wins: int, games: int, confidence: float = CONFIDENCE) -> Estimate:
+    """A win rate with Wilson's score interval; NaN for no games."""
     wins, games = int(wins), int(games)  # NumPy's narrow integers would overflow below
     if not 0 <= wins <= games:
         raise ValueError(f"{wins} wins cannot come from {games} games")
     if games == 0:
         return _UNKNOWN
-    z = float(special.ndtri(1 - _TAIL))
+    z = float(special.ndtri(1 - (1 - confidence) / 2))
     centre = (wins + z * z / 2) / (games + z * z)
     reach = z * math.sqrt(wins * (games - wins) / games + z * z / 4) / (games + z * z)
     low = centre - reach if wins > 0 else 0.0

@@ -7,7 +7,7 @@ from itertools import combinations
 from os import PathLike
 from typing import Self
 
-from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.game.codes import FAILURES, OTHER_CLUE, OUTCOMES
 from mineenv.notices import shell_command
 from mineenv.plugins.specs import split_spec
 from mineenv.report.statistics import overall, rows, significance
@@ -23,7 +23,7 @@ __all__ = ["FORMAT", "TABLES", "Row", "Summary", "ranked"]
 FORMAT = 1
 TABLES = (
     *("results", "skill_spread", "llm_lift", "head_to_head", "across_mechanics", "timing"),
-    *("spread_differences", "overall", "by_run", "by_replicate"),
+    *("spread_differences", "overall", "by_run", "by_replicate", "win_spread"),
 )
 _PLAIN_PAFG = {"opening": "inset", "read_zeros": "true"}
 
@@ -119,6 +119,19 @@ class Summary:
         return self._spreads.rows()
 
     @cached_property
+    def early_goals(self) -> list[str]:
+        """The mechanics whose goal can end a game before the board is clear."""
+        return list(dict.fromkeys(each.mechanic for each in self.samples if each.ends_early))
+
+    @cached_property
+    def win_spread(self) -> list[Row]:
+        """Only beside an early goal, and then for every mechanic, so that they can be compared."""
+        return self.every_win_spread() if self.early_goals else []
+
+    def every_win_spread(self) -> list[Row]:
+        return self._spreads.win_rows()
+
+    @cached_property
     def spread_differences(self) -> list[Row]:
         """Each mechanic's skill spread, less that of the first mechanic on its board."""
         return self._spreads.differences()
@@ -208,6 +221,15 @@ class Summary:
                     f"{sample.agent} on {sample.board} {sample.mechanic} ran past its work budget "
                     f"and approximated in {sample.approximate_games:,} of {sample.games:,} games."
                 )
+        unlisted: Counter[str] = Counter()
+        for sample in self.samples:
+            unlisted[sample.mechanic] += sample.unlisted
+        notes += [
+            f"{count:,} of the clues shown under {mechanic} had a text outside its symbols, so "
+            f"agents saw them all as code {OTHER_CLUE}."
+            for mechanic, count in unlisted.items()
+            if count
+        ]
         notes += [
             f"{who} on {', '.join(dict.fromkeys(on))}: {what}" for (who, what), on in said.items()
         ]

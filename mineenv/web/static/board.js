@@ -2,8 +2,8 @@
 
 import { $ } from "./page.js";
 
-const KINDS = { "-1": "hidden", "-2": "flag", "-3": "exploded" };
-const WORDS = { hidden: "hidden", flag: "flagged", exploded: "exploded mine", mine: "mine", "flag wrong": "wrongly flagged" };
+const KINDS = { "-1": "hidden", "-2": "flag", "-3": "exploded", "-4": "warning" };
+const WORDS = { hidden: "hidden", flag: "flagged", exploded: "exploded mine", warning: "warning of a mine", mine: "mine", "flag wrong": "wrongly flagged" };
 const SMALLEST = 20, LARGEST = 46; // pixels a cell
 
 export class Board {
@@ -25,6 +25,7 @@ export class Board {
     const hadFocus = this.element.contains(document.activeElement);
     this.#facts = facts;
     this.#outlined = [];
+    this.element.classList.toggle("hexagonal", facts.hexagonal);
     this.cells = Array.from({ length: facts.rows * facts.cols }, (_, index) => {
       const cell = Object.assign(document.createElement("div"), { role: "gridcell", tabIndex: index ? -1 : 0 });
       cell.dataset.cell = index;
@@ -40,7 +41,7 @@ export class Board {
   }
 
   /** `mines` comes only with a finished game. `marks` has any of clues, safe, mines, risks, last. */
-  draw({ cells, mines, outcome }, marks = {}) {
+  draw({ cells, texts, mines, outcome }, marks = {}) {
     this.#values = cells;
     this.element.classList.toggle("over", Boolean(mines));
     const mined = new Set(mines ?? []);
@@ -50,7 +51,10 @@ export class Board {
       let kind = KINDS[value] ?? `open n${value && ((value - 1) % 8) + 1}`;
       if (kind === "hidden" && mined.has(index)) kind = outcome === "won" ? "flag" : "mine";
       else if (kind === "flag" && mines && !mined.has(index)) kind = "flag wrong";
-      const look = { classes: [kind], text: value > 0 ? String(value) : "", words: [WORDS[kind] ?? value] };
+      const clue = value < 0 ? "" : texts?.[index] ?? this.#facts.symbols[value] ?? String(value);
+      const text = kind === "warning" ? "!" : clue === "0" ? "" : clue;
+      const look = { classes: [kind], text, words: [WORDS[kind] ?? (clue || "blank")] };
+      if (text.length > 2) look.classes.push("long");
       const mark = (name, words) => { look.classes.push(name); look.words.push(words); };
       if (clues.has(index)) mark("clue", "used in the deduction");
       if (safe.has(index)) mark("safe", "proved safe");
@@ -85,10 +89,10 @@ export class Board {
   #fit() {
     if (!this.#facts) return;
     const width = $("frame").clientWidth - 4;
-    this.isTurned = this.cols > this.rows && this.cols * SMALLEST > width && width < 600;
+    this.isTurned = !this.#facts.hexagonal && this.cols > this.rows && this.cols * SMALLEST > width && width < 600;
     const [across, down] = this.isTurned ? [this.rows, this.cols] : [this.cols, this.rows];
     const tallest = width < 600 ? LARGEST : (innerHeight - 290) / down;
-    const size = Math.max(SMALLEST, Math.floor(Math.min(LARGEST, width / across, tallest)));
+    const size = Math.max(SMALLEST, Math.floor(Math.min(LARGEST, width / (across + this.#facts.hexagonal / 2), tallest)));
     for (const [name, value] of [["rows", this.rows], ["cols", this.cols], ["size", `${size}px`]]) {
       this.element.style.setProperty(`--${name}`, value);
     }
