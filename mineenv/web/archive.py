@@ -7,6 +7,7 @@ import numpy as np
 
 from mineenv.errors import match_name, whole_number
 from mineenv.game.codes import OUTCOMES
+from mineenv.game.parts.base import Cell
 from mineenv.report.replays.replay import Replay
 from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Source
@@ -51,13 +52,16 @@ class Archive:
         check_size(source.series.rows, source.series.cols)
         replay = Replay(source, game, self._trust_code)
         cols, steps = replay.rules.cols, []
+        first_texts = _by_number(replay.texts, cols)
         for step in replay.steps():
             changed = np.flatnonzero(step.before != step.after).tolist()
             changes = [(cell, step.after.item(cell)) for cell in changed]
             cell = step.cell[0] * cols + step.cell[1]
             steps.append({"cell": cell, "changes": changes, "said": step.describe()})
+            steps[-1]["texts"] = _by_number(replay.texts, cols)
         return board_facts(replay.rules) | {
             "start": replay.start.ravel().tolist(),
+            "texts": first_texts,
             "steps": steps,
             "outcome": replay.record["outcome"],
             "not_judged": replay.not_judged,
@@ -66,3 +70,7 @@ class Archive:
 
     def _source(self, series: int) -> Source:
         return Source(self._run, whole_number("The series", series, 0, len(self._run.shards) - 1))
+
+
+def _by_number(texts: dict[Cell, str], cols: int) -> dict[int, str]:
+    return {row * cols + col: text for (row, col), text in texts.items()}

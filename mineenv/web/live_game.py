@@ -57,6 +57,7 @@ class LiveGame:
             "cells": self._view.tolist(),
             "texts": {cell: self._arena.clue_text(0, cell) for cell in unlisted},
             "outcome": self.outcome,
+            "cleared": is_cleared,
             "moves": self.moves,
             "lives": status.lives,
             "mines_left": 0 if is_cleared else self.rules.cells - status.safe - marked,
@@ -68,8 +69,9 @@ class LiveGame:
         """Opens a hidden cell, or the other neighbours of a clue that its flags satisfy."""
         for target in self._chord(cell) if self._view[self._checked(cell)] >= 0 else [cell]:
             if self._view[target] == HIDDEN and not self.is_over:
+                lives = self._arena.status(0).lives
                 self._play(target)
-                if self._view[target] == EXPLODED:
+                if self._arena.status(0).lives < lives:
                     break  # one slip costs one life
 
     def toggle_flag(self, cell: int) -> None:

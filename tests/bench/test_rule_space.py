@@ -67,6 +67,15 @@ def test_a_replay_gives_the_stored_game_under_every_part(tmp_path):
             assert {*map(tuple, np.argwhere(view == mineenv.EXPLODED))} <= {*replay.mines} != set()
 
 
+def test_a_replay_tells_of_each_hit_though_the_mine_drifts_away(tmp_path):
+    games = play(
+        tmp_path, "random", "vanilla:behavior=drifting,behavior.chance=1,lives=3", "9x9/25", games=3
+    )
+    for game in games.loc[games["outcome"] == "lost", "game"].tolist() or [None]:
+        steps = Replay(Source(StoredRun(tmp_path), 0), game).steps()
+        assert sum("hits a mine" in step.describe() for step in steps) == 3
+
+
 def test_a_replay_notices_another_final_view(tmp_path):
     play(tmp_path, "random", "vanilla", "9x9/20")
     replay = Replay(Source(StoredRun(tmp_path), 0), 0)

@@ -206,3 +206,16 @@ def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_p
             width,
         )
         page.close()
+
+
+def test_text_clues_warnings_and_other_goals_are_shown(visit):
+    page = visit("board=beginner&seed=1&neighborhood=hex&clues=split&behavior=telegraphed")
+    page.click("[data-cell='40']")
+    expect(page.locator(".cell.warning")).to_have_text(["!"] * 2)
+    expect(page.locator("[data-cell='40']")).to_have_text("0|0")
+    first, second = (page.locator(f"[data-cell='{cell}']").bounding_box() for cell in (0, 9))
+    assert second["x"] - first["x"] == pytest.approx(first["width"] / 2, abs=2)
+    page = visit("board=beginner&seed=1&goal=survive&goal.moves=1&flag_limit=3")
+    expect(page.locator("[name=flag_limit]")).to_have_value("3")
+    page.click("[data-cell='40']")
+    expect(page.locator("#status")).to_have_text("Goal reached!")

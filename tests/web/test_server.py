@@ -183,3 +183,16 @@ def test_scripts_have_their_type_whatever_the_system_says(monkeypatch):
         with ThreadPoolExecutor(1) as thread:  # the browser tests keep a loop in this one
             answer = thread.submit(asyncio.run, client.get(path)).result()
     assert answer.headers["content-type"].startswith("text/javascript")
+
+
+def test_every_built_in_part_can_be_played_and_asked_about(client):
+    fields = {field["name"]: field for field in client.get("options").json()["fields"]}
+    for slot in ("clues", "behavior", "goal"):
+        for part in fields[slot]["choices"]:
+            game = Game(client, board="9x9/20", seed=1, **{slot: part})
+            state = game.move("click", 40)
+            assert state["cells"][40] >= 0, part
+            answer = game.get("/answer")
+            assert answer.get("text") or answer["detail"], part
+            if part in ("drifting", "telegraphed") or (slot == "goal" and part != "clear"):
+                assert "risks" not in answer

@@ -7,7 +7,7 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError, MineenvError, unknown_name, whole_number
-from mineenv.game.codes import EXPLODED, FLAG, LOST, OUTCOMES, WON
+from mineenv.game.codes import FLAG, HIDDEN, LOST, OTHER_CLUE, OUTCOMES, WON
 from mineenv.game.identity import first_identity_of, identity_of
 from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
@@ -35,12 +35,16 @@ class Step(NamedTuple):
     before: np.ndarray
     after: np.ndarray
     judgement: Judgement
+    hit_mine: bool
+    texts: dict[Cell, str]  # before the move, the clues that have no code
 
     def describe(self) -> str:
         if self.judgement.verdict is Verdict.FLAG:
-            return f"{'Flags' if self.after[self.cell] == FLAG else 'Unflags'} {self.cell}."
-        hit = self.after[self.cell] == EXPLODED != self.before[self.cell]
-        return f"Opens {self.cell}{' and hits a mine' * bool(hit)}: {self._verdict_in_words()}."
+            was, now = (view[self.cell] == FLAG for view in (self.before, self.after))
+            if not (was or now):
+                return f"Flags {self.cell}, but no flag stands there afterwards."
+            return f"{'Unflags' if was else 'Flags'} {self.cell}."
+        return f"Opens {self.cell}{' and hits a mine' * self.hit_mine}: {self._verdict_in_words()}."
 
     def _verdict_in_words(self) -> str:
         found = self.judgement
@@ -145,18 +149,30 @@ class Replay:
 
     @property
     def mines(self) -> list[Cell]:
-        """Empty until the mines are dealt, which may be at the first click."""
+        """Where they are now. Empty until they are dealt, which may be at the first click."""
         return [divmod(mine, self.rules.cols) for mine in self._arena.layout(0).mines.tolist()]
+
+    @property
+    def texts(self) -> dict[Cell, str]:
+        """The clues on show now that have no code."""
+        cells = np.flatnonzero(self._arena.observe(0) == OTHER_CLUE).tolist()
+        return {divmod(i, self.rules.cols): self._arena.clue_text(0, i) or "" for i in cells}
 
     def steps(self) -> Iterator[Step]:
         """Plays the game, so it can be iterated only once."""
         arena, rules, view = self._arena, self.rules, self.start
         for action in checked_moves(rules, self.record["moves"]):
-            is_protected = not arena.status(0).dealt and rules.first_click != "any"
+            was, mines, texts = arena.status(0), arena.layout(0).mines, self.texts
+            is_protected = not was.dealt and rules.first_click != "any"
             (judgement,) = self._judge.judge(view, [action], is_protected)
             arena.move(0, action)
             before, view = view, arena.observe(0)
-            yield Step(divmod(action % rules.cells, rules.cols), before, view, judgement)
+            # The view need not show a hit, since the mine may have moved on.
+            is_mine = action in mines if was.dealt else arena.status(0).lives < was.lives
+            cell = divmod(action % rules.cells, rules.cols)
+            yield Step(
+                cell, before, view, judgement, bool(is_mine and before[cell] == HIDDEN), texts
+            )
         if not self._ends_as_stored():
             raise MineenvError("The replay does not end as the stored game did. Do not rely on it.")
 

@@ -2,7 +2,7 @@
 
 import { $, downloadPosition, request, showAnswer, showRules } from "./page.js";
 
-const ENDINGS = { won: "Cleared!", lost: "Boom. Game over." };
+const ENDINGS = { won: "Goal reached!", lost: "Boom. Game over." };
 
 export class Game {
   facts = null;
@@ -84,7 +84,8 @@ export class Game {
     showAnswer(marks);
     $("mines-left").textContent = this.state.mines_left;
     $("lives").textContent = this.state.lives;
-    Object.assign($("status"), { className: this.state.outcome, textContent: ENDINGS[this.state.outcome] ?? "" });
+    const { outcome, cleared } = this.state;
+    Object.assign($("status"), { className: outcome, textContent: cleared ? "Cleared!" : ENDINGS[outcome] ?? "" });
     this.#tick();
   }
 

@@ -75,7 +75,8 @@ export class StoredGames {
     const made = $("scrub").valueAsNumber, isEnd = made === steps.length;
     this.#cells = [...start];
     for (const step of steps.slice(0, made)) for (const [cell, value] of step.changes) this.#cells[cell] = value;
-    this.#board.draw({ cells: this.#cells, outcome, mines: isEnd ? mines : null }, { last: steps[made - 1]?.cell });
+    const { texts } = steps[made - 1] ?? this.#replay;
+    this.#board.draw({ cells: this.#cells, texts, outcome, mines: isEnd ? mines : null }, { last: steps[made - 1]?.cell });
     $("scrub-place").value = `${made} / ${steps.length}`;
     const caveat = not_judged && ` Risks cannot be judged here: ${not_judged}.`;
     const title = (made ? `Move ${made}` : "The start") + (isEnd ? `, ${outcome}` : "");
