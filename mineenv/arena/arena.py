@@ -11,7 +11,9 @@ from mineenv.arena.turbo import Turbo
 from mineenv.errors import InputError
 from mineenv.game.codes import GIVEN, NO_MOVE, PLAYING, RESIGNED
 from mineenv.game.compiled.engine import CompiledEngine
-from mineenv.game.compiled.known import is_compiled
+from mineenv.game.compiled.extended.engine import ExtendedEngine
+from mineenv.game.compiled.known import is_classic, is_compiled
+from mineenv.game.engine import Engine
 from mineenv.game.layout import Layout
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.plain.engine import PlainEngine
@@ -58,7 +60,7 @@ class Arena(OwnsArrays):
     ) -> None:
         self.rules, self.size = rules, size
         self.safe_cells = rules.cells - rules.mines
-        engine = CompiledEngine if is_compiled(rules.mechanic) and not plain else PlainEngine
+        engine = PlainEngine if plain else _fastest_engine(rules)
         self._engine = engine(rules, size, keep_moves, is_capped)
         self.is_plain = isinstance(self._engine, PlainEngine)
         self._dealer = NoGuessDealer(rules) if rules.mechanic.no_guess else None
@@ -158,6 +160,12 @@ class Arena(OwnsArrays):
         twin = memo[id(self)] = copy.copy(self)
         vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
+
+
+def _fastest_engine(rules: Rules) -> type[Engine]:
+    if is_classic(rules.mechanic):
+        return CompiledEngine
+    return ExtendedEngine if is_compiled(rules.mechanic) else PlainEngine
 
 
 # The engine's record of a game starts with the same fields.

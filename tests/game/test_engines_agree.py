@@ -8,10 +8,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mineenv import FLAG, HIDDEN, Mechanic, Rules
-from mineenv.game.codes import FIRST_CLICKS, NO_MOVE
-from mineenv.game.compiled.known import is_compiled
-from support.engines import NEIGHBORHOODS, REVEALS, dealt_arena, pick, statuses, views
+from mineenv import FLAG, HIDDEN, Mechanic, Neighborhood, Rules
+from mineenv.game.codes import FIRST_CLICKS, NO_MOVE, WON
+from mineenv.game.compiled.known import is_classic, is_compiled
+from mineenv.game.layout import Layout
+from mineenv.game.mechanic import parse_mechanic
+from mineenv.game.slots import SLOTS
+from support.engines import (
+    EVERY_PART,
+    NEIGHBORHOODS,
+    PARTS_BOARD,
+    REVEALS,
+    dealt_arena,
+    pick,
+    random_mechanics,
+    statuses,
+    views,
+)
 from support.positions import true_mines
 
 GAMES = 4
@@ -58,6 +71,83 @@ def test_the_engines_agree(reveal, neighborhood, clues, lives, turbo, first_clic
     assert usual.moves(slots).tolist() == plain.moves(slots).tolist()
 
 
+def plans_that_flag_mines_too(rng, arena):
+    plans, cells = some_plans(rng, arena), arena.rules.cells
+    is_hidden_mine = true_mines(arena).reshape(GAMES, -1) & (
+        views(arena).reshape(GAMES, -1) != FLAG
+    )
+    on_mines = pick(rng, is_hidden_mine) + cells * (rng.random(GAMES) < 0.8)
+    plans[:, 0] = np.where(rng.random(GAMES) < 0.5, on_mines, plans[:, 0])
+    return plans
+
+
+def play_both(rules, seed, turns=12):
+    """Two games in each slot, the second on a fixed layout. Returns the outcomes that it met."""
+    rng, slots, outcomes = np.random.default_rng(seed), np.arange(GAMES), set()
+    usual, plain = arenas = [
+        dealt_arena(rules, GAMES, seed, keep_moves=True, plain=is_plain) for is_plain in (0, 1)
+    ]
+    can_lay = rules.first_click != "given"
+    for _ in range(2):
+        for _ in range(turns):
+            assert_alike(usual, plain)
+            plans = plans_that_flag_mines_too(rng, usual)
+            for arena in arenas:
+                arena.move(slots, plans)
+        assert_alike(usual, plain)
+        assert usual.moves(slots).tolist() == plain.moves(slots).tolist()
+        outcomes |= set(statuses(usual).outcome.tolist())
+        layouts = [Layout(np.sort(rng.permutation(rules.cells)[: rules.mines])) for _ in slots]
+        for arena in arenas:
+            arena.deal(slots, seed, slots + GAMES, layouts if can_lay else None)
+    return outcomes
+
+
+@pytest.mark.parametrize("first_click", ["zero", "given"])
+def test_the_engines_agree_on_every_part(first_click):
+    for seed, spec in enumerate(EVERY_PART):
+        play_both(Rules(PARTS_BOARD, spec, first_click), seed)
+
+
+@settings(max_examples=60)
+@given(
+    first_click=st.sampled_from(FIRST_CLICKS),
+    board=st.sampled_from(["6x7/3", "6x9/12", "7x6/9", "1x26/2", "6x5/0"]),
+    seed=st.integers(0, 2**32),
+)
+def test_the_engines_agree_on_random_combinations(first_click, board, seed):
+    [spec] = random_mechanics(1, seed, board)
+    play_both(Rules(board, spec, first_click), seed)
+
+
+@pytest.mark.parametrize("goal", SLOTS["goal"].built_in)
+@pytest.mark.parametrize("behavior", SLOTS["behavior"].built_in)
+def test_the_engines_agree_to_the_end_of_a_won_game(behavior, goal):
+    moves = ",goal.moves=8" * (goal == "survive")
+    rules = Rules("5x5/3", f"behavior={behavior},goal={goal}{moves},lives=9,damage=2")
+    assert any(WON in play_both(rules, seed, turns=20) for seed in range(5))
+
+
+def test_each_mechanic_gets_the_smallest_kernel_that_knows_it():
+    assert all(is_compiled(parse_mechanic(spec)) for spec in EVERY_PART + random_mechanics(20))
+    assert is_classic(Mechanic("checkerboard", neighborhood="hex", wrap=True, lives=3))
+    assert not is_classic(Mechanic(damage=2))
+    for key, name in {"clues": "noisy", "behavior": "drifting", "goal": "quota"}.items():
+        assert not is_compiled(Mechanic(**{key: type("Own", (SLOTS[key].built_in[name],), {})}))
+
+
+class Lopsided(Neighborhood):
+    offsets = ((0, 1), (0, 2), (1, 0), (-1, -1), (2, 1))
+
+
+@pytest.mark.parametrize("clues", ["count", "ranked", "flags", "liar"])
+@pytest.mark.parametrize("behavior", ["drifting", "chain-reaction"])
+def test_the_engines_agree_where_neighbours_are_not_mutual(behavior, clues):
+    mechanic = Mechanic(neighborhood=Lopsided, clues=clues, behavior=behavior, lives=9)
+    assert is_compiled(mechanic)
+    play_both(Rules("7x7/10", mechanic), 0)
+
+
 @pytest.mark.parametrize("reveal", ["vanilla", "checkerboard", "lattice", "ripple", "single"])
 def test_the_compiled_engine_is_the_default_where_it_knows_the_mechanic(reveal):
     assert is_compiled(Mechanic(reveal, neighborhood="knight", clues="ranked"))
@@ -65,8 +155,9 @@ def test_the_compiled_engine_is_the_default_where_it_knows_the_mechanic(reveal):
 
 
 @pytest.mark.parametrize("plain", [False, True])
-def test_both_engines_stall_a_game_at_the_cap_and_deal_no_guess_boards_alike(plain):
-    rules = Rules("4x5/3", "single:no_guess=true")
+@pytest.mark.parametrize("more", ["", ",behavior=telegraphed"])
+def test_both_engines_stall_a_game_at_the_cap_and_deal_no_guess_boards_alike(plain, more):
+    rules = Rules("4x5/3", f"single:no_guess=true{more}")
     arena, usual = dealt_arena(rules, GAMES, plain=plain), dealt_arena(rules, GAMES)
     for each in (arena, usual):
         each.move(np.arange(GAMES), np.full((GAMES, 100), rules.cells + 19))
@@ -76,8 +167,12 @@ def test_both_engines_stall_a_game_at_the_cap_and_deal_no_guess_boards_alike(pla
 
 @pytest.mark.parametrize("plain", [False, True])
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda arena: pickle.loads(pickle.dumps(arena))])
-def test_a_copy_plays_on_alone(plain, copied):
-    rules = Rules("8x8/9", "ripple:turbo=true,clues=ranked,lives=9")
+@pytest.mark.parametrize(
+    "parts",
+    ["turbo=true,clues=ranked", "behavior=drifting,clues=direction", "behavior=telegraphed"],
+)
+def test_a_copy_plays_on_alone(plain, copied, parts):
+    rules = Rules("8x8/9", f"ripple:{parts},lives=9")
     arena, rng = dealt_arena(rules, GAMES, plain=plain), np.random.default_rng(0)
     arena.move(np.arange(GAMES), some_plans(rng, arena))
     twin, before, plans = copied(arena), views(arena), some_plans(rng, arena)

@@ -11,7 +11,7 @@ from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
 
 
 @jit_inline_llvm
-def _flood(tables: Tables, board: OneBoard, clicked: int) -> int:
+def flood(tables: Tables, board: OneBoard, clicked: int) -> int:
     """Opens the clicked cell and its flood into `board.queue`, and returns how many opened."""
     grid, truth, view, queue = tables.grid, board.truth, board.visible, board.queue
     queue[0] = clicked
@@ -45,7 +45,7 @@ def _flood(tables: Tables, board: OneBoard, clicked: int) -> int:
 
 
 @jit_inline_llvm
-def _rank(grid: Grid, truth: np.ndarray, view: np.ndarray, cell: int) -> int:
+def rank_of(grid: Grid, truth: np.ndarray, view: np.ndarray, cell: int) -> int:
     """The rank of a cell's count among its open neighbours' counts; with none open, the count."""
     counts_around = 0
     for i in range(grid.degree[cell]):
@@ -61,11 +61,11 @@ def _rank(grid: Grid, truth: np.ndarray, view: np.ndarray, cell: int) -> int:
 @jit_internal
 def _rerank(grid: Grid, truth: np.ndarray, view: np.ndarray, opened: np.ndarray) -> None:
     for cell in opened:
-        view[cell] = _rank(grid, truth, view, cell)
+        view[cell] = rank_of(grid, truth, view, cell)
         for i in range(grid.reverse_degree[cell]):
             neighbor = grid.reverse_neighbors[cell, i]
             if view[neighbor] >= 0:
-                view[neighbor] = _rank(grid, truth, view, neighbor)
+                view[neighbor] = rank_of(grid, truth, view, neighbor)
 
 
 @jit_inline_llvm
@@ -97,7 +97,7 @@ def _apply(tables: Tables, board: OneBoard, action: int) -> bool:
         if game_state.lives == 0:
             game_state.outcome = LOST
     else:
-        _count_opened(tables, board, _flood(tables, board, action))
+        _count_opened(tables, board, flood(tables, board, action))
     return True
 
 

@@ -7,6 +7,9 @@ from mineenv.game.parts.base import BuiltIn, Cell, Part, Seeded, checked_share
 
 Clue = int | str
 
+# By the signs of the row and column offsets, each plus 1.
+ARROWS = (("↖", "↑", "↗"), ("←", "", "→"), ("↙", "↓", "↘"))
+
 
 class Clues(Part):
     """What the engine and the solver ask of both kinds of clue."""
@@ -185,7 +188,7 @@ class Direction(InfoStrategy):
 
     def encode(self, board: Any, r: int, c: int) -> str:
         row, col = (1 + (n > 0) - (n < 0) for n in _way_to_nearest_mine(board, r, c))
-        return ("↖↑↗", "← →", "↙↓↘")[row][col].strip()
+        return ARROWS[row][col]
 
 
 class Flags(InfoStrategy):
