@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mineenv.agent.registry import ResolvedAgent
 from mineenv.game.identity import first_identity_of, identity_of
 from mineenv.game.layout import Layout
-from mineenv.game.mechanic import user_parts
+from mineenv.game.mechanic import needs_trust, user_parts
 from mineenv.game.parts.options import options_of
 from mineenv.game.rules import Rules
 from mineenv.game.specs import mechanic_spec
@@ -63,7 +63,7 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         mechanic_identity=first_identity_of(rules.mechanic),
         mechanic_parts=identity_of(rules.mechanic),
         mechanic_description=rules.mechanic.describe(),
-        users_rules=bool(user_parts(rules.mechanic)),
+        users_rules=needs_trust(rules.mechanic),
         ends_early=not rules.mechanic.traits.ends_when_clear,
         agent_spec=series.agent.spec,
         agent_description=_description(series.agent.cls),

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from mineenv.game.parts.options import options_of
+from mineenv.game.sandboxed import Sandboxed
 from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.game.specs import label_of
-from mineenv.plugins.content import content_of
+from mineenv.plugins.content import content_of, digest_of
 from mineenv.plugins.first_identity import first_fingerprint
 from mineenv.plugins.option_files import file_contents
 from mineenv.plugins.sources import code_of, fingerprint
@@ -22,6 +23,10 @@ def identity_of(mechanic: "Mechanic") -> dict[str, str]:
     for key, slot in SLOTS.items():
         part = getattr(mechanic, key)
         name = slot.name_of(part)
+        if isinstance(part, Sandboxed):
+            identity |= {key: part.name, f"{key} source": digest_of(part.source.encode())}
+            identity |= {f"{key}.{name}": content_of(v) for name, v in part.options.items()}
+            continue
         if name is None:
             source = fingerprint(code_of(type(part), options_of(part)))
             identity |= {key: type(part).__name__, f"{key} source": source}

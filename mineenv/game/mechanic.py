@@ -15,6 +15,7 @@ from mineenv.game.parts.goals import WinCondition
 from mineenv.game.parts.neighborhoods import Neighborhood
 from mineenv.game.parts.options import build_part
 from mineenv.game.parts.reveal import RevealStrategy
+from mineenv.game.sandboxed import Sandboxed
 from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.game.specs import find_part, label_of, read_spec
 
@@ -109,7 +110,11 @@ class Mechanic:
 
     def source(self) -> str:
         """The code of the parts that a user wrote; empty if there are none."""
-        return "\n\n".join(_class_source(type(part)) for part in user_parts(self))
+        sources = [
+            part.source if isinstance(part, Sandboxed) else _class_source(type(part))
+            for part in user_parts(self)
+        ]
+        return "\n\n".join(dict.fromkeys(sources))
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -153,6 +158,11 @@ def with_turbo(spec: Any, turbo: bool) -> Mechanic:
 
 def user_parts(mechanic: Mechanic) -> list[Part]:
     return [getattr(mechanic, key) for key in SLOTS if not is_built_in(mechanic, key)]
+
+
+def needs_trust(mechanic: Mechanic) -> bool:
+    """Whether playing it runs a user's code outside the sandbox."""
+    return not all(isinstance(part, Sandboxed) for part in user_parts(mechanic))
 
 
 def is_built_in(mechanic: Mechanic, key: str) -> bool:

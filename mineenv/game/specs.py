@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mineenv.errors import InputError, match_name
 from mineenv.game.parts.options import build_part, options_in_label, options_of, options_taken
+from mineenv.game.sandboxed import SANDBOXED, Sandboxed
 from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.plugins.loading import pick_class
 from mineenv.plugins.sources import class_spec
@@ -42,19 +43,18 @@ def find_part(key: str, given: Any) -> Choice:
     slot, options = SLOTS[key], dict[str, Any]()
     if isinstance(given, str):
         target, options = split_spec(given)
-        given = pick_class(slot.kind, target, slot.built_in)
+        given = _pick(key, target)
     if not issubclass(cls := _class_of(given), slot.bases):
         bases = " or ".join(f"mineenv.{base.__name__}" for base in slot.bases)
-        raise InputError(f"{cls.__name__} is no {slot.kind}. Subclass {bases}.")
+        name = given.class_name() if isinstance(given, Sandboxed) else cls.__name__
+        raise InputError(f"{name} is no {slot.kind}. Subclass {bases}.")
     return given, options
 
 
 def read_spec(spec: Any, more_options: Mapping[str, Any]) -> tuple[dict[str, Any], str | None]:
     """The keywords of the `Mechanic` that a spec, or a part alone, stands for, and its label."""
     target, written = split_mechanic(spec) if isinstance(spec, str) else (spec, {})
-    head = (
-        pick_class("mechanic", target, SLOTS["reveal"].built_in) if isinstance(spec, str) else spec
-    )
+    head = _pick("reveal", target) if isinstance(spec, str) else spec
     head_slot = _slot_of(_class_of(head))
     pairs = [*written.items(), *_with_dotted_keys(more_options)]
     shared = [key for key in [*SLOTS, *SETTINGS] if key != head_slot]
@@ -102,9 +102,13 @@ def _arranged(
     """The head and the options. The head is the first user's part with options, if there is one."""
     parts = {key: getattr(mechanic, key) for key in SLOTS}
     built_in = {key: SLOTS[key].name_of(part) for key, part in parts.items()}
+    if is_spec:  # a spec carries a sandboxed part's source, and a label only names its class
+        built_in |= {k: SANDBOXED[type(p)] for k, p in parts.items() if isinstance(p, Sandboxed)}
     options = {
         key: written_options(type(part), options_of(part))
         if is_spec or built_in[key]
+        else part.options
+        if isinstance(part, Sandboxed)
         else options_in_label(part)
         for key, part in parts.items()
     }
@@ -123,7 +127,11 @@ def _arranged(
         is_bare = is_clear and is_known and not is_taken and name not in changed
         return name if is_bare else f"{key}.{name}"
 
-    names = {key: built_in[key] or name_of_class(type(part)) for key, part in parts.items()}
+    names = {
+        key: built_in[key]
+        or (part.class_name() if isinstance(part, Sandboxed) else name_of_class(type(part)))
+        for key, part in parts.items()
+    }
     written: dict[str, Any] = {}
     for key, slot in SLOTS.items():
         if key != head and built_in[key] != slot.default:
@@ -134,6 +142,12 @@ def _arranged(
     for key in users:
         written |= {spelled(key, name): value for name, value in options[key].items()}
     return names[head], written
+
+
+def _pick(key: str, target: str) -> type:
+    slot = SLOTS[key]
+    unlisted = {name: cls for cls, name in SANDBOXED.items() if issubclass(cls, slot.bases)}
+    return unlisted.get(target) or pick_class(slot.kind, target, slot.built_in)
 
 
 def _owner(

@@ -107,9 +107,11 @@ def _shown_table(clues: Clues, most: int) -> np.ndarray:
     """For clues that do not follow from the count, the counts themselves."""
     if not isinstance(clues, ClueEncoding):
         return np.arange(most + 1, dtype=np.int8)
-    rule = f"{type(clues).__name__}.encode must return a whole number from 0 to 127"
+    rule = f"{clues.class_name()}.encode must return a whole number from 0 to 127"
     try:
         shown = [operator.index(clues.encode(count)) for count in range(most + 1)]
+    except RuleError:
+        raise
     except Exception as error:
         raise InputError(f"{rule}, but: {error_with_location(error)}.") from error
     for count, value in enumerate(shown):

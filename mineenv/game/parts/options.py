@@ -33,7 +33,7 @@ def build_part(cls: type, options: Mapping[str, Any]) -> Any:
     converted = convert_options(cls.__name__, cls, {**options, **seed})
     try:
         part = cls(**converted)
-    except InputError:
+    except (InputError, RuleError):
         raise
     except Exception as error:
         raise InputError(f"Cannot build {cls.__name__}: {error_with_location(error)}.") from error

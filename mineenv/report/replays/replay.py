@@ -99,7 +99,9 @@ def stored_game(source: Source, game: int) -> dict[str, Any]:
 def names_users_code(source: Source) -> bool:
     """It checks the spec that would be loaded too, since a manifest may have come from anyone."""
     target, options = split_mechanic(source.series.mechanic_spec)
-    return source.series.users_rules or any(map(is_code_reference, [target, *options.values()]))
+    # A sandboxed part's source and options hold colons, but are never taken for a part's name.
+    named = [v for key, v in options.items() if key.split(".")[-1] not in ("source", "options")]
+    return source.series.users_rules or any(map(is_code_reference, [target, *named]))
 
 
 def stored_rules(source: Source, trust_code: bool = False) -> Rules:

@@ -1,0 +1,9 @@
+"""Parts whose source runs only in Monty, an interpreter with no files, network or environment.
+
+`program` reads a source, with `analysis` and `rewrite`. `interpreter` runs it under limits, beside
+the board of `inside`, which `runner` keeps equal to the engine's. `parts` has the engine's proxies.
+"""
+
+from mineenv.game.sandboxed.parts import SANDBOXED, Sandboxed, sandboxed_part
+
+__all__ = ["SANDBOXED", "Sandboxed", "sandboxed_part"]
