@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from mineenv.agent.base import Agent, BatchAgent
     from mineenv.agent.registry import register_agent
     from mineenv.agent.streams import Streams
-    from mineenv.bench.checks import check_agent, check_mechanic
+    from mineenv.bench.checks import check_agent
     from mineenv.bench.evaluate import evaluate
     from mineenv.bench.practice import practice
+    from mineenv.bench.rule_checks import check_mechanic
     from mineenv.errors import CannotPlay, InputError, MineenvError, RuleError
     from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
     from mineenv.game.mechanic import Mechanic
@@ -91,7 +92,8 @@ _HOMES = {
     "gym.run_episode": ("run_episode",),
     "agent.base": ("Agent", "BatchAgent"),
     "llm.client": ("ChatClient",),
-    "bench.checks": ("check_agent", "check_mechanic"),
+    "bench.checks": ("check_agent",),
+    "bench.rule_checks": ("check_mechanic",),
     "bench.evaluate": ("evaluate",),
     "bench.practice": ("practice",),
     "agent.registry": ("register_agent",),

@@ -1,29 +1,19 @@
-"""Conformance checks for users' agents and mechanics. A failed check raises AssertionError."""
+"""Conformance checks for users' agents. A failed check raises AssertionError."""
 
 from contextlib import ExitStack, closing
 from typing import Any
 
-import numpy as np
-
-from mineenv.arena.arena import Arena
 from mineenv.bench.entries import entries
 from mineenv.bench.experiment import Experiment, plan
 from mineenv.bench.preparation import build_agents, prepared_by
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import WorkerPayload, pack
 from mineenv.bench.workers.supervisor import WorkerSupervisor
-from mineenv.errors import InputError, RuleError
-from mineenv.game.codes import FAILURES, FLAG, HIDDEN, OUTCOMES, PLAYING
-from mineenv.game.mechanic import parse_mechanic
-from mineenv.game.rules import Rules
-from mineenv.game.seeding import stream_key
-from mineenv.notices import tell, tell_compiling
+from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.notices import tell_compiling
 from mineenv.storage.shard import read_table
 
 _SECONDS_A_GAME = 60
-_BOARDS = ("beginner", "intermediate", "7x13/8", "1x9/1")
-_STRIP = _BOARDS[-1]
-_GAMES_A_BOARD = 8
 
 
 def check_agent(
@@ -57,39 +47,6 @@ def check_agent(
             )
 
 
-def check_mechanic(mechanic: Any) -> None:
-    """Plays a mechanic to the end on boards of several shapes, among flags, and then again.
-
-    A sound mechanic need not fit a single row, nor have no-guess layouts on every board. Such
-    boards are left out, with a notice.
-    """
-    parsed = parse_mechanic(mechanic)
-    refusals = {}
-    for board in _BOARDS:
-        rules = None
-        try:
-            rules = Rules(board, parsed, "safe")
-            Arena(rules)
-        except InputError as error:
-            if rules is None and board != _STRIP:
-                raise
-            refusals[board] = error
-            continue
-        try:
-            first, again = _views_of_games(rules), _views_of_games(Rules(board, parsed, "safe"))
-        except RuleError as error:
-            raise AssertionError(f"On board {board}: {error}") from error
-        if first != again:
-            raise AssertionError(
-                f"On board {board}, {parsed.name} answered the same clicks in two ways. Make it "
-                "depend on the board alone, with no randomness and no shared state."
-            )
-    if refusals.keys() >= set(_BOARDS) - {_STRIP}:
-        raise refusals[_BOARDS[0]]
-    for board, refusal in refusals.items():
-        tell(f"Board {board} was not checked, since the mechanic cannot be played on it: {refusal}")
-
-
 def _moves(
     payload: WorkerPayload, series: list[Series], tasks: list[Task]
 ) -> dict[tuple[int, int], list]:
@@ -110,18 +67,3 @@ def _moves(
             rest = [game for game in task.games if game not in shard.games]
             tasks += [task._replace(games=range(game, game + 1)) for game in rest]
     return moves
-
-
-def _views_of_games(rules: Rules) -> list[bytes]:
-    arena, rng, seen = Arena(rules), np.random.default_rng(0), []
-    for game in range(_GAMES_A_BOARD):
-        arena.deal(0, stream_key(0, "practice-board"), game)
-        view = arena.observe(0).ravel()
-        while arena.status(0).outcome == PLAYING:
-            unopened = np.flatnonzero((view == HIDDEN) | (view == FLAG))
-            cell = rng.choice(np.setdiff1d(unopened, arena.layout(0).mines))
-            toggles = view[cell] == FLAG or rng.random() < 0.3
-            arena.move(0, cell + rules.cells * toggles)
-            view = arena.observe(0).ravel()
-            seen.append(view.tobytes())
-    return seen

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,9 @@ class RequestedSpec:
     # Once a sweep has filled it: the values that it took, and its label with their names unfilled.
     values: Mapping[str, int | float | str] = field(default_factory=dict)
     template: str | None = None
+    # A mechanic's own, which hold where the experiment names none.
+    board: str | None = None
+    first_click: str | None = None
 
     @property
     def names(self) -> list[str]:
@@ -123,7 +127,10 @@ def _entry(kind: str, item: Any, folder: Path | None) -> RequestedSpec:
     if not isinstance(item, Mapping):
         item = {"spec": item}
     keys = ("spec", *(() if kind == "board" else ("options", "label")), "values", "template")
+    keys += ("board", "first_click") if kind == "mechanic" else ()
     table = {match_name(f"key of {kind}", key, keys): value for key, value in item.items()}
+    if kind == "mechanic" and isinstance(table.get("spec"), PathLike):
+        table["spec"] = str(table["spec"])
     if "spec" not in table or (folder is not None and not isinstance(table["spec"], str)):
         raise InputError(f'Each {kind} needs its spec as text, as in spec = "NAME"; got {item}.')
     if not isinstance(table.get("options", {}), Mapping):

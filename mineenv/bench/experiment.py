@@ -24,7 +24,7 @@ from mineenv.bench.sweeps import filled_text, read_sweeps, sweep_table
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic import labelled_mechanic
+from mineenv.game.mechanic import file_notes, labelled_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.slots import SLOTS
 from mineenv.game.specs import split_mechanic
@@ -73,6 +73,9 @@ class _Resolved(NamedTuple):
     has_own_label: bool
     values: Mapping[str, int | float | str] = {}
     template: str | None = None
+    # A mechanic's own, which hold where the experiment names none.
+    board: str | None = None
+    first_click: str | None = None
 
 
 class Plan(NamedTuple):
@@ -92,21 +95,25 @@ def plan(experiment: Experiment) -> Plan:
     if layouts is not None:
         experiment = _fitted_to(layouts, experiment)
     games = _games(experiment)
-    first_click = match_name("first-click rule", _or(experiment.first_click, "zero"), FIRST_CLICKS)
     boards, mechanics, agents = _resolved(experiment)
+    first_clicks = {_first_click(experiment, mechanic) for mechanic in mechanics}
+    first_click = first_clicks.pop() if len(first_clicks) == 1 else "zero"
     _check_replicates(experiment.replicates, agents, boards + mechanics)
     fixed = layouts.under(first_click) if layouts else None
     series = []
-    for board, mechanic in product(boards, mechanics):
+    for board, mechanic in _pairs(experiment, boards, mechanics):
         if _shared_values(board, mechanic) is None:
             continue
-        rules = Rules(board.item, mechanic.item, first_click)
+        own_first_click = _first_click(experiment, mechanic)
+        rules = Rules(board.item, mechanic.item, own_first_click)
         for agent in agents:
             if (values := _shared_values(board, mechanic, agent)) is None:
                 continue
             one = Series(
                 rules, mechanic.label, replace(agent.item, label=agent.label), seed, timeout, fixed
             )
+            if own_first_click != first_click:
+                one.first_click = own_first_click
             if values:
                 one.sweep = values
                 one.templates = (
@@ -118,6 +125,26 @@ def plan(experiment: Experiment) -> Plan:
     if not series:
         raise InputError("No board, mechanic and agent agree in their values. Correct those.")
     return Plan(series, games, first_click, layouts)
+
+
+def _first_click(experiment: Experiment, mechanic: _Resolved) -> str:
+    chosen = _or(experiment.first_click, _or(mechanic.first_click, "zero"))
+    return match_name("first-click rule", chosen, FIRST_CLICKS)
+
+
+def _pairs(
+    experiment: Experiment, boards: list[_Resolved], mechanics: list[_Resolved]
+) -> list[tuple[_Resolved, _Resolved]]:
+    """Each board with each mechanic or, if no board is named, each mechanic on its own."""
+    if experiment.boards is not None:
+        return list(product(boards, mechanics))
+    # One size has one label, however each mechanic spells it, so that reports compare them.
+    by_size: dict[Board, _Resolved] = {}
+    pairs = []
+    for mechanic in mechanics:
+        board = boards[0] if mechanic.board is None else _board(RequestedSpec(mechanic.board))
+        pairs.append((by_size.setdefault(board.item, board), mechanic))
+    return pairs
 
 
 def _resolved(experiment: Experiment) -> tuple[list[_Resolved], list[_Resolved], list[_Resolved]]:
@@ -246,7 +273,14 @@ def _mechanic(entry: RequestedSpec) -> _Resolved:
         options = _absolute_parts(options, entry)
     mechanic, label = labelled_mechanic(spec, options)
     label = one_label(entry.label, label)
-    return _Resolved(mechanic, label or mechanic.name, label is not None)
+    notes = file_notes(mechanic)
+    return _Resolved(
+        mechanic,
+        label or notes.name or mechanic.name,
+        label is not None,
+        board=_or(entry.board, notes.board),
+        first_click=_or(entry.first_click, notes.first_click),
+    )
 
 
 def _absolute_parts(options: Mapping[str, Any], entry: RequestedSpec) -> dict[str, Any]:

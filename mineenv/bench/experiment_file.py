@@ -11,11 +11,12 @@ from mineenv.bench.entries import entries
 from mineenv.bench.experiment import Experiment
 from mineenv.errors import InputError, check_utf8, match_name, whole_number
 from mineenv.files import read_toml, user_path
-from mineenv.game.slots import SLOTS
+from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.storage.manifest import Manifest
 
-FORMAT = 2  # which adds sweeps; a file without them is still written as format 1
+FORMAT = 2  # which adds sweeps and a mechanic's own board; a file with neither is format 1
+_LISTS = {"agents", "mechanics", "boards"}
 _KEYS = ("format", *Experiment.__dataclass_fields__)
 
 
@@ -33,6 +34,8 @@ def _experiment(table: dict[str, Any], folder: Path) -> Experiment:
     version = next((value for key, value in table.items() if key.lower() == "format"), FORMAT)
     if whole_number("The format", version, 1) > FORMAT:
         raise InputError(f"It has format {version}, and this mineenv reads {FORMAT}. Upgrade it.")
+    if any(key in SLOTS or key in SETTINGS for key in table) and not table.keys() & _LISTS:
+        raise InputError("It is a mechanic, not an experiment. Play it with --mechanic FILE.")
     settings: dict[str, Any] = {}
     for given, value in table.items():
         if (key := match_name("key", given, _KEYS)) in settings:
@@ -56,13 +59,17 @@ def experiment_text(manifest: Manifest, folder: Path) -> str:
         "seed": manifest.seed,
         "first_click": manifest.first_click,
     }
+    if manifest.own_first_clicks:
+        del table["first_click"]
+    if manifest.own_first_clicks or manifest.own_boards:
+        table["format"] = FORMAT
     if manifest.timeout is not None:
         table["timeout"] = manifest.timeout
     if manifest.replicates is not None:
         table["replicates"] = manifest.replicates
     if manifest.layouts:
         table["layouts"] = "layouts"
-    else:
+    elif not manifest.own_boards:
         table["boards"] = _listed(manifest, "board", folder)
     table["mechanics"] = _listed(manifest, "mechanic", folder)
     table["agents"] = _listed(manifest, "agent", folder)
@@ -83,6 +90,10 @@ def _listed(manifest: Manifest, kind: str, folder: Path) -> list[Any]:
         template, values = series.swept(kind)
         if values:
             entry |= {"template": template, "values": values}
+        if kind == "mechanic" and manifest.own_boards:
+            entry["board"] = series.board
+        if kind == "mechanic" and manifest.own_first_clicks:
+            entry["first_click"] = series.first_click or manifest.first_click
         listed.append(entry if len(entry) > 1 else spec)
     return listed
 

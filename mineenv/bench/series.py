@@ -26,6 +26,7 @@ class Series:
     prepared: dict[str, Any] | None = None
     sweep: dict[str, int | float | str] = field(default_factory=dict)
     templates: tuple[str, str, str] | None = None  # the labels, with each {NAME} unfilled
+    first_click: str | None = None  # its mechanic's own, if that is not the run's
 
     @property
     def labels(self) -> tuple[str, str, str]:
@@ -59,6 +60,7 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         cols=rules.cols,
         mines=rules.mines,
         games=games,
+        first_click=series.first_click,
         mechanic_spec=mechanic_spec(rules.mechanic),
         mechanic_identity=first_identity_of(rules.mechanic),
         mechanic_parts=identity_of(rules.mechanic),

@@ -1,12 +1,13 @@
 """A mechanic: a part in each slot, and a few settings."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 from mineenv.errors import InputError
+from mineenv.game.files.mechanic_file import FileNotes, is_mechanic_file, read_mechanic_file
 from mineenv.game.identity import identity_of
 from mineenv.game.parts.base import Part
 from mineenv.game.parts.behaviors import MineBehavior
@@ -31,9 +32,27 @@ class Traits(NamedTuple):
     ends_when_clear: bool  # whether opening every safe cell, and nothing else, wins
 
 
+_Init = TypeVar("_Init", bound=Callable[..., None])
+
+
+def _also_from_file(init: _Init) -> _Init:
+    """Only the keywords that were really given override a file, and `init` cannot tell those."""
+
+    @wraps(init)
+    def build(self: "Mechanic", reveal: Any = "vanilla", **keywords: Any) -> None:
+        if is_mechanic_file(reveal):
+            vars(self).update(vars(parse_mechanic(reveal, keywords)))
+        else:
+            init(self, reveal, **keywords)
+
+    return cast(_Init, build)
+
+
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Mechanic:
     """How a game is played. Each part is a name, a `file.py:Class`, a class or an instance.
+
+    The path of a mechanic file may stand in place of the reveal rule.
 
     `name` is the mechanic's label in results: its spec, without the parts left at their default.
     """
@@ -50,6 +69,7 @@ class Mechanic:
     damage: int
     flag_limit: int | None
 
+    @_also_from_file
     def __init__(
         self,
         reveal: str | type | RevealStrategy = "vanilla",
@@ -139,6 +159,9 @@ def labelled_mechanic(
     """As `parse_mechanic`, with the spec's `label=` if it has one."""
     if isinstance(spec, Mechanic) and not options:
         return spec, None
+    if is_mechanic_file(spec):
+        keywords, notes, label = read_mechanic_file(spec, options or {})
+        return _with_notes(Mechanic(**keywords), notes), label
     if options and not isinstance(spec, str):
         raise InputError("Options go with a spec. Give a class its parts in mineenv.Mechanic(...).")
     keywords, label = read_spec(spec, options or {})
@@ -147,7 +170,18 @@ def labelled_mechanic(
 
 def changed(mechanic: Mechanic, **keywords: Any) -> Mechanic:
     """The same mechanic, but for some of its parts or settings."""
-    return Mechanic(**{key: getattr(mechanic, key) for key in [*SLOTS, *SETTINGS]} | keywords)
+    kept = {key: getattr(mechanic, key) for key in [*SLOTS, *SETTINGS]}
+    return _with_notes(Mechanic(**kept | keywords), file_notes(mechanic)._replace(name=None))
+
+
+def file_notes(mechanic: Mechanic) -> FileNotes:
+    """The name, board and first click that came with the mechanic, if it is from a file."""
+    return vars(mechanic).get("_notes", FileNotes())
+
+
+def _with_notes(mechanic: Mechanic, notes: FileNotes) -> Mechanic:
+    vars(mechanic)["_notes"] = notes
+    return mechanic
 
 
 def with_turbo(spec: Any, turbo: bool) -> Mechanic:

@@ -10,13 +10,20 @@ import numpy as np
 from mineenv.errors import InputError, match_name
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic import Mechanic, parse_mechanic
+from mineenv.game.mechanic import Mechanic, file_notes, parse_mechanic
 from mineenv.game.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.plain.board import config_of
 from mineenv.game.symbols import Alphabet, alphabet_of
 from mineenv.game.tables import Tables
 from mineenv.game.tabulate import build_tables
+
+
+class _Default(str):
+    """Tells a default, which gives way to a mechanic file's own, from the same word when given."""
+
+
+DEFAULT_BOARD, DEFAULT_FIRST_CLICK = _Default("intermediate"), _Default("zero")
 
 _FIRST_CLICK_WORDS = {
     "zero": "The first cell opened and its neighbours hold no mine.",
@@ -49,12 +56,13 @@ class Rules(OwnsArrays):
 
     def __init__(
         self,
-        board: str | Board = "intermediate",
+        board: str | Board = DEFAULT_BOARD,
         mechanic: Any = "vanilla",
-        first_click: str = "zero",
+        first_click: str = DEFAULT_FIRST_CLICK,
     ) -> None:
-        size, parsed = parse_board(board), parse_mechanic(mechanic)
-        first_click = match_name("first-click rule", first_click, FIRST_CLICKS)
+        parsed = parse_mechanic(mechanic)
+        size = parse_board(_or_files(board, file_notes(parsed).board))
+        first_click = first_click_for(parsed, first_click)
         first_click = "given" if parsed.no_guess else first_click
         vars(self).update(board=size, mechanic=parsed, first_click=first_click)
         vars(self).update(rows=size.rows, cols=size.cols, mines=size.mines)
@@ -140,6 +148,15 @@ class Rules(OwnsArrays):
 
     def __repr__(self) -> str:
         return f"Rules({self.board.name!r}, {self.mechanic.name!r}, {self.first_click!r})"
+
+
+def first_click_for(mechanic: Mechanic, first_click: str) -> str:
+    chosen = _or_files(first_click, file_notes(mechanic).first_click)
+    return match_name("first-click rule", chosen, FIRST_CLICKS)
+
+
+def _or_files(value: Any, in_file: str | None) -> Any:
+    return (in_file or str(value)) if isinstance(value, _Default) else value
 
 
 def tables_of(rules: Rules) -> Tables:

@@ -56,7 +56,7 @@ def read_spec(spec: Any, more_options: Mapping[str, Any]) -> tuple[dict[str, Any
     target, written = split_mechanic(spec) if isinstance(spec, str) else (spec, {})
     head = _pick("reveal", target) if isinstance(spec, str) else spec
     head_slot = _slot_of(_class_of(head))
-    pairs = [*written.items(), *_with_dotted_keys(more_options)]
+    pairs = [*written.items(), *dotted_pairs(more_options)]
     shared = [key for key in [*SLOTS, *SETTINGS] if key != head_slot]
     keywords: dict[str, Any] = {}
     of_parts = []
@@ -166,7 +166,7 @@ def _owner(
     return head if head in takers else takers[0], name
 
 
-def _with_dotted_keys(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
+def dotted_pairs(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """TOML reads the key `clues.cap` as a table `clues` that holds `cap`."""
     pairs: list[tuple[str, Any]] = []
     for key, value in options.items():

@@ -9,6 +9,7 @@ from mineenv.arena.arena import Status
 from mineenv.game.board import Board
 from mineenv.game.codes import PLAYING, STALLED, WON
 from mineenv.game.mechanic import with_turbo
+from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
 from mineenv.gym.spaces import checked_action, live_actions, view_space
@@ -35,9 +36,9 @@ class MinesweeperEnv(gymnasium.Env):
 
     def __init__(
         self,
-        board: str | Board = "intermediate",
+        board: str | Board = DEFAULT_BOARD,
         mechanic: Any = "vanilla",
-        first_click: str = "zero",
+        first_click: str = DEFAULT_FIRST_CLICK,
         flags: bool = False,
         reward: str = "progress",
         render_mode: str | None = None,

@@ -11,10 +11,10 @@ from gymnasium.vector import VectorEnv
 from mineenv.arena.arena import Arena, Status
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
-from mineenv.game.codes import FIRST_CLICKS, WON
+from mineenv.game.codes import WON
 from mineenv.game.layout import Layout
 from mineenv.game.pickling import OwnsArrays
-from mineenv.game.rules import Rules
+from mineenv.game.rules import Rules, first_click_for
 from mineenv.game.seeding import stream_key
 from mineenv.gym.options import read_options
 
@@ -92,7 +92,7 @@ def _rules_and_obstacle(board: str | Board, mechanic: Any, first_click: str) -> 
 
     A board too full for the `zero` rule can still play fixed layouts, which protect no click.
     """
-    first_click = match_name("first-click rule", first_click, FIRST_CLICKS)
+    first_click = first_click_for(mechanic, first_click)
     try:
         return Rules(board, mechanic, first_click), ""
     except InputError as error:

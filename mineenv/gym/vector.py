@@ -13,6 +13,7 @@ from mineenv.game.board import Board
 from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
 from mineenv.game.mechanic import with_turbo
 from mineenv.game.pickling import OwnsArrays
+from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.env import NOT_RESET, MinesweeperEnv
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import checked_mode, render
@@ -29,9 +30,9 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
     def __init__(
         self,
         num_envs: int = 1,
-        board: str | Board = "intermediate",
+        board: str | Board = DEFAULT_BOARD,
         mechanic: Any = "vanilla",
-        first_click: str = "zero",
+        first_click: str = DEFAULT_FIRST_CLICK,
         flags: bool = False,
         reward: str = "progress",
         render_mode: str | None = None,

@@ -42,6 +42,8 @@ def load_class(kind: str, target: str, known: Iterable[str] = ()) -> type:
 
 def absolute_target(target: str, folder: Path) -> str:
     """The target with its file, if it names one, taken as relative to `folder`."""
+    if target.lower().endswith(".toml"):
+        return str((folder / user_path(target)).absolute())
     where, colon, name = target.rpartition(":")
     if not where.lower().endswith(".py"):
         return target

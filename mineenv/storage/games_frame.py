@@ -79,7 +79,7 @@ def _facts(run: StoredRun, name: str, series: StoredSeries) -> dict[str, Any]:
     }
     return {
         "seed": manifest.seed,
-        "first_click": manifest.first_click,
+        "first_click": series.first_click or manifest.first_click,
         "rows": series.rows,
         "cols": series.cols,
         "mines": series.mines,

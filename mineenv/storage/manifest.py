@@ -27,6 +27,7 @@ class StoredSeries(BaseModel):
     cols: int = Field(ge=1, le=255)
     mines: int = Field(ge=0)
     games: int = Field(ge=0)  # asked for; the shards say how many were played
+    first_click: str | None = None  # its mechanic's own, if that is not the run's
     mechanic_spec: str
     mechanic_identity: str  # version 1
     mechanic_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1
@@ -100,6 +101,18 @@ class Manifest(BaseModel):
     replicates: str | None = None  # the sweep whose values are repeats of one agent
     invocations: list[Invocation] = []
     series: list[StoredSeries] = []
+
+    @property
+    def own_boards(self) -> bool:
+        """Whether each mechanic was played on a board of its own, and not on all the boards."""
+        pairs = {(each.mechanic, each.board) for each in self.series}
+        mechanics, boards = ({pair[i] for pair in pairs} for i in (0, 1))
+        is_swept = any(each.swept("board")[1] for each in self.series)
+        return len(pairs) == len(mechanics) and len(boards) > 1 and not is_swept
+
+    @property
+    def own_first_clicks(self) -> bool:
+        return any(each.first_click for each in self.series)
 
 
 def digest(value: Any) -> str:

@@ -55,6 +55,9 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
     mechanics = {new.mechanic: new for new in asked.series}
     for old in stored.series:
         new = mechanics[old.mechanic]
+        if old.first_click != new.first_click:
+            clicks = (each.first_click or stored.first_click for each in (old, new))
+            return _changed(f"the first click of {old.mechanic}", *clicks)
         if change := old.mechanic_change(new.mechanic_identity, new.mechanic_parts):
             edited = _edited(old.mechanic_code, new.mechanic_code)
             return f"mechanic {old.mechanic} has changed in its {change}{edited}"

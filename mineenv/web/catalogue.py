@@ -17,7 +17,7 @@ from mineenv.agent.registry import (
 from mineenv.errors import InputError, match_name
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic import Mechanic, labelled_mechanic
+from mineenv.game.mechanic import Mechanic, file_notes, labelled_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.slots import SLOTS
 from mineenv.game.specs import mechanic_spec
@@ -35,7 +35,10 @@ class Catalogue:
         self._prepared: dict[tuple[str, Rules], Any] = {}
         self._preparing = {label: threading.Lock() for label in self._entrants}
         labelled = [labelled_mechanic(spec) for spec in dict.fromkeys(mechanics)]
-        whole, labels = [m for m, _ in labelled], [label or m.name for m, label in labelled]
+        whole, labels = (
+            [m for m, _ in labelled],
+            [label or file_notes(m).name or m.name for m, label in labelled],
+        )
         names = short_specs([mechanic_spec(m) for m in whole], labels)
         self._mechanics = dict(zip(names, whole, strict=True))
 

@@ -114,7 +114,7 @@ def stored_rules(source: Source, trust_code: bool = False) -> Rules:
     spec = series.mechanic_spec
     if series.mechanic_parts is None:  # in a run of format 1, quotes belong to their value
         spec = join_spec(*split_spec(spec, quotes=False))
-    rules = Rules(series.size, spec, source.run.manifest.first_click)
+    rules = Rules(series.size, spec, series.first_click or source.run.manifest.first_click)
     if series.mechanic_change(first_identity_of(rules.mechanic), identity_of(rules.mechanic)):
         raise InputError(f"{series.mechanic_spec} has changed since the run. Restore it to replay.")
     return rules

@@ -48,7 +48,7 @@ def identity_of(source: Source) -> Identity:
         series.labels,
         series.agent_spec,
         series.size,
-        manifest.first_click,
+        series.first_click or manifest.first_click,
         manifest.layouts,
         manifest.seed,
         (digest(series.mechanic_identity), _later(series.mechanic_parts)),

@@ -249,7 +249,9 @@ class Summary:
     def provenance(self) -> list[Row]:
         keys = {"seed", "first_click", "timeout", "layouts", "invocations"}
         return [
-            {"run": run.name, "folder": str(run.folder)} | run.manifest.model_dump(include=keys)
+            {"run": run.name, "folder": str(run.folder)}
+            | run.manifest.model_dump(include=keys)
+            | ({"first_click": "as each mechanic says"} if run.manifest.own_first_clicks else {})
             for run in self.runs
         ]
 
@@ -268,8 +270,9 @@ def _is_plain_pafg(spec: str) -> bool:
 def _reproduction(failure: Failure) -> str:
     series, run = failure.source.series, failure.source.run
     manifest = run.manifest
+    first_click = series.first_click or manifest.first_click
     deal = ["--layouts", run.folder / "layouts"] if manifest.layouts else ["--board", series.board]
     words = ["mineenv", "run", "--agent", series.agent_spec, "--mechanic", series.mechanic_spec]
-    words += [*deal, "--first-click", manifest.first_click, "--seed", manifest.seed]  # type: ignore[list-item]
+    words += [*deal, "--first-click", first_click, "--seed", manifest.seed]  # type: ignore[list-item]
     timeout = [] if manifest.timeout is None else ["--timeout", f"{manifest.timeout:g}"]
     return shell_command([*words, "--games", failure.game + 1, *timeout])
