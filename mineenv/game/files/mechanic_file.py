@@ -14,6 +14,8 @@ from mineenv.files import TEXT_LIMIT, read_toml, user_path, within_limit, write_
 from mineenv.game.board import parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.parts.options import build_part, options_of, options_taken
+from mineenv.game.sandboxed import Sandboxed, sandboxed_part
+from mineenv.game.sandboxed.program import read_program
 from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.game.specs import dotted_pairs, find_part, split_mechanic
 from mineenv.plugins.loading import is_code_reference
@@ -101,14 +103,14 @@ def write_mechanic_file(
     for key, slot in SLOTS.items():
         part = getattr(mechanic, key)
         name, options = slot.name_of(part), options_of(part)
-        if name is None:
+        if isinstance(part, Sandboxed):
+            table[key] = {"class": part.name, "source": part.source}
+            table[key] |= {"options": part.options} if part.options else {}
+        elif name is None:
             raise InputError(
                 f"{part.class_name()} is a class from outside, which a mechanic file cannot name. "
                 "Give its source instead."
             )
-        if "source" in options:
-            table[key] = {"class": options.pop("name"), "source": options.pop("source")}
-            table[key] |= {"options": options} if options else {}
         elif options or name != slot.default:
             table[key] = {"name": name, "options": options} if options else name
     for key, setting in SETTINGS.items():
@@ -121,7 +123,10 @@ def mechanic_file_bytes(table: Mapping[str, Any]) -> bytes:
     import tomli_w
 
     stated = {key: value for key, value in table.items() if value is not None}
-    text = tomli_w.dumps({"format": FORMAT, **stated}, multiline_strings=True)
+    try:
+        text = tomli_w.dumps({"format": FORMAT, **stated}, multiline_strings=True)
+    except TypeError as error:
+        raise InputError(f"A mechanic file cannot hold one of the options: {error}.") from None
     check_utf8(*text.splitlines())
     return within_limit(text.encode(), "The mechanic's file", TEXT_LIMIT)
 
@@ -184,10 +189,7 @@ def _owner(given: str, parts: Mapping[str, _WrittenPart]) -> tuple[str, str]:
     prefix, dot, name = given.partition(".")
     if dot:
         return match_name("slot", prefix, SLOTS), name
-    known = {
-        key: options_taken(part.given) if isinstance(part.given, type) else part.options
-        for key, part in parts.items()
-    }
+    known = {key: _option_names(part) for key, part in parts.items()}
     names = dict.fromkeys([*SLOTS, *SETTINGS, *(name for key in known for name in known[key])])
     name = match_name("option", given, names)
     takers = [key for key in known if name in known[key]]
@@ -197,10 +199,14 @@ def _owner(given: str, parts: Mapping[str, _WrittenPart]) -> tuple[str, str]:
     return takers[0], name
 
 
+def _option_names(part: _WrittenPart) -> list[str]:
+    if part.source is not None:
+        return list(read_program(part.source, part.given).parameters)
+    return list(options_taken(part.given)) if isinstance(part.given, type) else []
+
+
 def _built(key: str, part: _WrittenPart) -> Any:
     if part.source is not None:
-        from mineenv.game.sandboxed import sandboxed_part
-
         built = sandboxed_part(part.source, part.given, part.options)
         if not isinstance(built, SLOTS[key].bases):
             right = next(name for name, slot in SLOTS.items() if isinstance(built, slot.bases))
