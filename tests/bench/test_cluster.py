@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -79,6 +80,13 @@ def test_games_equal_a_local_run_though_a_worker_dies(dask, tmp_path, monkeypatc
     for name in files:
         os.rename(f"{name}.away", name)  # noqa: PTH104
     assert games_of(games) == games_of(play(**settings, jobs=2))
+
+    odd = Path(__file__).parents[1] / "support" / "odd_rules.py"
+    mechanics = [f"vanilla:behavior={odd}:{name},label={name}" for name in ("Fails", "Breeds")]
+    with pytest.warns(UserWarning, match="Mechanic Fails was stopped"):
+        games = play("random", mechanics, "6x6/5", games=100, jobs=None, scheduler=address)
+    local = play("random", mechanics[1], "6x6/5", games=100)
+    assert games_of(games[games["mechanic"] == "Breeds"]) == games_of(local)
 
     ours = cluster._installed() | {"mineenv": "9.9"}
     monkeypatch.setattr(

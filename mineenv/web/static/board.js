@@ -91,7 +91,7 @@ export class Board {
     const width = $("frame").clientWidth - 4;
     this.isTurned = !this.#facts.hexagonal && this.cols > this.rows && this.cols * SMALLEST > width && width < 600;
     const [across, down] = this.isTurned ? [this.rows, this.cols] : [this.cols, this.rows];
-    const tallest = width < 600 ? LARGEST : (innerHeight - 290) / down;
+    const tallest = width < 600 ? LARGEST : (innerHeight - 345) / down;
     const size = Math.max(SMALLEST, Math.floor(Math.min(LARGEST, width / (across + this.#facts.hexagonal / 2), tallest)));
     for (const [name, value] of [["rows", this.rows], ["cols", this.cols], ["size", `${size}px`]]) {
       this.element.style.setProperty(`--${name}`, value);
