@@ -23,6 +23,7 @@ VECTOR_STEPS = 200
 REPLAYS = 9
 PLAYERS = ("safe", "random")
 VECTOR_TARGETS = {"safe": 3_000_000, "random": 500_000}
+DRIFTING_SHARE = 0.1  # of vanilla's safe clicks, at least
 
 
 def best_rate(steps, prepare, replay):
@@ -73,10 +74,10 @@ def mineenv_single(player):
     return single_rate(env, lambda: int(mineenv_moves(env, player, rng)[0]))
 
 
-def mineenv_vector(player):
+def mineenv_vector(player, mechanic="vanilla"):
     import gymnasium
 
-    envs = gymnasium.make_vec("mineenv:mineenv/Minesweeper-v0", BOARDS)
+    envs = gymnasium.make_vec("mineenv:mineenv/Minesweeper-v0", BOARDS, mechanic=mechanic)
     rng = np.random.default_rng(0)
     envs.reset(seed=0)
     moves, clicks, ended = [], 0, 0
@@ -149,6 +150,7 @@ def report(rates):
         "single": "mineenv, single, 16x16/40",
         "popgym": "POPGym, single, 8x8/10, no flood",
         "vector": f"mineenv, {BOARDS:,} boards, 16x16/40",
+        "drifting": f"mineenv, {BOARDS:,} boards, 16x16/40, drifting",
         "jumanji": f"Jumanji, {BOARDS:,} boards, 16x16/40, no flood",
     }
     print(f"{'Steps a second':<44}{'safe clicks':>14}{'random clicks':>16}")
@@ -156,6 +158,7 @@ def report(rates):
         safe, random = (f"{rates[name][p]:,.0f}" if name in rates else "absent" for p in PLAYERS)
         print(f"{label:<44}{safe:>14}{random:>16}")
     targets = {("vector", player): least for player, least in VECTOR_TARGETS.items()}
+    targets["drifting", "safe"] = DRIFTING_SHARE * rates["vector"]["safe"]
     if "popgym" in rates:
         targets |= {("single", player): 2 * rates["popgym"][player] for player in PLAYERS}
     else:
@@ -177,7 +180,11 @@ def main():
     if arguments.peers_only:
         print(json.dumps(measure_peers()))
         return
-    rates = {"vector": both_players(mineenv_vector), "single": both_players(mineenv_single)}
+    rates = {
+        "vector": both_players(mineenv_vector),
+        "drifting": both_players(lambda player: mineenv_vector(player, "behavior=drifting")),
+        "single": both_players(mineenv_single),
+    }
     if arguments.peers_python:
         command = [arguments.peers_python, __file__, "--peers-only"]
         rates |= json.loads(subprocess.check_output(command).splitlines()[-1])
