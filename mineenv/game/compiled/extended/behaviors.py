@@ -8,7 +8,14 @@ import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, WARNING
 from mineenv.game.compiled.extended.clues import redraw
-from mineenv.game.compiled.extended.state import BEHAVIOR_WORD, BY_COUNT, Game, Parts, fraction
+from mineenv.game.compiled.extended.state import (
+    BEHAVIOR_WORD,
+    BY_COUNT,
+    Game,
+    Parts,
+    as_int,
+    fraction,
+)
 from mineenv.game.compiled.state import MINE
 from mineenv.game.seeding import draw
 from mineenv.game.tables import Grid, Tables
@@ -30,7 +37,7 @@ def _list_mines(game: Game) -> int:
     for cell in range(len(game.truth)):
         game.cells[found] = cell
         found += np.uint64(game.truth[cell] >= MINE)
-    return np.int64(found)  # type: ignore[return-value]
+    return as_int(found)
 
 
 @jit_inline_llvm
@@ -56,13 +63,13 @@ def drift(tables: Tables, parts: Parts, game: Game) -> None:
         wants_to = fraction(seed, 2 * (first + mine)) < parts.behavior_share
         movers += np.uint64(wants_to & (view[mine] != FLAG))
     has_moved = False
-    for i in range(np.int64(movers)):
+    for i in range(as_int(movers)):
         mine, free = mines[i], np.uint64(0)
         for j in range(grid.degree[mine]):
             other = game.around[free] = grid.neighbors[mine, j]
             free += np.uint64((view[other] == HIDDEN) & (truth[other] < MINE))
         if free:
-            target = game.around[int(fraction(seed, 2 * (first + mine) + 1) * np.int64(free))]
+            target = game.around[int(fraction(seed, 2 * (first + mine) + 1) * as_int(free))]
             _change_counts(tables, game, mine, -1)
             _change_counts(tables, game, target, 1)
             if view[mine] == EXPLODED:

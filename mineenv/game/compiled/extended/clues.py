@@ -1,7 +1,5 @@
 """What an open cell shows, for the clues that do not follow from its count."""
 
-import numpy as np
-
 from mineenv.game.codes import FLAG
 from mineenv.game.compiled.extended.state import (
     CLUES_WORD,
@@ -13,6 +11,7 @@ from mineenv.game.compiled.extended.state import (
     SPLIT,
     Game,
     Parts,
+    as_int,
     fraction,
 )
 from mineenv.game.compiled.moves import rank_of
@@ -50,7 +49,7 @@ def map_nearest_mines(parts: Parts, game: Game) -> None:
             nearest[cell] = queue[tail] = cell
             tail += 1
     while head < tail:
-        cell = np.int64(queue[head])
+        cell = as_int(queue[head])
         head += 1
         for step in range(9):
             row, col = cell // cols + step // 3 - 1, cell % cols + step % 3 - 1
@@ -68,7 +67,7 @@ def map_nearest_mines(parts: Parts, game: Game) -> None:
 
 @jit_inline_llvm
 def _clue(grid: Grid, parts: Parts, game: Game, cell: int) -> int:
-    count, found = np.int64(game.truth[cell]), 0
+    count, found = as_int(game.truth[cell]), 0
     if parts.clues == RANKED:
         return rank_of(grid, game.truth, game.visible, cell)
     if parts.clues == FLAGS:
@@ -77,7 +76,7 @@ def _clue(grid: Grid, parts: Parts, game: Game, cell: int) -> int:
         return found
     if parts.clues == SPLIT:
         for i in range(grid.degree[cell]):
-            other = np.int64(grid.neighbors[cell, i])
+            other = as_int(grid.neighbors[cell, i])
             if game.truth[other] >= MINE:
                 down, across = _offset(parts, cell, other)
                 found += abs(down) + abs(across) == 1
@@ -106,4 +105,4 @@ def redraw(grid: Grid, parts: Parts, game: Game, cell: int) -> None:
 def redraw_readers(grid: Grid, parts: Parts, game: Game, cell: int) -> None:
     """Redraws the cells that have this one for a neighbour."""
     for i in range(grid.reverse_degree[cell]):
-        redraw(grid, parts, game, np.int64(grid.reverse_neighbors[cell, i]))
+        redraw(grid, parts, game, as_int(grid.reverse_neighbors[cell, i]))

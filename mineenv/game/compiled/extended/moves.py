@@ -19,6 +19,7 @@ from mineenv.game.compiled.extended.state import (
     Game,
     Parts,
     RuleArrays,
+    as_int,
     game_at,
 )
 from mineenv.game.compiled.moves import flood
@@ -62,7 +63,7 @@ def _open(tables: Tables, parts: Parts, board: OneBoard, game: Game, clicked: in
     opened = flood(tables, board, clicked)
     game.game_state.opened += opened
     for i in range(0 if parts.clues == BY_COUNT else opened):
-        cell = np.int64(board.queue[i])
+        cell = as_int(board.queue[i])
         redraw(tables.grid, parts, game, cell)
         if parts.clues == RANKED:
             redraw_readers(tables.grid, parts, game, cell)

@@ -16,6 +16,9 @@ CLEAR, QUOTA, FLAG_ALL, SURVIVE = range(4)
 CLUES_WORD = RULE_WORD + SEEDED_SLOTS.index("clues")
 BEHAVIOR_WORD = RULE_WORD + SEEDED_SLOTS.index("behavior")
 
+# Widens a small or unsigned integer. Numba's `int` leaves its type as it is.
+as_int: Any = np.int64
+
 # A game starts with every field at 0.
 RULE_STATE = np.dtype(
     [
