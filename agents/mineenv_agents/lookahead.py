@@ -44,6 +44,8 @@ class Lookahead(Pafg):
         return min(inset, rules.rows - 1) * rules.cols + min(inset, rules.cols - 1)
 
     def guess(self, observations: np.ndarray, stuck: np.ndarray) -> np.ndarray:
+        if self.rules.mechanic.traits.mines_move:  # the layouts ahead are not those of this view
+            return super().guess(observations, stuck)
         cells, risks, methods = self.solver.look_ahead(stuck, self.effort)
         self.reason = f"Guess: {_WHY[methods[0]]}, with a {risks[0]:.1%} chance of a mine."
         return cells

@@ -19,6 +19,7 @@ class Pafg(mineenv.BatchAgent):
     solver: mineenv.Solver
     #: Whether the last moves that it chose were all proved safe: no opening move, and no guess.
     moves_are_proved = False
+    guesses = True
 
     def __init__(
         self, opening: Literal["inset", "corner", "centre"] = "inset", read_zeros: bool = True
@@ -45,10 +46,36 @@ class Pafg(mineenv.BatchAgent):
         stuck = self.advanced(stuck)
         self.moves_are_proved = not len(stuck)
         plans = self.solver.safe_cells(games)
+        traits = self.rules.mechanic.traits
+        if len(stuck) and not (traits.counts_are_true and traits.ends_when_clear):
+            stuck = self._guess_blind(observations, games, stuck, plans)
         if len(stuck):
             rows = np.searchsorted(games, stuck)
             plans[rows, 0] = self.guess(observations[rows], stuck)
         return plans
+
+    def _guess_blind(
+        self, observations: np.ndarray, games: np.ndarray, stuck: np.ndarray, plans: np.ndarray
+    ) -> np.ndarray:
+        """Plans for the games in which the solver has no cell to offer, and returns the others.
+
+        Either a rule has left clues that fit no layout, or only mines are left and the goal is
+        still not met. Only the second is a reason to resign.
+        """
+        rows = np.searchsorted(games, stuck)
+        hidden = observations[rows] == mineenv.HIDDEN
+        unproved = hidden & ~self.solver.proved(stuck)[1]
+        has_unproved = unproved.any(axis=(1, 2))
+        is_misled = self.solver.contradicted[stuck]
+        if self.rules.mechanic.traits.ends_when_clear:
+            is_misled |= ~has_unproved  # the game goes on, so some cell is safe
+        if self.guesses and is_misled.any():
+            allowed = np.where(has_unproved[:, None, None], unproved, hidden)[is_misled]
+            plans[rows[is_misled], 0] = self.streams.choose(stuck[is_misled], allowed)
+            self.reason = "Guess: no layout fits the clues, so this cell is chosen at random."
+        elif not has_unproved.all():
+            self.reason = "No safe cell is left to open."
+        return stuck[has_unproved & ~is_misled]
 
     def first(self) -> int:
         rows, cols = self.rules.rows, self.rules.cols

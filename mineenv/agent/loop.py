@@ -40,9 +40,9 @@ def play_game(
     game: Game, agent: Agent, seed: np.uint64, act: Callable[[Any], Any] | None = None
 ) -> Ending:
     """Whatever the agent does wrong ends the game. A fault of the game itself is raised."""
-    actions = action_count(agent, game.rules)
     if failure := reset_agent(agent, game.rules, seed):
         return failure
+    actions = action_count(agent, game.rules)  # after reset, where the rules may call for flags
     while game.ending is None:
         game.play(ask_for_move(act or agent.act, game.observe(), actions))
     return game.ending

@@ -21,7 +21,6 @@ class Turbo(OwnsArrays):
         self._flagged = np.zeros((size, rules.cells), bool)
         # What a user's rule opens may depend on the order of clicks, so each is read back.
         self._clicks_at_once = None if is_built_in(rules.mechanic, "reveal") else 1
-        self._mines_move = rules.mechanic.traits.mines_move
 
     def begin(self, slots: np.ndarray) -> None:
         self._solver.forget(slots)
@@ -44,14 +43,16 @@ class Turbo(OwnsArrays):
 
     def _open_proved_cells(self, slots: np.ndarray) -> None:
         engine, solver = self._engine, self._solver
-        while len(slots):
+        # Each round opens a cell. Only a rule that hides cells again could need more rounds.
+        for _ in range(engine.rules.cells + 1):
+            if not len(slots):
+                return
             views = engine.boards.visible[slots]
             views[(views == FLAG) | (views == WARNING)] = HIDDEN
-            if self._mines_move:
-                solver.forget(slots)
             if len(solver.observe(views, slots)) == len(slots):
                 return
-            plans = np.ascontiguousarray(solver.safe_cells(slots)[:, : self._clicks_at_once])
+            # No behaviour acts until the move is settled, so whole plans are safe under any.
+            plans = np.ascontiguousarray(solver._plans(slots)[:, : self._clicks_at_once])
             rows, turns = np.nonzero(plans >= 0)
             engine.set_flags(slots[rows], plans[rows, turns], False)  # lifts a wrong flag
             engine.play(slots, plans, False, settle=False)

@@ -97,16 +97,17 @@ class Rules(OwnsArrays):
         """The cells that the clue at (row, col) counts."""
         if not (0 <= row < self.rows and 0 <= col < self.cols):
             raise InputError(f"Cell ({row}, {col}) is off the {self.rows}x{self.cols} board.")
-        found = self._neighbor_lists.get((row, col))
-        if found is None:
-            grid, cell = self._tables.grid, row * self.cols + col
-            numbers = grid.neighbors[cell, : grid.degree[cell]].tolist()
-            found = self._neighbor_lists[row, col] = [divmod(n, self.cols) for n in numbers]
-        return found.copy()
+        return self._neighbor_lists[row * self.cols + col].copy()
 
     @cached_property
-    def _neighbor_lists(self) -> dict[Cell, list[Cell]]:
-        return {}
+    def _neighbor_lists(self) -> list[list[Cell]]:
+        """For all cells at once: those that a rule has asked about would give its mines away."""
+        grid, cells = self._tables.grid, [divmod(n, self.cols) for n in range(self.cells)]
+        rows = zip(grid.neighbors.tolist(), grid.degree.tolist(), strict=True)
+        return [[cells[n] for n in row[:degree]] for row, degree in rows]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_neighbor_lists"}
 
     def _counts_around(self, mines: Iterable[int]) -> list[int]:
         """For each cell, how many of these cells are its neighbours."""

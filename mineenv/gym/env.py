@@ -12,7 +12,7 @@ from mineenv.game.mechanic import with_turbo
 from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
-from mineenv.gym.spaces import checked_action, live_actions, view_space
+from mineenv.gym.spaces import checked_action, view_space
 
 NOT_RESET = "There is no game yet. Call reset() first."
 
@@ -20,14 +20,16 @@ NOT_RESET = "There is no game yet. Call reset() first."
 class MinesweeperEnv(gymnasium.Env):
     """Minesweeper under any mechanic.
 
-    Observation: int8 (rows, cols); 0 and up is a clue, -1 hidden, -2 a flag, -3 an exploded mine.
+    Observation: int8 (rows, cols); 0 and up is a clue, -1 hidden, -2 a flag, -3 an exploded mine
+        and -4 a warning. `rules.symbols` has the text of each clue.
     Action: `row * cols + col` opens a cell. With `flags`, `rows * cols` more toggles its flag.
+        Flags are off by default, unless the goal needs them.
     Reward: the share of the safe cells that the step opened; with `reward="win"`, 1 for a win.
     End: a win or the last life terminates. Four moves for each cell of the board truncate.
     Info: `action_mask` (int8), `progress`, `lives` and `won`.
     Turbo: with `turbo`, a step also opens and flags all that the trivial rules then prove.
 
-    A dead click, on an open or flagged cell, earns nothing and changes nothing. Nor does a step
+    A dead click, on an open, flagged or warned cell, earns and changes nothing. Nor does a step
     after the end. `reset(seed=s)` plays game 0 of a run with seed `s`, and later resets play games
     1, 2 and so on. Its options are `game`, or `mines` with an optional `start`.
     """
@@ -39,7 +41,7 @@ class MinesweeperEnv(gymnasium.Env):
         board: str | Board = DEFAULT_BOARD,
         mechanic: Any = "vanilla",
         first_click: str = DEFAULT_FIRST_CLICK,
-        flags: bool = False,
+        flags: bool | None = None,
         reward: str = "progress",
         render_mode: str | None = None,
         turbo: bool = False,
@@ -77,7 +79,7 @@ class MinesweeperEnv(gymnasium.Env):
         arena.move(0, checked_action(action, episodes.actions))
         status = arena.status(0)
         so_far = episodes.episode_return(status)
-        reward = (so_far - self._previous_return) / arena.safe_cells
+        reward = (so_far - self._previous_return) / episodes.full_return
         self._previous_return = so_far
         view, info = self._observe(status)
         truncated = status.outcome == STALLED
@@ -85,17 +87,26 @@ class MinesweeperEnv(gymnasium.Env):
 
     def action_masks(self) -> np.ndarray:
         """Which actions would change the board, as the flat bool array that sb3-contrib wants."""
-        return live_actions(self._view().ravel(), self._episodes.flags)
+        return self._episodes.masks(self._view().ravel())
 
     def render(self) -> Any:
-        return render(self._view(), self.render_mode)
+        self._need_game()
+        return render(self._episodes.arena, 0, self.render_mode)
+
+    def clue_text(self, row: int, col: int) -> str | None:
+        """What a player reads in an open cell; None if the cell shows no clue."""
+        self._need_game()
+        return self._episodes.clue_text(0, row, col)
+
+    def _need_game(self) -> None:
+        if not self._started:
+            raise gymnasium.error.ResetNeeded(NOT_RESET)
 
     def _status(self) -> Status:
         return self._episodes.arena.status(0)
 
     def _view(self) -> np.ndarray:
-        if not self._started:
-            raise gymnasium.error.ResetNeeded(NOT_RESET)
+        self._need_game()
         return self._episodes.arena.observe(0)
 
     def _observe(self, status: Status) -> tuple[np.ndarray, dict[str, Any]]:
@@ -104,8 +115,8 @@ class MinesweeperEnv(gymnasium.Env):
         arena = self._episodes.arena
         view = arena.observe(0)
         return view, {
-            "action_mask": live_actions(view.ravel(), self._episodes.flags).view(np.int8),
-            "progress": status.opened / arena.safe_cells,
+            "action_mask": self._episodes.masks(view.ravel()).view(np.int8),
+            "progress": status.progress,
             "lives": status.lives,
             "won": status.outcome == WON,
         }

@@ -12,11 +12,12 @@ from mineenv.arena.arena import Arena, Status
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import WON
-from mineenv.game.layout import Layout
+from mineenv.game.layout import Layout, cell_index
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, first_click_for
 from mineenv.game.seeding import stream_key
 from mineenv.gym.options import read_options
+from mineenv.gym.spaces import live_actions
 
 REWARDS = ("progress", "win")
 _GENERATOR_WAS_SET = -1  # what Gymnasium makes `np_random_seed` when `np_random` is assigned
@@ -31,15 +32,17 @@ class Episodes(OwnsArrays):
         board: str | Board,
         mechanic: Any,
         first_click: str,
-        flags: bool,
+        flags: bool | None,
         reward: str,
     ) -> None:
-        if not isinstance(flags, bool | np.bool_):
-            raise InputError(f"flags must be True or False; got {flags!r}.")
         self.rules, self._why_no_deal = _rules_and_obstacle(board, mechanic, first_click)
         self.arena = Arena(self.rules, size)
-        self.flags = bool(flags)
-        self.actions = self.rules.cells * (2 if flags else 1)
+        self.flags = _checked_flags(flags, self.rules)
+        self.actions = self.rules.cells * (2 if self.flags else 1)
+        self._flag_limit = self.rules.mechanic.flag_limit
+        self._safe_cells_vary = not self.rules.mechanic.traits.counts_are_true
+        #: What `episode_return` gives for a whole board. Whole cells keep each reward exact.
+        self.full_return = 1 if self._safe_cells_vary else self.arena.safe_cells
         self._rewards_wins = match_name("reward", reward, REWARDS) == "win"
         self.slots = np.arange(size, dtype=np.int64)
         self._keys = np.array([secrets.randbits(64) for _ in range(size)], np.uint64)
@@ -47,14 +50,21 @@ class Episodes(OwnsArrays):
         self.is_seeded = False
 
     def episode_return(self, status: Status) -> Any:
-        """The return so far, in safe cells, for one game or several.
+        """The return so far, out of `full_return`, for one game or several.
 
         Cells opened by the automatic first click are rewarded with the player's first effective
         move, so that a dead click never earns anything.
         """
         if self._rewards_wins:
-            return status.opened * (status.outcome == WON)
-        return status.opened * (status.acted | (status.outcome == WON))
+            return self.full_return * (status.outcome == WON)
+        opened = status.progress if self._safe_cells_vary else status.opened
+        return opened * (status.acted | (status.outcome == WON))
+
+    def masks(self, visible: np.ndarray) -> np.ndarray:
+        return live_actions(visible, self.flags, self._flag_limit)
+
+    def clue_text(self, slot: int, row: int, col: int) -> str | None:
+        return self.arena.clue_text(slot, cell_index(self.rules, (row, col), "The cell"))
 
     def reset(self, slots: np.ndarray, seeds: Sequence[int | None], options: Any) -> None:
         game, mines, start = read_options(self.rules, {} if options is None else options)
@@ -85,6 +95,20 @@ def implied_seed(env: gymnasium.Env | VectorEnv, episodes: Episodes) -> int | No
 
 def checked_seed(seed: Any) -> int | None:
     return None if seed is None else whole_number("seed", seed, 0)
+
+
+def _checked_flags(flags: bool | None, rules: Rules) -> bool:
+    """None leaves it to the goal."""
+    are_needed = rules.mechanic.goal.needs_flags
+    if flags is None:
+        return are_needed
+    if not isinstance(flags, bool | np.bool_):
+        raise InputError(f"flags must be True or False; got {flags!r}.")
+    if are_needed and not flags and not rules.mechanic.turbo:
+        raise InputError(
+            f"{rules.mechanic.name} cannot be won without flags. Leave out flags=False."
+        )
+    return bool(flags)
 
 
 def _rules_and_obstacle(board: str | Board, mechanic: Any, first_click: str) -> tuple[Rules, str]:

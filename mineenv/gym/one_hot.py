@@ -9,13 +9,14 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from mineenv.errors import InputError
-from mineenv.game.codes import EXPLODED
+from mineenv.game.codes import EXPLODED, WARNING
 
 
 class OneHotObservation(gymnasium.ObservationWrapper, gymnasium.utils.RecordConstructorArgs):
     """Observations as float32 (channels, rows, cols). Wraps a single or a vector environment.
 
-    Channel 0 is an exploded mine, 1 a flag, 2 a hidden cell, and 3 + n the clue n.
+    Channel 0 is an exploded mine, 1 a flag, 2 a hidden cell, and 3 + n the clue n. Where mines
+    warn, one more channel at the end is a warning.
     """
 
     def __new__(cls, env: Any = None) -> Any:
@@ -63,7 +64,9 @@ def _channels(space: gymnasium.Space) -> tuple[np.ndarray, Box]:
             f"OneHotObservation needs a board's int8 view, but the observations are {space}. "
             "Apply it once, before other observation wrappers."
         )
-    values = np.arange(EXPLODED, int(space.high.max()) + 1).astype(np.int8).reshape(-1, 1, 1)
+    warning = [WARNING] if space.low.min() == WARNING else []
+    codes = [*range(EXPLODED, int(space.high.max()) + 1), *warning]
+    values = np.array(codes, np.int8).reshape(-1, 1, 1)
     return values, Box(0, 1, (len(values), *space.shape), np.float32)
 
 

@@ -8,7 +8,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from mineenv.arena.arena import Arena
 from mineenv.errors import match_name
+from mineenv.game.codes import OTHER_CLUE
 from mineenv.gym.text import board_text
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -19,22 +21,22 @@ def checked_mode(mode: str | None) -> str | None:
     return None if mode is None else match_name("render mode", mode, RENDER_MODES)
 
 
-def render(view: np.ndarray, mode: str | None) -> Any:
+def render(arena: Arena, slot: int, mode: str | None) -> Any:
+    view, rules = arena.observe(slot), arena.rules
+    unlisted = np.flatnonzero(view == OTHER_CLUE).tolist()
+    texts = {divmod(cell, rules.cols): arena.clue_text(slot, cell) or "" for cell in unlisted}
     if mode == "ansi":
-        return board_text(view)
+        return board_text(view, rules=rules, texts=texts)
     if mode == "rgb_array":
         from mineenv.gym.picture import board_picture
 
-        return board_picture(view)
+        return board_picture(view, rules=rules, texts=texts)
     if mode == "human":
-        _show(view)
+        watched = sys.stdout.isatty()
+        color = watched and not os.environ.get("NO_COLOR")
+        print(board_text(view, color=color, rules=rules, texts=texts), flush=True)
+        if watched:
+            time.sleep(1 / FPS)
     else:
         gymnasium.logger.warn("There is nothing to render. Pass render_mode to gymnasium.make.")
     return None
-
-
-def _show(view: np.ndarray) -> None:
-    watched = sys.stdout.isatty()
-    print(board_text(view, color=watched and not os.environ.get("NO_COLOR")), flush=True)
-    if watched:
-        time.sleep(1 / FPS)

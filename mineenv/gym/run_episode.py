@@ -67,9 +67,9 @@ def _play(
     env: gymnasium.Env, base: MinesweeperEnv, agent: Agent, seed: int, number: int
 ) -> EpisodeResult:
     name, rules = type(agent).__name__, base.rules
+    _prepare(agent, rules, name)
     if agent.uses_flags and not base._episodes.flags:
         raise InputError(f"{name} uses flags, and this environment has none. Pass flags=True.")
-    _prepare(agent, rules, name)
     game = _EnvGame(env, base, seed, number)
 
     def act(observation: Any) -> int | None:
@@ -78,7 +78,7 @@ def _play(
         return agent.act(observation)
 
     ending = play_game(game, agent, agent_seeds(seed, np.array([number]))[0], act)
-    progress = base._status().opened / (rules.cells - rules.mines)
+    progress = base._status().progress
     on_end = find_hook(agent, "on_end")
     if on_end and (warning := call_on_end(on_end, game.observe(), ending.outcome)):
         tell(f"{name}: {warning}")

@@ -7,25 +7,28 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from mineenv.errors import InputError
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
-from mineenv.game.rules import Rules, tables_of
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
+from mineenv.game.rules import Rules
 
 # NumPy compares with an array sooner than with a Python integer, which it must first convert.
-_HIDDEN, _FLAG = np.array(HIDDEN, np.int8), np.array(FLAG, np.int8)
+_HIDDEN, _FLAG, _WARNING = (np.array(code, np.int8) for code in (HIDDEN, FLAG, WARNING))
 _BOOLEANS = (bool, np.bool_)
 
 
 def view_space(rules: Rules) -> Box:
-    # A rank is at most one more than the open neighbours, and at most one more than the count;
-    # mines and open cells share the neighbourhood, so it never passes the highest count.
-    highest = int(tables_of(rules).shown.max())
-    return Box(EXPLODED, highest, (rules.rows, rules.cols), np.int8)
+    lowest = WARNING if rules.mechanic.traits.warns else EXPLODED
+    return Box(lowest, len(rules.symbols) - 1, (rules.rows, rules.cols), np.int8)
 
 
-def live_actions(visible: np.ndarray, flags: bool) -> np.ndarray:
+def live_actions(visible: np.ndarray, flags: bool, flag_limit: int | None) -> np.ndarray:
     """Which actions would change the board: bool (..., actions) from views (..., cells)."""
     hidden = visible == _HIDDEN
-    return np.concatenate([hidden, hidden | (visible == _FLAG)], axis=-1) if flags else hidden
+    if not flags:
+        return hidden
+    flagged, can_flag = visible == _FLAG, hidden | (visible == _WARNING)
+    if flag_limit is not None:
+        can_flag &= flagged.sum(axis=-1, keepdims=True) < flag_limit
+    return np.concatenate([hidden, can_flag | flagged], axis=-1)
 
 
 def checked_action(action: Any, actions: int) -> int:

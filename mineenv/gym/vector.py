@@ -17,7 +17,7 @@ from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.env import NOT_RESET, MinesweeperEnv
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import checked_mode, render
-from mineenv.gym.spaces import checked_action, live_actions, view_space
+from mineenv.gym.spaces import checked_action, view_space
 
 Info = dict[str, Any]
 
@@ -33,7 +33,7 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         board: str | Board = DEFAULT_BOARD,
         mechanic: Any = "vanilla",
         first_click: str = DEFAULT_FIRST_CLICK,
-        flags: bool = False,
+        flags: bool | None = None,
         reward: str = "progress",
         render_mode: str | None = None,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
@@ -90,7 +90,7 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         status = arena.status(episodes.slots)
         outcome = np.where(self._due, PLAYING, status.outcome)
         so_far = episodes.episode_return(status)
-        rewards = (so_far - self._previous_return) / arena.safe_cells
+        rewards = (so_far - self._previous_return) / episodes.full_return
         self._previous_return = so_far
         ended, truncated = outcome != PLAYING, outcome == STALLED
         terminated = ended & ~truncated
@@ -114,14 +114,21 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         return self._masks(self._views())
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(render(view, self.render_mode) for view in self._views())
+        self._need_game()
+        arena = self._episodes.arena
+        return tuple(render(arena, slot, self.render_mode) for slot in range(self.num_envs))
+
+    def clue_text(self, row: int, col: int) -> tuple[str | None, ...]:
+        """For each board, what a player reads in this cell; None where it shows no clue."""
+        self._need_game()
+        return tuple(self._episodes.clue_text(slot, row, col) for slot in range(self.num_envs))
 
     def _views(self) -> np.ndarray:
         self._need_game()
         return self._episodes.arena.observe(self._episodes.slots)
 
     def _masks(self, views: np.ndarray) -> np.ndarray:
-        return live_actions(views.reshape(self.num_envs, -1), self._episodes.flags)
+        return self._episodes.masks(views.reshape(self.num_envs, -1))
 
     def _need_game(self) -> None:
         if not self._started:
@@ -144,7 +151,7 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         status = arena.status(self._episodes.slots)
         info = {
             "action_mask": self._masks(views).view(np.int8),
-            "progress": status.opened / arena.safe_cells,
+            "progress": status.progress,
             "lives": status.lives.astype(int),
             "won": status.outcome == WON,
         }

@@ -7,24 +7,32 @@ from typing import Any
 import numpy as np
 
 from mineenv.errors import InputError
-from mineenv.game.codes import EXPLODED
+from mineenv.game.codes import EXPLODED, WARNING
 from mineenv.game.rules import Rules, alphabet, tables_of
 from mineenv.solver.deduce.knowledge import ANY_COUNT
 
 _SHOWABLE = 128
 
 
-def as_views(observations: Any) -> np.ndarray:
+def as_views(observations: Any, warns: bool = False) -> np.ndarray:
     """Observations as compiled code takes them. A value that int8 would change is refused."""
+    lowest = WARNING if warns else EXPLODED
     try:
         given = np.asarray(observations)
         with np.errstate(invalid="ignore"):
             views = np.require(given, np.int8, ["C", "W"])
-        if views.min(initial=0) >= EXPLODED and (given.dtype == np.int8 or (views == given).all()):
+        if views.min(initial=0) >= lowest and (given.dtype == np.int8 or (views == given).all()):
             return views
     except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError("An observation must be a grid of whole numbers from -3 to 127.")
+    raise InputError(
+        "An observation must be a grid of whole numbers from -3 to 127, or -4 where mines warn."
+    )
+
+
+def warnings_as_mines(views: np.ndarray) -> np.ndarray:
+    """To the solver, a mine that warns is like one that was hit: known, and not to be opened."""
+    return np.where(views == WARNING, np.int8(EXPLODED), views)
 
 
 def count_mask(counts: Iterable[int], most: int) -> int:

@@ -7,11 +7,18 @@ from typing import Any
 import numpy as np
 
 from mineenv.errors import InputError, whole_number
+from mineenv.game.codes import EXPLODED
 from mineenv.game.layout import cell_index
 from mineenv.game.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
-from mineenv.solver.clues import as_views, count_mask, meanings_from, true_meanings
+from mineenv.solver.clues import (
+    as_views,
+    count_mask,
+    meanings_from,
+    true_meanings,
+    warnings_as_mines,
+)
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.deduce.complete import prove_by_sat
 from mineenv.solver.deduce.elimination import elimination_stage, new_matrix
@@ -31,6 +38,8 @@ class Solver(OwnsArrays):
     Each stage takes game numbers and returns those of them that are still *stuck*: no hidden cell
     is proved safe. Call the cheapest stage first, and pass each the games that the last one left.
 
+    Where mines move, each `observe` starts from that view alone, and a plan has one move.
+
     Args:
         counts: for each number shown, the mine counts that it allows; a number left out says
             nothing. By default, what the rules' own clue encoding allows.
@@ -47,6 +56,7 @@ class Solver(OwnsArrays):
     ) -> None:
         self.rules = rules
         self._grid = tables_of(rules).grid
+        self._traits = rules.mechanic.traits
         self._size = whole_number("games", games, 1)
         self._budget = whole_number("budget", budget, 1, 1 << 24)
         self._meanings = true_meanings(rules) if counts is None else meanings_from(rules, counts)
@@ -61,7 +71,7 @@ class Solver(OwnsArrays):
 
     def observe(self, observations: np.ndarray, games: Any) -> np.ndarray:
         """Reads one observation for each game, and applies the trivial rules to a fixed point."""
-        views = as_views(observations)
+        views = as_views(observations, self._traits.warns)
         rows, cols, cells = self.rules.rows, self.rules.cols, self.rules.cells
         is_shaped = views.shape[-2:] == (rows, cols) or views.shape[-1:] == (cells,)
         if views.size != len(games) * cells or not (is_shaped or views.size == 0):
@@ -70,6 +80,15 @@ class Solver(OwnsArrays):
                 f"got an array of shape {views.shape}."
             )
         views = views.reshape(-1, cells)
+        if self._traits.mines_move:
+            slots = self._slots(games)
+            overruns = self.approximations[slots]
+            self.forget(slots)
+            self.approximations[slots] = overruns
+        if self._traits.warns:
+            views = warnings_as_mines(views)
+            # A warning clears after a turn, but a mine that cannot move is still there.
+            views[self._known.seen[self._slots(games)] == EXPLODED] = EXPLODED
         return self._stage(knowledge.read_views, games, views, self._meanings)
 
     def restrict(self, game: int, counts: Mapping[Cell, Iterable[int]]) -> np.ndarray:
@@ -113,7 +132,10 @@ class Solver(OwnsArrays):
 
     def safe_cells(self, games: Any) -> np.ndarray:
         """A plan for each game: hidden cells that are proved safe, padded with -1."""
-        plans = np.empty((len(games), _PLAN_LENGTH), np.int64)
+        return self._plans(games, 1 if self._traits.mines_move else _PLAN_LENGTH)
+
+    def _plans(self, games: Any, length: int = _PLAN_LENGTH) -> np.ndarray:
+        plans = np.empty((len(games), length), np.int64)
         knowledge.write_plans(self._known, self._slots(games), plans)
         return plans
 

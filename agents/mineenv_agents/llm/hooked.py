@@ -66,5 +66,6 @@ class Hooked(Pafg):
         return answer
 
     def _refuse_contradiction(self, games: np.ndarray) -> None:
-        if self.solver.contradicted[games].any():
+        # Where a rule may leave counts wrong, a contradiction need not be the hooks' fault.
+        if self.rules.mechanic.traits.counts_are_true and self.solver.contradicted[games].any():
             raise HookError("contradictory", "No layout fits the clues as the hooks read them.")

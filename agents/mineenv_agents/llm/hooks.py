@@ -88,8 +88,10 @@ class Hooks:
         return row * self._rules.cols + col
 
     def _allowed_counts(self) -> dict[int, list[int]]:
-        every = range(self._rules.max_count + 1)
-        shown = sorted({int(self._rules.mechanic.clues.encode(count)) for count in every})
+        rules, clues = self._rules, self._rules.mechanic.clues
+        shown = list(range(len(rules.symbols)))
+        if isinstance(clues, mineenv.ClueEncoding):
+            shown = sorted({int(clues.encode(count)) for count in range(rules.max_count + 1)})
         answers = self._run("[_listed(Adapted().allowed_counts(n)) for n in _shown]", _shown=shown)
         pairs = zip(shown, answers, strict=False)
         return {number: self._counts("allowed_counts", allowed) for number, allowed in pairs}

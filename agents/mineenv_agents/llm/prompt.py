@@ -42,7 +42,7 @@ class Adapted(Solver):
 Solver is already defined. It gives self.rows, self.cols, self.mines, self.max_count (the most \
 neighbours that a cell has), self.first_click ({first_click!r}), self.mechanic ({mechanic!r}) and \
 self.neighbors(row, col), a list of (row, col). view[row][col] is what the player sees: 0 and up \
-for an open cell, -1 hidden, -2 a flag, -3 an exploded mine. Rows and columns count from 0.
+for an open cell, -1 hidden, -2 a flag, -3 an exploded mine. Rows and columns count from 0.{notes}
 
 Never leave out a count that is possible: the solver would then open mines. The last two methods \
 slow every game, so define them only if they help.
@@ -55,12 +55,25 @@ between calls. A call may take {call:g} s and {memory} MB, and a game {game:g} s
 Answer with the whole class in one ```python block.'''
 
 
+def _notes(rules: mineenv.Rules) -> str:
+    """What only some mechanics need. Replies are cached by the prompt, so the rest get no word."""
+    notes, traits = "", rules.mechanic.traits
+    if texts := {code: text for code, text in enumerate(rules.symbols) if text != str(code)}:
+        notes += f" In view and in `shown`, these numbers stand for a clue's text: {texts}."
+    if traits.warns:
+        notes += " -4 is a warning, which the solver takes for a mine."
+    if traits.mines_move:
+        notes += " Under these rules the solver forgets all after each move, earlier answers too."
+    return notes
+
+
 def adaptation_prompt(rules: mineenv.Rules) -> str:
     source = rules.mechanic.source()
     return _PROMPT.format(
         rules=rules.describe(),
         source=source and f"\nThis is the source of the rule:\n\n```python\n{source}\n```\n",
         reading="takes clues as plain counts" if rules.plain_counts else "ignores these clues",
+        notes=_notes(rules),
         candidates=CANDIDATES,
         first_click=rules.first_click,
         mechanic=rules.mechanic.name,

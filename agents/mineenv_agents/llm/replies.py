@@ -37,6 +37,7 @@ _LABEL = re.compile(
 _LOOSE_ENTRY = re.compile(r"[{,]\s*\W?(\w+)\W?\s*:\s*(\"[^\"]*\"|[(\[]?[\d\s,]*\d[)\]]?)")
 _STRING_VALUE = re.compile(r'": ?"(?:[^"\\\n]|\\.)*"(?=\s*[,}])')
 _FLAGS = re.compile(r"^[#*\- ]*action[*: ]+(?:flag|mark)\W*$", re.IGNORECASE | re.MULTILINE)
+_ACTION = re.compile(r"(\baction[\"'*\s]*:[\"'*\s]*)(\w+)", re.IGNORECASE)
 _FINAL = re.compile(r"\b(?:final|answer)\b", re.IGNORECASE)
 
 
@@ -88,10 +89,19 @@ def read_cell(reply: mineenv.ChatClient.Reply) -> Cell | None:
     return last.cell
 
 
-def is_whole_move(text: str) -> bool:
+def read_move(reply: mineenv.ChatClient.Reply, flags: bool) -> tuple[Cell | None, bool]:
+    """The cell, and whether it is to be flagged. With `flags`, the last `action` given decides."""
+    actions = _ACTION.findall(without_thinking(reply.text)) if flags else []
+    if not (actions and actions[-1][1].lower() in ("flag", "unflag", "mark")):
+        return read_cell(reply), False
+    as_opening = _ACTION.sub(r"\1open", reply.text)
+    return read_cell(mineenv.ChatClient.Reply(as_opening, reply.is_cut_off, {})), True
+
+
+def is_whole_move(text: str, flags: bool = False) -> bool:
     """Prose that just stops may have been about to go on, so it must end as a sentence does."""
     is_ended = re.search(r"[^\w\s]\s*$|^[\d, ]+$", text)
-    return bool(is_ended and read_cell(mineenv.ChatClient.Reply(text, False, {})))
+    return bool(is_ended and read_move(mineenv.ChatClient.Reply(text, False, {}), flags)[0])
 
 
 def is_whole_code(text: str) -> bool:

@@ -10,6 +10,9 @@ from mineenv.game.parts.base import BuiltIn, Seeded, checked_share
 class WinCondition(Seeded):
     """Is asked after each move, and again after the behaviour. It only reads the board."""
 
+    #: Whether it cannot be won without flags. An environment then has them by default.
+    needs_flags: bool = False
+
     def evaluate(self, board: Any, game: Any, action: dict[str, Any]) -> str | None:
         """Returns "won", "lost", or None while the game goes on."""
         raise NotImplementedError("define evaluate(self, board, game, action)")
@@ -45,6 +48,8 @@ class Quota(BuiltIn, WinCondition):
 
 class FlagAll(WinCondition):
     """The game is won when every mine that was not hit is flagged, and nothing else is."""
+
+    needs_flags = True
 
     def evaluate(self, board: Any, game: Any, action: dict[str, Any]) -> str | None:
         tally = board.tally()

@@ -8,12 +8,13 @@ import numpy as np
 
 from mineenv.errors import InputError
 from mineenv.game.board import make_board
-from mineenv.game.codes import FLAG, HIDDEN
+from mineenv.game.codes import FLAG, HIDDEN, WARNING
 from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.solver.clues import as_views
 from mineenv.solver.explain.cores import find_core
 from mineenv.solver.explain.deductions import Deduction, explain
+from mineenv.solver.explain.judge import clues_decide_odds
 from mineenv.solver.explain.position import Position
 from mineenv.solver.explain.sentences import conflict
 from mineenv.solver.solver import Solver
@@ -32,7 +33,7 @@ class Analysis:
 
     def __init__(self, rules: Rules, view: np.ndarray, risks: np.ndarray, exact: bool) -> None:
         self._rules, self._view = rules, view
-        self.probabilities = np.where((view == HIDDEN) | (view == FLAG), risks, np.nan)
+        self.probabilities = np.where(np.isin(view, (HIDDEN, FLAG, WARNING)), risks, np.nan)
         self.exact = exact
 
     @property
@@ -59,7 +60,8 @@ class Analysis:
     def deductions(self) -> list[Deduction]:
         """Why each proved cell is proved, simplest first. A step builds on those before it."""
         risks = self.probabilities.ravel()
-        proved = np.flatnonzero((risks == 0) | (risks == 1)).tolist()
+        needs_proof = self._view.ravel() != WARNING
+        proved = np.flatnonzero(((risks == 0) | (risks == 1)) & needs_proof).tolist()
         certain = {cell: bool(risks[cell]) for cell in proved}
         return explain(Position(self._rules, self._view), certain)
 
@@ -69,11 +71,16 @@ class Analysis:
 
 def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis:
     """All that can be proved from an observation, on a board with `mines` mines in all."""
-    view = as_views(observation).copy()
+    view = as_views(observation, warns=True).copy()
     if view.ndim != 2:
         raise InputError(f"An observation has rows and columns; got the shape {view.shape}.")
     with _SOLVERS_IN_USE:
         solver = _solver_for(*view.shape, mines, mechanic)
+        if not solver.rules.mechanic.traits.counts_are_true:
+            raise InputError(
+                f"Nothing can be proved under {solver.rules.mechanic.name}, whose rule may change "
+                "the counts or the number of mines. Give a mechanic without that part."
+            )
         solver.forget(_ONLY_GAME)
         solver.observe(view, _ONLY_GAME)
         risks = solver.probabilities(_ONLY_GAME)[0]
@@ -84,8 +91,7 @@ def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis
     if not fits:
         position = Position(solver.rules, view)
         raise InputError(conflict(position, find_core(position, None)))
-    # The solver reads each clue alone, and one that is no function of its count may say more.
-    exact &= solver.rules.mechanic.traits.clue_is_function_of_count
+    exact &= clues_decide_odds(solver.rules, view)
     return Analysis(solver.rules, view, risks, exact)
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.game.codes import FLAG, HIDDEN
-from mineenv.game.mechanic import user_parts
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
+from mineenv.game.mechanic import is_built_in, is_default, user_parts
 from mineenv.game.rules import Rules
 from mineenv.solver.solver import Solver
 
@@ -22,7 +22,7 @@ class Verdict(Enum):
     FORCED_GUESS = auto()  # no cell was proved safe
     BLUNDER = auto()  # another cell was provably safe, or this one was provably a mine
     FLAG = auto()  # a flag placed or removed
-    DEAD_CLICK = auto()  # a click on an open or flagged cell, which changes nothing
+    DEAD_CLICK = auto()  # a click on an open, flagged or warned cell, which changes nothing
     NOT_JUDGED = auto()
 
 
@@ -49,7 +49,24 @@ def why_not_judged(rules: Rules) -> str:
     """Why moves under these rules cannot be scored, as a clause; empty if they can."""
     if user_parts(rules.mechanic):
         return "a user's rule may show more or less than the counts do"
+    if rules.mechanic.traits.mines_move:
+        return "its mines move, so one view does not decide the odds"
+    if not is_default(rules.mechanic, "behavior"):
+        return "what its mines do can tell a player more than the clues"
+    if not rules.mechanic.traits.ends_when_clear:
+        return "its goal is not to clear the board, so a guess may not be forced"
     return "" if rules.plain_counts else "its clues are not plain counts"
+
+
+def clues_decide_odds(rules: Rules, view: np.ndarray) -> bool:
+    """Whether every layout that fits the clues, each read alone, is equally likely."""
+    mechanic, traits = rules.mechanic, rules.mechanic.traits
+    if traits.mines_move or not traits.clue_is_function_of_count:
+        return False
+    if is_default(mechanic, "behavior"):
+        return True
+    # Warnings pass over flagged mines, and a mine that is hit may have set off its neighbours.
+    return is_built_in(mechanic, "behavior") and not np.isin(view, (FLAG, EXPLODED)).any()
 
 
 class Judge:
@@ -62,7 +79,8 @@ class Judge:
 
     def __init__(self, rules: Rules, games: int = 1, *, as_advice: bool = False) -> None:
         self._rules, self._solver, self._as_advice = rules, Solver(rules, games), as_advice
-        self._can_judge = as_advice or not why_not_judged(rules)
+        counts_are_true = rules.mechanic.traits.counts_are_true
+        self._can_judge = counts_are_true if as_advice else not why_not_judged(rules)
 
     def judge(
         self, views: np.ndarray, actions: Sequence[int], protected: bool = False
@@ -103,8 +121,7 @@ class Judge:
             solver.complete(games[gave_up])
             risks[gave_up] = solver.probabilities(games[gave_up]).reshape(-1, views.shape[1])
         risks[(views != HIDDEN) & (views != FLAG)] = np.nan
-        # The solver reads each clue alone, and one that is no function of its count may say more.
-        exact = ~gave_up & self._rules.mechanic.traits.clue_is_function_of_count
+        exact = ~gave_up & [clues_decide_odds(self._rules, view) for view in views]
         return list(map(_judgement, risks, cells, exact.tolist()))
 
 

@@ -5,14 +5,14 @@ import numpy as np
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules, tables_of
-from mineenv.solver.clues import true_meanings
+from mineenv.solver.clues import true_meanings, warnings_as_mines
 from mineenv.solver.deduce.sat import Constraint
 
 
 class Position:
     def __init__(self, rules: Rules, view: np.ndarray) -> None:
         self.rules, self.grid = rules, tables_of(rules).grid
-        self.view = view.ravel()
+        self.view = warnings_as_mines(view.ravel())
         self.meanings = true_meanings(rules)
         self.deduced: dict[int, bool] = {}  # whether each is a mine
         self._shown: list[int] = self.view.tolist()

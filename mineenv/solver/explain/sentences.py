@@ -89,7 +89,9 @@ def _sentence(text: str) -> str:
 
 
 def _clue(position: Position, clue: int) -> str:
-    return f"the {position.view[clue]} at {position.cell(clue)}"
+    code, symbols = position.view[clue], position.rules.symbols
+    text = symbols[code] if code < len(symbols) else code
+    return f"the {text or 'blank'} at {position.cell(clue)}"
 
 
 def _cells(position: Position, cells: Iterable[int]) -> str:
