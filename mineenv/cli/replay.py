@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -49,13 +50,13 @@ def _step_through(replayed: "Replay") -> None:
     from mineenv.gym.text import board_text
     from mineenv.solver.explain.judge import Verdict
 
-    record, color = replayed.record, wants_color()
+    record, draw = replayed.record, partial(board_text, color=wants_color(), rules=replayed.rules)
     waits = sys.stdin.isatty() and sys.stdout.isatty()
     replies_by_move = _replies(record["transcript"])
     view, number = replayed.start, 0
     for number, step in enumerate(replayed.steps(), 1):
         if waits or step.judgement.risk or step.judgement.verdict is Verdict.NOT_JUDGED:
-            print("\n" + board_text(step.before, [step.cell], color=color), end="")
+            print("\n" + draw(step.before, [step.cell], texts=step.texts), end="")
         for reply in replies_by_move.pop(number - 1, []):
             print(reply)
         print(f"Move {number}. {step.describe()}")
@@ -69,7 +70,7 @@ def _step_through(replayed: "Replay") -> None:
         waits = waits and answer.strip().lower() != "a"
     for reply in (reply for replies in replies_by_move.values() for reply in replies):
         print(reply)
-    print("\n" + board_text(view, mines=replayed.mines, color=color), end="")
+    print("\n" + draw(view, mines=replayed.mines, texts=replayed.texts), end="")
     print(f"Outcome: {record['outcome']}, after {number} moves, progress {record['progress']:.3f}.")
     if record["detail"]:
         print(printable(record["detail"]))

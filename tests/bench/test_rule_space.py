@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import mineenv
 from mineenv.errors import MineenvError, RuleError
 from mineenv.report.formats import as_json, as_markdown
+from mineenv.report.replays.losses import judge_losses
 from mineenv.report.replays.replay import Replay
 from mineenv.report.statistics.sample import Source
 from mineenv.report.statistics.summary import Summary
@@ -74,6 +75,21 @@ def test_a_replay_tells_of_each_hit_though_the_mine_drifts_away(tmp_path):
     for game in games.loc[games["outcome"] == "lost", "game"].tolist() or [None]:
         steps = Replay(Source(StoredRun(tmp_path), 0), game).steps()
         assert sum("hits a mine" in step.describe() for step in steps) == 3
+
+
+def test_a_replay_is_drawn_with_its_clue_texts_and_no_loss_is_misjudged(tmp_path, cli):
+    mechanics = [
+        "vanilla:neighborhood=hex,clues=split",
+        "vanilla:behavior=drifting",
+        "vanilla:goal=quota",
+    ]
+    play(tmp_path / "run", "random", mechanics, "9x9/25", games=2)
+    words = "replay", tmp_path / "run", "--agent", "random", "--game", 0
+    assert "0|0" in cli(*words).out
+    assert cli(*words, "--gif", tmp_path / "a.gif").code == 0
+    assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF")
+    rows = judge_losses(Summary.of_runs([tmp_path / "run"]))
+    assert [(row["judged"], bool(row["not_judged"])) for row in rows] == [(0, True)] * 3
 
 
 def test_a_replay_notices_another_final_view(tmp_path):

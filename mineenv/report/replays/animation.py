@@ -2,13 +2,12 @@
 
 import io
 import textwrap
-from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from mineenv.errors import InputError
-from mineenv.game.parts.base import Cell
 from mineenv.gym.picture import board_picture
 from mineenv.report.replays.replay import Replay
 from mineenv.solver.explain.judge import Verdict
@@ -23,23 +22,23 @@ def as_gif(replay: Replay) -> bytes:
     size = min(28, int((_MOST_PIXELS / (moves + 1) / rules.cells) ** 0.5))
     if size < 8:
         raise InputError(f"{moves:,} moves on this board are too many for a GIF. Leave out --gif.")
+    draw = partial(board_picture, cell_size=size, rules=rules)
     frames, durations, view = [], [], replay.start
     for number, step in enumerate(replay.steps(), 1):
-        frames.append(_frame(step.before, [step.cell], [], size, f"{number}. {step.describe()}"))
+        picture = draw(step.before, [step.cell], texts=step.texts)
+        frames.append(_frame(picture, f"{number}. {step.describe()}"))
         durations.append(_MILLISECONDS.get(step.judgement.verdict, 250))
         view = step.after
     ending = "{outcome}, with progress {progress:.3f}.".format(**replay.record).capitalize()
-    frames.append(_frame(view, [], replay.mines, size, ending))
+    frames.append(_frame(draw(view, mines=replay.mines, texts=replay.texts), ending))
     file = io.BytesIO()
     timing = [*durations, 4000]
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=timing, loop=0)
     return file.getvalue()
 
 
-def _frame(
-    view: np.ndarray, marked: Iterable[Cell], mines: Iterable[Cell], size: int, caption: str
-) -> Image.Image:
-    board = Image.fromarray(board_picture(view, marked, mines, cell_size=size))
+def _frame(picture: np.ndarray, caption: str) -> Image.Image:
+    board = Image.fromarray(picture)
     frame = Image.new("RGB", (max(board.width, _NARROWEST), board.height + _CAPTION), "white")
     frame.paste(board, ((frame.width - board.width) // 2, 0))
     text = textwrap.fill(caption, frame.width // 7)
