@@ -1,6 +1,8 @@
 """Sandboxed rules. The reference is the same source, which is ours, run by Python itself."""
 
 import copy
+import multiprocessing
+import os
 import pickle
 import random
 from collections import deque
@@ -256,3 +258,17 @@ def test_a_part_is_data():
     assert ours.traits.mines_move and not Mechanic(ours.reveal).traits.mines_move
     with pytest.raises(InputError, match="Did you mean 'chance'"):
         mechanic(chanse=1)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_and_its_parent_both_carry_on():
+    parts = {key: sandboxed_part(SOURCES[key], "Rule") for key in ("reveal", "behavior")}
+    arena = dealt(Mechanic(**parts, lives=30))
+    played(arena, 2)
+    context = multiprocessing.get_context("fork")
+    results = context.Queue()
+    child = context.Process(target=lambda: results.put(played(arena)), daemon=True)
+    child.start()
+    assert results.get(timeout=60) == played(arena)
+    child.join()

@@ -1,7 +1,8 @@
 """Parts whose source runs only in Monty, an interpreter with no files, network or environment.
 
-`program` reads a source, with `analysis` and `rewrite`. `interpreter` runs it under limits, beside
-the board of `inside`, which `runner` keeps equal to the engine's. `parts` has the engine's proxies.
+`program` reads a source, with `analysis` and `rewrite`. `interpreter` runs it under limits, in one
+of the `sessions`, beside the board of `inside`, which `runner` keeps equal to the engine's board.
+`parts` has the proxies that the engine plays.
 """
 
 from mineenv.game.sandboxed.parts import SANDBOXED, Sandboxed, sandboxed_part

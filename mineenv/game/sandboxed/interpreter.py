@@ -6,36 +6,32 @@ memory. A dump is never read from a file, except inside a pickle, which is trust
 
 import atexit
 import builtins
+import ctypes
 import os
 import re
 import sys
 import threading
-import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from mineenv.errors import MineenvError, RuleError
 from mineenv.game.sandboxed.program import Program, unsupported
+from mineenv.game.sandboxed.sessions import Failure, Relay, Reveal, Sessions
 
 SECONDS_A_CALL = 2.0
 MEGABYTES = 128
 DEEPEST_CALLS = 1000
 MOST_LIVE = 8
 
-_COUNTS_CPU = sys.platform == "linux"  # elsewhere Monty has only a wall clock
-_POLICY = {"sleep": "zero", "datetime": datetime(2000, 1, 1), "random_start": {"seed": 0}}
 _OUTSIDE = re.compile("PermissionError|not supported in this environment")
 _GAP = re.compile("monty.* support|ModuleNotFoundError|ImportError", re.IGNORECASE)
 _MISSING = re.compile(r"name '(\w+)' is not defined|'(\w+)' object has no attribute '(\w+)'")
 
 #: Held for the whole of a call. A behaviour's call may hold one to the reveal rule.
 LOCK = threading.RLock()
-_live: dict["Interpreter", Any] = {}  # each one's session, the least recently used first
-_inherited: list[Any] = []
+_live: dict["Interpreter", None] = {}  # the least recently used first
+_needs_relay = False
 
 
 class Interpreter:
@@ -47,47 +43,38 @@ class Interpreter:
         self.failure = ""
         self._dump: bytes | None = None
 
-    def run(
-        self,
-        code: str,
-        inputs: dict[str, Any] | None = None,
-        functions: Mapping[str, Callable[..., Any]] | None = None,
-    ) -> Any:
-        import pydantic_monty as monty
-
+    def run(self, code: str, inputs: dict[str, Any] | None = None, reveal: Reveal = None) -> Any:
         with LOCK:
             if self.failure:
                 raise RuleError(self.failure)
             try:
-                session = self._session()
-                pid, self.calls = session.worker_pid, self.calls + 1
-                began = _seconds(pid)
-                value = session.feed_run(
-                    code, inputs=inputs, external_lookup=functions, print_callback=_discard
-                )
-                self.seconds += _seconds(pid) - began
-                return value
-            except monty.MontyError as error:
-                self.close(_explained(error, self.program))
+                self._make_live()
+                value, seconds = _sessions().request("run", id(self), code, inputs, reveal=reveal)
+            except Failure as failure:
+                self.close(_explained(failure, self.program))
                 raise RuleError(self.failure) from None
             except BaseException:
                 self.close(f"Rule {self.program.name} was interrupted. Start a new game.")
                 raise
+            self.calls += 1
+            self.seconds += seconds
+            return value
 
     def close(self, failure: str = "This interpreter is closed.") -> None:
         with LOCK:
             self.failure, self._dump = failure, None
-            if (session := _live.pop(self, None)) is not None:
-                session.__exit__(None, None, None)
+            self._release()
 
     def __getstate__(self) -> dict[str, Any]:
         with LOCK:
-            return vars(self) | ({"_dump": _live[self].dump()} if self in _live else {})
+            if self in _live:
+                self._put_away()
+            return vars(self).copy()
 
-    def _session(self) -> Any:
+    def _make_live(self) -> None:
         if self in _live:
-            session = _live[self] = _live.pop(self)
-            return session
+            _live[self] = _live.pop(self)
+            return
         while len(_live) >= MOST_LIVE:
             next(iter(_live))._put_away()
         limits = {
@@ -96,25 +83,25 @@ class Interpreter:
             "max_recursion_depth": DEEPEST_CALLS,
             "max_suspensions": 1 << 31,  # the limits on time bound these
         }
-        session = _live[self] = _pool().checkout(limits=limits, os_policy=_POLICY).__enter__()
-        if self._dump is not None:
-            session.load_session(self._dump)
-            self._dump = None
-        else:
+        sessions, dump = _sessions(), self._dump
+        _live[self] = self._dump = None
+        sessions.request("open", id(self), limits, dump)
+        if dump is None:
             # The module's stream must differ from that of the part's own generator.
             code = f"{_prelude()}random.seed({self._seed + (1 << 64)})\n{self.program.code}\nNone"
-            session.feed_run(code, print_callback=_discard)
-        return session
+            sessions.request("run", id(self), code, None)
 
     def _put_away(self) -> None:
-        import pydantic_monty as monty
-
         try:
-            self._dump = _live[self].dump()
-        except monty.MontyError as error:  # it is this rule's fault, not that of the one waiting
-            self.close(_explained(error, self.program))
-        else:
-            _live.pop(self).__exit__(None, None, None)
+            self._dump = _sessions().request("dump", id(self))
+        except Failure as failure:  # it is this rule's fault, not that of the one waiting
+            self.failure = _explained(failure, self.program)
+        self._release()
+
+    def _release(self) -> None:
+        if self in _live:
+            del _live[self]
+            _sessions().request("close", id(self))
 
 
 @cache
@@ -123,16 +110,10 @@ def _prelude() -> str:
 
 
 @cache
-def _pool() -> Any:
-    import pydantic_monty as monty
-
+def _sessions() -> Sessions | Relay:
     try:
-        return monty.Monty(
-            max_processes=MOST_LIVE + 1,
-            request_timeout=(150 if _COUNTS_CPU else 5) * SECONDS_A_CALL,
-            execution_clock="cpu" if _COUNTS_CPU else "wall",
-        ).__enter__()
-    except (OSError, RuntimeError, monty.MontyError) as error:
+        return (Relay if _needs_relay else Sessions)(MOST_LIVE)
+    except Exception as error:
         raise MineenvError(
             f"Cannot start the sandbox: {error}. Install pydantic-monty again."
         ) from None
@@ -140,8 +121,8 @@ def _pool() -> Any:
 
 @atexit.register
 def _shut_down() -> None:
-    if _pool.cache_info().currsize:
-        _pool().__exit__(None, None, None)
+    if _sessions.cache_info().currsize:
+        _sessions().shut_down()
 
 
 def _before_fork() -> None:
@@ -152,9 +133,12 @@ def _before_fork() -> None:
 
 
 def _in_child() -> None:
-    if _pool.cache_info().currsize:
-        _inherited.append(_pool())  # freeing it would end the parent's processes
-        _pool.cache_clear()
+    global _needs_relay
+    _needs_relay = "pydantic_monty" in sys.modules
+    if _sessions.cache_info().currsize:
+        # It is never freed, even at exit, since that would end the parent's processes.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(_sessions()))
+        _sessions.cache_clear()
     LOCK.release()
 
 
@@ -162,35 +146,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_before_fork, after_in_parent=LOCK.release, after_in_child=_in_child)
 
 
-def _seconds(pid: int) -> float:
-    """The number is Linux's name for a process's CPU clock, as clock_getcpuclockid gives it."""
-    if _COUNTS_CPU:
-        with suppress(OSError):  # the process has gone, which the next call reports
-            return time.clock_gettime(~pid << 3 | 2)
-        return 0.0
-    return time.monotonic()
-
-
-def _discard(stream: str, text: str) -> None:
-    pass
-
-
-def _explained(error: Exception, program: Program) -> str:
-    import pydantic_monty as monty
-
+def _explained(failure: Failure, program: Program) -> str:
+    text, frames, has_crashed = failure.args
     # The rule wrote this text, and it goes to a terminal.
-    text = "".join(each if each.isprintable() else " " for each in str(error)[:200]).rstrip(". ")
+    text = "".join(each if each.isprintable() else " " for each in text).rstrip(". ")
     first = _prelude().count("\n") + 1
-    frames = error.traceback() if isinstance(error, monty.MontyRuntimeError) else []
-    lines = [program.lines[f.line - first] for f in frames if f.line - first in program.lines]
+    lines = [program.lines[line - first] for line in frames if line - first in program.lines]
     place, rule = f" (line {lines[-1]})" if lines else "", f"Rule {program.name}"
-    if text.startswith("TimeoutError") or getattr(error, "timed_out", False):
+    if text.startswith("TimeoutError"):
         return f"{rule} ran for over {SECONDS_A_CALL:g} s in one call{place}. Look for a loop."
     if text.startswith("MemoryError"):
         return f"{rule} needed over {MEGABYTES} MB{place}. Look for something that only grows."
     if text.startswith("RecursionError"):
         return f"{rule} went over {DEEPEST_CALLS:,} calls deep{place}. Use a loop and a queue."
-    if isinstance(error, monty.MontyCrashedError):
+    if has_crashed:
         return f"{rule} lost its sandbox: {text}."
     if _OUTSIDE.search(text):
         return f"{rule} reached for a file or the system{place}, which no rule may do: {text}."

@@ -23,7 +23,7 @@ class Checks:
 
     def fault(self, value: Any, wanted: str) -> RuleError:
         shown = f"{value!r:.40}" if _is_plain(value) else f"a {type(value).__name__}"
-        shown = "an object" if "Monty" in type(value).__name__ else shown
+        shown = "an object" if type(value).__name__.startswith(("Monty", "object")) else shown
         return RuleError(f"Rule {self._name} gave {shown} in place of {wanted}.")
 
     def plain(self, value: Any, wanted: str) -> Any:
@@ -167,9 +167,9 @@ class Runner:
             )
         warned = sorted(board.warnings) if program.mentions_warnings else []
         inputs = {"_me_in": (mirror.changes(board), warned, arguments)}
-        functions = None if program.kind == "RevealStrategy" else {"_me_reveal": reveal}
+        is_reveal = program.kind == "RevealStrategy"  # which calls itself inside the sandbox
         try:
-            reply = mirror.interpreter.run(code, inputs, functions)
+            reply = mirror.interpreter.run(code, inputs, None if is_reveal else reveal)
         finally:
             if failures:
                 raise failures[0] from None
