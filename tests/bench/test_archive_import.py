@@ -86,3 +86,11 @@ def test_no_edited_file_is_replaced(cli):
 @pytest.mark.parametrize("entries", [[], {"config_snapshot": {}}, [1, 2], "text"])
 def test_other_json_is_refused(cli, entries):
     imported(cli, entries).refused("holds no mechanic")
+
+
+def test_equal_entries_keep_their_own_rows_in_a_report(cli):
+    imported(cli, [entry(), entry(), entry(mine_count=9)])
+    command = ["run", "rules/experiment.toml", "--agent", "random", "--games", 2, "--jobs", 1]
+    results = json.loads(cli(*command, "--no-report", "--json").out)["results"]
+    rows = [(row["mechanic"], row["board"], row["games"]) for row in results]
+    assert rows == [("000", "6x7/8", 2), ("001", "6x7/8", 2), ("002", "6x7/9", 2)]

@@ -65,10 +65,22 @@ def distinct_labels(series: Sequence[Identity], notes: list[str]) -> list[tuple[
     """The board, mechanic and agent of each series. Those with all three equal may be pooled."""
     boards = _names("board", [(s.board, s.labels[0], s.deal) for s in series], notes)
     keys = _keys([s.mechanic for s in series])
-    mechanics = [(key, s.labels[1], s.run) for key, s in zip(keys, series, strict=True)]
+    told_apart = _told_apart(series, keys)
+    mechanics = [(key, s.labels[1], s.run) for key, s in zip(told_apart, series, strict=True)]
     agents = [(v, s.labels[2], s.run) for v, s in zip(_variants(series, keys), series, strict=True)]
     names = _names("mechanic", mechanics, notes), _names("agent", agents, notes)
     return list(zip(boards, *names, strict=True))
+
+
+def _told_apart(series: Sequence[Identity], mechanics: list[str]) -> list[Hashable]:
+    """Equal mechanics that one run gives several labels keep them, as an archive's entries do."""
+    in_run: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for s, key in zip(series, mechanics, strict=True):
+        if not s.sweep:
+            in_run[key, s.run].add(s.labels[1])
+    kept = {(key, label) for (key, _), each in in_run.items() if len(each) > 1 for label in each}
+    pairs = [(key, s.labels[1]) for s, key in zip(series, mechanics, strict=True)]
+    return [pair if pair in kept else pair[0] for pair in pairs]
 
 
 def _later(parts: dict[str, str] | None) -> str | None:
