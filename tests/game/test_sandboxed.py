@@ -272,3 +272,25 @@ def test_a_forked_child_and_its_parent_both_carry_on():
     child.start()
     assert results.get(timeout=60) == played(arena)
     child.join()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return sum(board.grid[a][b].is_mine for a, b in board.neighbors(r, c))",
+        "return sum(board.grid[a][b].adjacent_mines for a, b in board.neighbors(r, c))",
+        "return sum(board.grid[a][b].is_revealed for a, b in board.neighbors(r, c))",
+        "r = 5 - r; return int(board.grid[r][c].is_mine)",
+        "other = board; return len(other.mines()[0]) + other.mines()[0][1]",
+        "return board.flags_placed()",
+    ],
+    ids=range(6),
+)
+def test_a_clue_that_is_not_asked_again_would_not_have_changed(body):
+    source = "class Rule(InfoStrategy):\n symbols = range(60)\n def encode(self, board, r, c):\n  "
+    source += body
+    ours, python = (
+        dealt(Mechanic(clues=clues, behavior="drifting", lives=9))
+        for clues in (sandboxed_part(source, "Rule"), trusted(source))
+    )
+    assert played(ours) == played(python)

@@ -20,6 +20,8 @@ class Clues(Part):
     changes_once_shown: bool = True
     #: Whether a clue depends only on its own cell and that cell's neighbours.
     is_local: bool = False
+    #: Whether a clue reads nothing of a cell but `is_mine`.
+    reads_only_mines: bool = False
 
     def clue_at(self, board: Any, r: int, c: int) -> Clue:
         """What the open cell (r, c) shows."""

@@ -130,7 +130,8 @@ class PlainGame:
         stale = set(changed) | {r * cols + c for r, c in board.warnings ^ self._warnings_shown}
         self._warnings_shown = set(board.warnings)
         if not self._clues.is_function_of_count and (moved or self._clues.changes_once_shown):
-            stale.update(self._cells_that_read(list(changed), view))
+            inputs = moved if self._clues.reads_only_mines else list(changed)
+            stale.update(self._cells_that_read(inputs, view))
         asked = []
         for index in sorted(stale):
             cell = board.cells[index]

@@ -34,7 +34,7 @@ class Sandboxed(Seeded):
             is_declared = isinstance(moves_mines, bool)
             self.moves_mines = moves_mines if is_declared else self.program.may_move_mines
         if isinstance(self, Neighborhood):
-            self.is_hexagonal = is_hexagonal is True
+            vars(self)["is_hexagonal"] = is_hexagonal is True
 
     def class_name(self) -> str:
         return self.name
@@ -94,6 +94,10 @@ class SandboxedInfo(Sandboxed, InfoStrategy):
     @property
     def changes_once_shown(self) -> bool:  # type: ignore[override]
         return not self.program.reads_only_mines
+
+    @property
+    def reads_only_mines(self) -> bool:  # type: ignore[override]
+        return self.program.reads_only_mines
 
     @property
     def is_local(self) -> bool:  # type: ignore[override]

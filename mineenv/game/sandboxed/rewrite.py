@@ -19,7 +19,7 @@ class Unsupported(Exception):
 
 def without_imports(tree: ast.Module) -> ast.Module:
     """Spells `mineenv.X`, under whatever name it was imported, as plain `X`."""
-    modules, names = {"mineenv"}, {}
+    modules, names = {"mineenv"}, dict[str, str]()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             modules |= {each.asname or each.name for each in node.names if each.name in _SUPPLIED}

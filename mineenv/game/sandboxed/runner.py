@@ -74,7 +74,7 @@ class Mirror:
         self.built_with: tuple[str, int] | None = None
         self._rules: Any = None
         self._held: list[tuple[Any, ...]] = []
-        self._log: list[int] | None = None
+        self._log: Any = None
         self._read_up_to = 0
         self._unsure: set[int] = set()  # the engine may undo a change, and does not log that
 

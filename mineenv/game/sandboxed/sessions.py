@@ -19,7 +19,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 _COUNTS_CPU = sys.platform == "linux"  # elsewhere Monty has only a wall clock
-_POLICY = {"sleep": "zero", "datetime": datetime(2000, 1, 1), "random_start": {"seed": 0}}
+_POLICY: Any = {"sleep": "zero", "datetime": datetime(2000, 1, 1), "random_start": {"seed": 0}}
 
 Reveal = Callable[..., Any] | None  # the one function of the host's that a rule can call
 
