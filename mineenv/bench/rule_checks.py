@@ -183,4 +183,4 @@ def _drawn(rules: Rules, position: _Position, moves: list[int]) -> str:
     """With the cell of the last of the moves in brackets."""
     last = [divmod(move % rules.cells, rules.cols) for move in moves[-1:]]
     mines = [divmod(mine, rules.cols) for mine in position.mines.tolist()]
-    return board_text(position.view, last, mines)
+    return board_text(position.view, last, mines, rules=rules)

@@ -4,7 +4,7 @@ import textwrap
 
 import numpy as np
 
-from mineenv.game.codes import FLAG, HIDDEN
+from mineenv.game.codes import FLAG, HIDDEN, WARNING
 from mineenv.gym.text import board_text
 from mineenv.solver.explain.analysis import Analysis
 from mineenv.solver.explain.sentences import listed
@@ -17,7 +17,7 @@ def answer_sheet(view: np.ndarray, mines: int, found: Analysis, color: bool = Fa
     for cell in found.mines:
         unflagged[cell] = HIDDEN
     parts = [
-        board_text(unflagged, found.safe, found.mines, color=color)
+        board_text(unflagged, found.safe, found.mines, color=color, rules=found._rules)
         + "Cells are (row, column). [ ] is proved safe, * a proved mine, # hidden and F a flag.",
         f"{len(view)} rows, {view.shape[1]} columns and {mines} mines. "
         f"Proved safe: {len(found.safe)}. Proved mines: {len(found.mines)}.",
@@ -30,7 +30,8 @@ def answer_sheet(view: np.ndarray, mines: int, found: Analysis, color: bool = Fa
     if found.guess_needed:
         parts += _odds(view, found)
     elif not found.safe:
-        parts.append("Every safe cell is open: the game is won.")
+        is_won = found._rules.mechanic.traits.ends_when_clear
+        parts.append(f"Every safe cell is open{': the game is won' * is_won}.")
     elif not found.exact:
         parts.append("This position could not be counted exactly, so more may be provable.")
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -55,6 +56,6 @@ def _odds(view: np.ndarray, found: Analysis) -> list[str]:
 
 
 def _chance(shown: int, risk: float) -> str:
-    if shown not in (HIDDEN, FLAG):
+    if shown not in (HIDDEN, FLAG, WARNING):
         return "."
     return "*" if risk == 1 else f"{min(max(100 * risk, 0.1), 99.9):.1f}"
