@@ -92,7 +92,7 @@ def ask_clues(clues: Clues, board: "PlainBoard", cells: Sequence[Cell]) -> list[
 
 
 def checked_clue(clue: Any) -> str:
-    if type(clue) is int or (isinstance(clue, Integral) and not isinstance(clue, bool)):
+    if not isinstance(clue, str | bool) and (type(clue) is int or isinstance(clue, Integral)):
         clue = str(clue)
     if isinstance(clue, str) and len(clue) <= LONGEST_CLUE and clue.isprintable():
         return clue

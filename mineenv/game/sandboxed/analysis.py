@@ -89,6 +89,10 @@ def keeps_state(tree: ast.Module) -> bool:
     return any(_changes_what_lasts(each) for each in functions)
 
 
+def uses_counts(tree: ast.Module) -> bool:
+    return bool(names_in(tree) & {"adjacent_mines", "recompute_adjacency", *_BY_NAME})
+
+
 def reads_only_mines(tree: ast.Module) -> bool:
     changing = {*CELL_FIELDS[1:], "is_free", "is_solved", "flags_placed", "warnings"}
     return not names_in(tree) & (changing | _BY_NAME)

@@ -42,6 +42,7 @@ class Program:
     keeps_state: bool
     may_move_mines: bool
     mentions_warnings: bool
+    uses_counts: bool
     reads_only_mines: bool
     reads_only_neighbors: bool
 
@@ -138,6 +139,7 @@ def _read(source: str, name: str) -> Program:
         "description": ast.get_docstring(classes[name]) or f"{name} (no description given).",
         "keeps_state": not is_pure,
         "may_move_mines": analysis.may_move_mines(tree),
+        "uses_counts": not is_pure or analysis.uses_counts(tree),
         "mentions_warnings": "warnings" in analysis.names_in(tree),
         "reads_only_mines": is_clue and analysis.reads_only_mines(tree),
         "reads_only_neighbors": is_clue and analysis.reads_only_neighbors(methods["encode"]),

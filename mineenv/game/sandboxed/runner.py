@@ -72,6 +72,8 @@ class Mirror:
     def __init__(self, program: Program, seed: int) -> None:
         self.interpreter = Interpreter(program, seed)
         self.built_with: tuple[str, int] | None = None
+        # Most changes under moving mines are to counts, so a rule that needs none is sent none.
+        self._has_counts = program.uses_counts
         self._rules: Any = None
         self._held: list[tuple[Any, ...]] = []
         self._log: Any = None
@@ -95,7 +97,8 @@ class Mirror:
             suspects = self._unsure.union(board.log[self._read_up_to :], board.before)
         for index in suspects:
             cell = cells[index]
-            state = cell.is_mine, cell.is_revealed, cell.is_flagged, cell.adjacent_mines
+            count = cell.adjacent_mines if self._has_counts else 0
+            state = cell.is_mine, cell.is_revealed, cell.is_flagged, count
             if state != held[index]:
                 held[index] = state
                 # Another part may have left NumPy's numbers there.
@@ -110,7 +113,9 @@ class Mirror:
                 raise checks.fault(index, "a cell")
             state = *(mark is True for mark in marks), checks.number(count, "adjacent_mines")
             cell, self._held[index] = board.cells[index], state
-            cell.is_mine, cell.is_revealed, cell.is_flagged, cell.adjacent_mines = state
+            cell.is_mine, cell.is_revealed, cell.is_flagged = state[:3]
+            if self._has_counts:
+                cell.adjacent_mines = state[3]
             self._unsure.add(index)
 
 
