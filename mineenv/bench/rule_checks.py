@@ -25,6 +25,7 @@ _ATTEMPTS = ("opens first", "flags first", "waits") * 3
 class _Position(NamedTuple):
     view: np.ndarray
     mines: np.ndarray
+    texts: dict[tuple[int, int], str]  # of the clues that have no code
     facts: tuple[Any, ...]  # all that must be the same when the game is played again
 
 
@@ -143,8 +144,9 @@ def _play(arena: Arena, number: int, player: str | list[int]) -> _Game:
 
 def _position(arena: Arena) -> _Position:
     view, mines = arena.observe(0), arena.layout(0).mines
-    texts = [arena.clue_text(0, cell) for cell in np.flatnonzero(view == OTHER_CLUE).tolist()]
-    return _Position(view, mines, (view.tobytes(), mines.tobytes(), texts, arena.status(0)))
+    unlisted = np.flatnonzero(view == OTHER_CLUE).tolist()
+    texts = {divmod(cell, view.shape[1]): arena.clue_text(0, cell) or "" for cell in unlisted}
+    return _Position(view, mines, texts, (view.tobytes(), mines.tobytes(), texts, arena.status(0)))
 
 
 def _choose(rules: Rules, position: _Position, style: str, rng: np.random.Generator) -> int:
@@ -183,4 +185,4 @@ def _drawn(rules: Rules, position: _Position, moves: list[int]) -> str:
     """With the cell of the last of the moves in brackets."""
     last = [divmod(move % rules.cells, rules.cols) for move in moves[-1:]]
     mines = [divmod(mine, rules.cols) for mine in position.mines.tolist()]
-    return board_text(position.view, last, mines, rules=rules)
+    return board_text(position.view, last, mines, rules=rules, texts=position.texts)

@@ -68,7 +68,7 @@ class Archive:
         if not isinstance(is_zero, bool):
             raise InputError(f"Its safe_first_click is {is_zero!r:.40}, not true or false.")
         description = entry.get("description")
-        table = {
+        table: dict[str, Any] = {
             "description": description if isinstance(description, str) else None,
             "board": make_board(*(whole_number(key, config[key], 0) for key in _SIZE)).name,
             "first_click": "zero" if is_zero else "safe",
