@@ -60,6 +60,10 @@ class Episodes(OwnsArrays):
         opened = status.progress if self._safe_cells_vary else status.opened
         return opened * (status.acted | (status.outcome == WON))
 
+    def progress(self, status: Status) -> Any:
+        """`Status.progress`, by a quicker way where every game has the same safe cells."""
+        return status.progress if self._safe_cells_vary else status.opened / self.full_return
+
     def masks(self, visible: np.ndarray) -> np.ndarray:
         return live_actions(visible, self.flags, self._flag_limit)
 

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from mineenv.arena.arena import Status
 from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
@@ -53,6 +54,7 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._previous_return = np.zeros(self.num_envs, np.int32)
         self._due = np.zeros(self.num_envs, bool)  # boards that the next step resets
+        self._everyone = np.ones(self.num_envs, bool)
         self._started = False
         if max_episode_steps is not None:
             max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1)
@@ -88,7 +90,7 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         arena = episodes.arena
         arena.move(episodes.slots, self._plans(actions))
         status = arena.status(episodes.slots)
-        outcome = np.where(self._due, PLAYING, status.outcome)
+        outcome = status.outcome * ~self._due  # PLAYING is 0
         so_far = episodes.episode_return(status)
         rewards = (so_far - self._previous_return) / episodes.full_return
         self._previous_return = so_far
@@ -100,13 +102,17 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
             ended |= truncated
         final: Info = {}
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
-            self._restart(self._due)
-            self._due = ended
+            restarting, self._due = self._due, ended
+            if restarting.any():
+                self._restart(restarting)
+                status = arena.status(episodes.slots)
         elif self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             final = self._final(ended)
             self._restart(ended)
+            status = arena.status(episodes.slots)
         views = self._observe()
-        info = self._info_of(np.ones(self.num_envs, bool), views) | final
+        info = self._info(views, status)
+        info |= {f"_{key}": self._everyone.copy() for key in info} | final
         return views, rewards, terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
@@ -136,28 +142,27 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
 
     def _restart(self, chosen: np.ndarray) -> None:
         slots = np.flatnonzero(chosen)
-        if len(slots):
-            self._episodes.deal(slots)
-            self._previous_return[slots] = self._steps[slots] = 0
+        self._episodes.deal(slots)
+        self._previous_return[slots] = self._steps[slots] = 0
 
     def _observe(self) -> np.ndarray:
         if self.render_mode == "human":
             self.render()
         return self._views()
 
-    def _info_of(self, chosen: np.ndarray, views: np.ndarray) -> Info:
-        """Gymnasium's batched info: `_key` marks the chosen boards, and the rest hold zeros."""
-        arena = self._episodes.arena
-        status = arena.status(self._episodes.slots)
-        info = {
+    def _info(self, views: np.ndarray, status: Status) -> Info:
+        return {
             "action_mask": self._masks(views).view(np.int8),
-            "progress": status.progress,
+            "progress": self._episodes.progress(status),
             "lives": status.lives.astype(int),
             "won": status.outcome == WON,
         }
-        if not chosen.all():
-            for values in info.values():
-                values[~chosen] = 0
+
+    def _info_of(self, chosen: np.ndarray, views: np.ndarray) -> Info:
+        """Gymnasium's batched info: `_key` marks the chosen boards, and the rest hold zeros."""
+        info = self._info(views, self._episodes.arena.status(self._episodes.slots))
+        for values in info.values():
+            values[~chosen] = 0
         return info | {f"_{key}": chosen.copy() for key in info}
 
     def _final(self, ended: np.ndarray) -> Info:
