@@ -2,12 +2,14 @@
 
 import shutil
 
+import pyarrow.parquet as pq
 import pytest
 
 import mineenv
 from mineenv.llm.server import Server
 from mineenv.report.replays.replay import Replay
 from mineenv.report.statistics.sample import Source
+from mineenv.storage.shard import checksums
 from mineenv.storage.stored import StoredRun
 from support.commands import ROOT, games_of, play
 
@@ -69,3 +71,19 @@ def test_a_run_of_format_2_opens_replays_extends_and_knows_its_files(cli, tmp_pa
     assert games_of(mineenv.load("run", details=True).query("game < 3")) == games_of(stored)
     (tmp_path / "step.txt").write_text("4")
     cli(*command, "--games", 5).refused("files of option step")
+
+
+def test_a_run_with_safe_cells_unlisted_texts_and_checksums_replays_and_extends(cli, tmp_path):
+    shutil.copytree(FORMATS / "run-2-rules", tmp_path, dirs_exist_ok=True)
+    rows = pq.read_table("run/games").to_pylist()
+    assert len(rows) == 4 and min(row["safe"] for row in rows) < 14 * 14 - 12
+    assert any(row["unlisted"] for row in rows)
+    for number, row in enumerate(rows):
+        replay = Replay(Source(StoredRun("run"), number // 2), row["game"], trust_code=True)
+        view = list(replay.steps())[-1].after
+        assert row["safe"] == view.size - len(replay.mines)
+        assert row["progress"] == (view >= 0).sum() / row["safe"]
+        assert (row["unlisted"], row["checksum"]) == ((view == 127).sum(), checksums(view[None])[0])
+    assert mineenv.load("run")["progress"].tolist() == [row["progress"] for row in rows]
+    done = cli("run", "run/experiment.toml", "--out", "run", "--jobs", 1, "--games", 3)
+    assert (done.code, "2 are left" in done.err) == (0, True)
