@@ -200,7 +200,8 @@ def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_p
         page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
         page.goto((tmp_path / "run/report.html").as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        assert page.locator("svg").count() == 12
+        # Two for each mechanic; overall, skill spread, its difference, and the skill curve.
+        assert page.locator("svg").count() == 2 * len(mechanics) + 4
         assert (page.evaluate(CLASHES), page.evaluate("document.documentElement.scrollWidth")) == (
             [],
             width,
