@@ -27,6 +27,14 @@ class Pafg(mineenv.BatchAgent):
         self.opening, self.read_zeros = opening, read_zeros
         self._capacity = 0
 
+    def announce(self, rules: mineenv.Rules, games: int) -> str:
+        if rules.mechanic.goal.needs_flags and not rules.mechanic.turbo:
+            return (
+                "This goal needs flags and this agent places none, so its win rate says nothing "
+                "of its skill. Read its progress, or add turbo=true."
+            )
+        return ""
+
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
         if len(streams) > self._capacity or rules is not self.solver.rules:
             self._capacity = len(streams)

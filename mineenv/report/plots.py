@@ -91,7 +91,7 @@ def curve_plot(title: str, steps: Sequence[str], curves: dict[str, list[Mark]]) 
     """A line for each curve, whose marks are named after steps."""
     names = [wrapped(name, WIDTH - 0.6) for name in curves]
     key = sum(name.count("\n") + 1.4 for name in names) * _LINE
-    figure, axes = _empty_figure(title, 2.2, foot=_FOOT + key, left=0.48)
+    figure, axes = _empty_figure(title, 2.2, foot=_FOOT + key, left=0.54)
     for number, marks in enumerate(curves.values()):
         dodge = 0.3 * (number + 0.5) / len(curves) - 0.15  # equal curves must not hide each other
         x, values = [steps.index(m.name) + dodge for m in marks], [m.value for m in marks]

@@ -56,6 +56,7 @@ def draw(summary: Summary, sweeps: Sweeps) -> Iterator[tuple[str, Figure]]:
         "win-rate": ("Win rate, %", points(summary.results, "win_rate", scale=100)),
         "progress": ("Progress", points(summary.results, "progress")),
         "skill-spread": ("Skill spread", points(summary.skill_spread, "value", "")),
+        "win-spread": ("Win spread, points", points(summary.win_spread, "value", "", 100)),
         "spread-difference": (f"Skill spread less {against}'s", differences),
         "llm-lift": ("LLM lift", points(summary.llm_lift, "value")),
     }

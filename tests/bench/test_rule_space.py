@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv.errors import MineenvError, RuleError
+from mineenv.report.figures import draw_figures
 from mineenv.report.formats import as_json, as_markdown
 from mineenv.report.replays.losses import judge_losses
 from mineenv.report.replays.replay import Replay
@@ -123,6 +124,33 @@ def test_a_broken_rule_stops_its_mechanic_alone(tmp_path):
     assert sum("Fails" in note for note in Summary.of_runs([tmp_path]).notes) == 1
     with pytest.raises(RuleError, match="Fails"):
         play(None, "random", mechanics[0], games=200)
+
+
+def test_a_batch_keeps_the_games_before_the_one_whose_rule_failed(tmp_path):
+    whole = play(None, "random", "vanilla", games=200, details=True)
+    # The behaviour acts after every move but the last, and changes nothing until it fails.
+    failing = next(game for game, moves in enumerate(whole["moves"]) if 35 in moves[:-1])
+    with pytest.raises(RuleError, match="Fails"):
+        play(tmp_path, "random", odd("behavior", "Fails"), games=200)
+    with pytest.warns(UserWarning, match="is partial"):
+        kept = mineenv.load(tmp_path, details=True)["moves"]
+    assert failing and list(map(list, kept)) == list(map(list, whole["moves"][:failing]))
+
+
+def test_a_run_says_when_a_solver_cannot_win_for_lack_of_flags(cli):
+    words = "run", "--agent", "pafg", "--board", "6x6/5", "--games", 1, "--jobs", 1, "--no-report"
+    for more, is_said in (("", True), (",turbo=true", False)):
+        done = cli(*words, "--mechanic", f"vanilla:goal=flag-all{more}", "--out", f"run{is_said}")
+        assert (done.code, "places none" in done.err) == (0, is_said)
+
+
+def test_a_sweep_under_an_early_goal_plots_win_spread(tmp_path):
+    mechanic = "vanilla:goal=quota,goal.share={s}"
+    play(tmp_path, ["random", First], mechanic, games=20, sweep={"s": [0.7, 0.9]})
+    summary = Summary.of_runs([tmp_path])
+    (plot,) = [plot for plot in draw_figures(summary) if plot.kind == "sweep-win-spread"]
+    expected = [100 * row["value"] for row in summary.win_spread]
+    assert list(plot.figure.axes[0].lines[0].get_ydata()) == pytest.approx(expected)
 
 
 def test_a_rules_time_is_not_the_agents():

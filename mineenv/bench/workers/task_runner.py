@@ -57,17 +57,20 @@ class TaskRunner:
         parts: list[Records] = []
         left, moves, rule_error = task.games, 0, ""
         while left and (not parts or (time.monotonic() < deadline and moves < _MOST_MOVES)):
+            is_batch = plays_in_batches(self._agent) and self._batch and not task.singly
             try:
-                if plays_in_batches(self._agent) and self._batch and not task.singly:
+                if is_batch:
                     games = left[: self._batch]
                     played = self._play_batch_or_retry_singly(games, task.practice)
                 else:
                     games = left[:1]
                     played = [self.play_single(games, task.practice)]
             except RuleError as error:
+                self._status.end()
+                if is_batch:
+                    parts += self._play_until_rule_fails(games, task.practice)
                 if not parts:
                     raise
-                self._status.end()
                 rule_error = str(error)
                 break
             parts += played
@@ -153,6 +156,16 @@ class TaskRunner:
                 f"{self._series} failed in a batch but not in its games one by one, so they "
                 f"were played that way: {failure}."
             )
+        return parts
+
+    def _play_until_rule_fails(self, games: range, practice: bool) -> list[Records]:
+        """Those of a failed batch's games that come before the one in which the rule fails."""
+        parts = []
+        try:
+            for game in games:
+                parts.append(self.play_single(range(game, game + 1), practice))
+        except RuleError:
+            self._status.end()
         return parts
 
     def _start(self, arena: Arena, games: range, practice: bool) -> np.ndarray:
