@@ -77,8 +77,9 @@ def keeps_state(tree: ast.Module) -> bool:
     }
     for node in ast.walk(tree):
         is_lazy = last_name(node) in ("itertools", "defaultdict", "map", "filter", "reversed")
+        is_lazy |= isinstance(node, ast.Assign) and isinstance(node.value, ast.GeneratorExp)
         if (
-            isinstance(node, ast.Global | ast.Nonlocal)
+            isinstance(node, ast.Global | ast.Nonlocal | ast.Yield | ast.YieldFrom)
             or (isinstance(node, ast.Name) and node.id == "random" and node not in seeded)
             or (last_name(node) in _MUTATORS and node not in in_functions)
             or (is_lazy and node not in in_play)

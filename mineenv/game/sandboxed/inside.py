@@ -5,7 +5,7 @@ them, which is why the host checks all that comes back.
 """
 
 import random
-from collections import deque  # noqa: F401  (rules use it with no import)
+from collections import deque  # rules use it with no import
 from typing import Any
 
 _me_written: set[int] = set()
@@ -69,7 +69,7 @@ class Config:
 
 
 class Player:
-    def __init__(self, numbers: Any, damage: int) -> None:
+    def _me_load(self, numbers: Any, damage: int) -> None:
         self.health, self.mines_hit, self.moves, self.cells_revealed = numbers
         self._damage = damage
 
@@ -90,9 +90,8 @@ class Player:
 
 
 class Game:
-    def __init__(self, board: Any, player: Any) -> None:
-        self.board, self.config = board, board.config
-        self.player = Player(player, board.config.mine_damage)
+    def __init__(self, board: Any) -> None:
+        self.board, self.config, self.player = board, board.config, Player()
 
 
 class Board:
@@ -177,6 +176,7 @@ class Board:
 class _me:
     part: Any = None
     board: Any = None
+    game: Any = None
 
 
 # What the rewritten source calls.
@@ -197,9 +197,94 @@ class _me_Property:
         self.function = function
 
 
+def _me_cached(function: Any, maxsize: Any) -> Any:
+    answers: dict[Any, Any] = {}
+
+    def cached(*args: Any, **keywords: Any) -> Any:
+        key = args, tuple(keywords.items())
+        answer = answers.pop(key) if key in answers else function(*args, **keywords)
+        answers[key] = answer
+        if maxsize is not None and len(answers) > maxsize:
+            answers.pop(next(iter(answers)))
+        return answer
+
+    return cached
+
+
 def _me_read(owner: Any, name: str) -> Any:
     value = getattr(owner, name)
     return value.function(owner) if isinstance(value, _me_Property) else value
+
+
+def _me_getattr(owner: Any, name: str, *default: Any) -> Any:
+    value = getattr(owner, name, *default)
+    return value.function(owner) if isinstance(value, _me_Property) else value
+
+
+def _me_method(owner: Any, name: str, call: Any) -> Any:
+    """Monty can call a method of a built-in type, but cannot hand it over."""
+    if hasattr(owner, name):
+        return getattr(owner, name)
+    if owner in (str, list, set, dict):
+        return call
+    if isinstance(owner, (str, list, tuple, set, frozenset, dict, deque, random.Random)):
+        return lambda *args, **keywords: call(owner, *args, **keywords)
+    return getattr(owner, name)
+
+
+def _me_refill(change: Any, values: Any, *others: Any) -> None:
+    for other in others:
+        changed = change(values, other)
+        values.clear()
+        values.update(changed)
+
+
+def _me_cut(values: Any, start: Any, stop: Any, step: Any) -> None:
+    for index in sorted(range(len(values))[start:stop:step], reverse=True):
+        values.pop(index)
+
+
+def _me_hash(value: Any) -> int:
+    """CPython's, for whole numbers and tuples of them. Rules seed generators with it."""
+    if isinstance(value, int):
+        size = abs(value) % ((1 << 61) - 1)
+        return size if value >= 0 else -2 if size == 1 else -size
+    if not isinstance(value, tuple):
+        return hash(value)
+    mask, word = (1 << 64) - 1, 2870177450012600261  # the constants are xxHash's
+    for each in value:
+        word = (word + _me_hash(each) * 14029467366897019727) & mask
+        word = (word << 31 & mask | word >> 33) * 11400714785074694791 & mask
+    word = (word + (len(value) ^ 2870177450012600261 ^ 3527539)) & mask
+    return word - (word >> 63 << 64)
+
+
+class _me_heapq:
+    """A sorted list is a heap."""
+
+    heapify = _me_Static(lambda heap: heap.sort())
+    heappush = _me_Static(lambda heap, item: heap.append(item) or heap.sort())
+    heappop = _me_Static(lambda heap: heap.pop(0))
+    nsmallest = _me_Static(lambda n, values, key=None: sorted(values, key=key)[: max(n, 0)])
+    nlargest = _me_Static(
+        lambda n, values, key=None: sorted(values, key=key, reverse=True)[: max(n, 0)]
+    )
+
+
+class _me_operator:
+    itemgetter = _me_Static(
+        lambda *keys: lambda x: x[keys[0]] if len(keys) == 1 else tuple([x[k] for k in keys])
+    )
+    add = _me_Static(lambda a, b: a + b)
+    mul = _me_Static(lambda a, b: a * b)
+    xor = _me_Static(lambda a, b: a ^ b)
+
+
+class _me_string:
+    ascii_lowercase = "abcdefghijklmnopqrstuvwxyz"
+    ascii_uppercase = ascii_lowercase.upper()
+    ascii_letters = ascii_lowercase + ascii_uppercase
+    digits = "0123456789"
 
 
 def _me_write(owner: Any) -> Any:
@@ -259,14 +344,22 @@ def _me_clues(part: Any, board: Any, cells: Any) -> Any:
     return [part.encode(board, r, c) for r, c in cells]
 
 
+def _me_game(board: Any, player: Any) -> Any:
+    """It lasts as long as the board, since a rule may keep its notes on it."""
+    if _me.game is None or _me.game.board is not board:
+        _me.game = Game(board)
+    _me.game.player._me_load(player, board.config.mine_damage)
+    return _me.game
+
+
 def _me_act(part: Any, board: Any, player: Any, action: Any) -> Any:
-    game = Game(board, player)
+    game = _me_game(board, player)
     part.on_post_action(board, game, action)
     return list(action["newly_revealed"]), game.player.health, game.player.mines_hit
 
 
 def _me_judge(part: Any, board: Any, player: Any, action: Any) -> Any:
-    game = Game(board, player)
+    game = _me_game(board, player)
     return part.evaluate(board, game, action), game.player.health, game.player.mines_hit
 
 

@@ -25,7 +25,11 @@ DEEPEST_CALLS = 1000
 MOST_LIVE = 8
 
 _OUTSIDE = re.compile("PermissionError|not supported in this environment")
-_GAP = re.compile("monty.* support|ModuleNotFoundError|ImportError", re.IGNORECASE)
+_GAP = re.compile(
+    "monty.* support|ModuleNotFoundError|ImportError|attribute '__dict__'"
+    "|type object '_me_(heapq|operator|string)'|cannot create 'object'",
+    re.IGNORECASE,
+)
 _MISSING = re.compile(r"name '(\w+)' is not defined|'(\w+)' object has no attribute '(\w+)'")
 
 #: Held for the whole of a call. A behaviour's call may hold one to the reveal rule.
@@ -149,6 +153,8 @@ if hasattr(os, "register_at_fork"):
 def _explained(failure: Failure, program: Program) -> str:
     text, frames, has_crashed = failure.args
     # The rule wrote this text, and it goes to a terminal.
+    is_gap = _is_gap(text)
+    text = text.replace("type object '_me_", "module '")
     text = "".join(each if each.isprintable() else " " for each in text).rstrip(". ")
     first = _prelude().count("\n") + 1
     lines = [program.lines[line - first] for line in frames if line - first in program.lines]
@@ -163,14 +169,16 @@ def _explained(failure: Failure, program: Program) -> str:
         return f"{rule} lost its sandbox: {text}."
     if _OUTSIDE.search(text):
         return f"{rule} reached for a file or the system{place}, which no rule may do: {text}."
-    if _is_gap(text):
+    if is_gap:
         return str(unsupported(program.name, text + place))
     return f"{rule} failed with {text}{place}."
 
 
 def _is_gap(text: str) -> bool:
     """Whether Python itself would have run it."""
+    if _GAP.search(text):
+        return True
     if missing := _MISSING.search(text):
         name, owner, member = missing.groups()
         return hasattr(builtins, name) if name else member in dir(vars(builtins).get(owner))
-    return bool(_GAP.search(text))
+    return False

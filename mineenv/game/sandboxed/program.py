@@ -10,7 +10,8 @@ from typing import Any, Self
 from mineenv.errors import InputError, RuleError, check_size, match_name, unknown_name
 from mineenv.game.sandboxed import analysis
 from mineenv.game.sandboxed.analysis import last_name
-from mineenv.game.sandboxed.rewrite import Unsupported, rewritten, without_imports
+from mineenv.game.sandboxed.generators import Unsupported
+from mineenv.game.sandboxed.rewrite import rewritten, without_imports
 from mineenv.plugins.specs import convert
 
 LONGEST_SOURCE = 50_000  # characters
