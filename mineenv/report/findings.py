@@ -32,7 +32,7 @@ def findings(summary: Summary) -> list[str]:
     found += _capped(small, "results have too few games to rank")
     found += _pooled(summary) + _spreads(summary) + _spread_differences(summary)
     found += _early_goals(summary) + _capped(_win_spreads(summary), "win spreads are in the tables")
-    found += _identical(summary) + _no_model(summary)
+    found += _cleared_without_win(summary) + _identical(summary) + _no_model(summary)
     lifts = [_lift(summary, row) for row in summary.llm_lift if not row["identical"]]
     found += _capped(lifts, "lifts are in the tables")
     failures = [
@@ -52,7 +52,8 @@ def cautions(summary: Summary) -> list[str]:
             f"On {listed(moved)} the skill spread differs only because {summary.baseline}'s "
             "progress does."
         )
-    return found + _early_goals(summary) + _identical(summary) + _no_model(summary)
+    found += _early_goals(summary) + _cleared_without_win(summary)
+    return found + _identical(summary) + _no_model(summary)
 
 
 def by_setting(rows: list[Row]) -> dict[Setting, list[Row]]:
@@ -278,6 +279,21 @@ def _early_goals(summary: Summary) -> list[str]:
         f"Under {listed(early)} a game can be won before the board is clear, so read win spread "
         "there, and not skill spread."
     ]
+
+
+def _cleared_without_win(summary: Summary) -> list[str]:
+    """The solvers never flag, so under such a goal the better one can be the one that wins less."""
+    counts: dict[str, list[str]] = {}
+    for sample in summary.samples:
+        if count := sample.cleared_without_win:
+            where = _where(summary, {"board": sample.board, "mechanic": sample.mechanic})
+            counts.setdefault(where, []).append(f"{sample.agent} in {count:,} of {sample.games:,}")
+    sentences = [
+        f"On {where}, some games had every safe cell open and were still not won: {listed(each)}. "
+        "The goal asks for more, such as flags, so win rates there do not measure deduction alone."
+        for where, each in counts.items()
+    ]
+    return _capped(sentences, "pairings of board and mechanic have such games")
 
 
 def _win_spreads(summary: Summary) -> list[str]:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import mineenv
 from mineenv.errors import MineenvError, RuleError
 from mineenv.report.figures import draw_figures
+from mineenv.report.findings import cautions, findings
 from mineenv.report.formats import as_json, as_markdown
 from mineenv.report.replays.losses import judge_losses
 from mineenv.report.replays.replay import Replay
@@ -142,6 +143,15 @@ def test_a_run_says_when_a_solver_cannot_win_for_lack_of_flags(cli):
     for more, is_said in (("", True), (",turbo=true", False)):
         done = cli(*words, "--mechanic", f"vanilla:goal=flag-all{more}", "--out", f"run{is_said}")
         assert (done.code, "places none" in done.err) == (0, is_said)
+
+
+def test_a_report_counts_the_games_that_were_cleared_and_not_won(tmp_path):
+    games = play(tmp_path, "pafg", "vanilla:goal=survive,goal.moves=10", games=20)
+    cleared = sum((games["progress"] == 1) & (games["outcome"] == "resigned"))
+    assert 0 < cleared < 20
+    summary = Summary.of_runs([tmp_path])
+    for sentences in (findings(summary), cautions(summary)):
+        assert f"still not won: pafg in {cleared} of 20." in " ".join(sentences)
 
 
 def test_a_sweep_under_an_early_goal_plots_win_spread(tmp_path):

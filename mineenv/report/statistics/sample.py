@@ -126,6 +126,16 @@ class Sample:
         return reduce(stats.merge, parts, Moments())
 
     @cached_property
+    def cleared_without_win(self) -> int:
+        """The games in which every safe cell was open, and the goal still asked for more."""
+        if not self.ends_early:
+            return 0
+        return sum(
+            int(np.count_nonzero((progress == 1) & (outcome != WON)))
+            for outcome, progress in self._parts()
+        )
+
+    @cached_property
     def histogram(self) -> np.ndarray:
         """The share of games in each of BINS steps of progress, and last, of those won."""
         counts = np.zeros(BINS + 1)
