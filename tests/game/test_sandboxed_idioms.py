@@ -25,6 +25,7 @@ class Rule(MineBehavior):
  def on_post_action(self, board, game, action): pass
  @property
  def seven(self): return 7
+ def union(self, a, b): return a, b
  def minus(self, x): return -x
  def cells(self, n: Deque[int]) -> Iterable[int]:
   for i in range(n):
@@ -65,6 +66,10 @@ class Rule(MineBehavior):
         "s = t = {1, 2, 3}; s.difference_update([1]); s.intersection_update({3}); return list(t)",
         "return sorted(self.draws(rng)), rng.random()",
         "return self.kept(rng), self.kept(rng), [self.last(rng, key) for key in (1, 1, 2, 1)]",
+        "a, b = zip('ab', 'cd'), enumerate('ab'); return next(a), next(a), next(b), list(b)",
+        "a: object = reversed([1, 2, 3]); return next(a), list(a), list(a)",
+        "return sorted(set().union(*[{1}, [2]])), list(set.intersection({1, 2}, {2}, {2, 3}))",
+        "return self.union(1, 2), len({1}.difference())",
         "a = list(range(9)); del a[:2], a[::3]; return a",
         "return self.UP, self.DOWN, self.REST, self.A, self.B, getattr(self, 'seven')",
     ],

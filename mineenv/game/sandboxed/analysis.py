@@ -42,6 +42,13 @@ def names_in(tree: ast.AST) -> set[str]:
     return {last_name(node) for node in ast.walk(tree)}
 
 
+def is_iterator(node: ast.AST | None) -> bool:
+    """One of those for which Monty makes a list."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        return node.func.id in ("zip", "enumerate", "reversed")
+    return isinstance(node, ast.GeneratorExp)
+
+
 def may_move_mines(tree: ast.Module) -> bool:
     """Or change a count, or hide a cell. The guard stops a rule that does so unannounced."""
     if names_in(tree) & {"move_mine", "recompute_adjacency", "setattr"}:
@@ -77,7 +84,8 @@ def keeps_state(tree: ast.Module) -> bool:
     }
     for node in ast.walk(tree):
         is_lazy = last_name(node) in ("itertools", "defaultdict", "map", "filter", "reversed")
-        is_lazy |= isinstance(node, ast.Assign) and isinstance(node.value, ast.GeneratorExp)
+        is_lazy |= isinstance(node, ast.Assign | ast.AnnAssign) and is_iterator(node.value)
+        is_lazy |= isinstance(node, ast.Tuple) and any(map(is_iterator, node.elts))
         if (
             isinstance(node, ast.Global | ast.Nonlocal | ast.Yield | ast.YieldFrom)
             or (isinstance(node, ast.Name) and node.id == "random" and node not in seeded)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from mineenv.game.sandboxed.analysis import CELL_FIELDS, last_name, names_in
+from mineenv.game.sandboxed.analysis import CELL_FIELDS, is_iterator, last_name, names_in
 
 _READS = {*CELL_FIELDS, "is_free", "is_solved", "mines", "flags_placed", "health", "is_alive"}
 _WRITES = {
@@ -105,13 +105,18 @@ class _Eager(ast.NodeTransformer):
                 node.args[0] = _first(values, values.elt)
         return node
 
-    def visit_Assign(self, node: ast.Assign | ast.Return) -> ast.AST:
+    def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.Return) -> ast.AST:
         self.generic_visit(node)
-        if isinstance(node.value, ast.GeneratorExp):  # so that it is used up
+        if node.value and is_iterator(node.value):  # so that it is used up
             node.value = _call("iter", node.value)
         return node
 
-    visit_Return = visit_Assign
+    visit_AnnAssign = visit_Return = visit_Assign
+
+    def visit_Tuple(self, node: ast.Tuple) -> ast.AST:
+        self.generic_visit(node)
+        node.elts = [_call("iter", each) if is_iterator(each) else each for each in node.elts]
+        return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self.generic_visit(node)

@@ -232,6 +232,17 @@ def _me_method(owner: Any, name: str, call: Any) -> Any:
     return getattr(owner, name)
 
 
+def _me_fold(method: Any, owner: Any, *others: Any) -> Any:
+    """Monty's sets take one other set at a time."""
+    if owner is set or owner is frozenset:
+        owner, others = others[0], others[1:]
+    if not isinstance(owner, (set, frozenset)):
+        return method(owner, *others)
+    for other in others:
+        owner = method(owner, other)
+    return owner if others else owner.copy()
+
+
 def _me_refill(change: Any, values: Any, *others: Any) -> None:
     for other in others:
         changed = change(values, other)

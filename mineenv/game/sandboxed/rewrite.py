@@ -12,6 +12,7 @@ _SUPPLIED = ("mineenv", "abc")  # modules whose names the sandbox has without an
 _IMITATED = ("heapq", "operator", "string")  # each is a class in `inside.py`
 _FOR_TYPES = ("typing", "collections.abc")
 _REPLACED = ("hash", "getattr")
+_SET_METHODS = ("union", "intersection", "difference")
 _SET_UPDATES = ("difference_update", "intersection_update", "symmetric_difference_update")
 _BUILT_IN_METHODS = {
     name
@@ -192,6 +193,9 @@ class _Rewriter(ast.NodeTransformer):
             node.args[0] = _call("_me_write" if name == "setattr" else "_me_iterator", node.args[0])
         elif is_ours and name in _REPLACED:
             node.func = ast.Name(f"_me_{name}", ast.Load())
+        elif name in _SET_METHODS and isinstance(node.func, ast.Attribute) and not node.keywords:
+            method = _expression(f"lambda a, *b: a.{name}(*b)")
+            return _call("_me_fold", method, node.func.value, *node.args)
         elif name in _SET_UPDATES and isinstance(node.func, ast.Attribute):
             change = _expression(f"lambda a, *b: a.{name.removesuffix('_update')}(*b)")
             return _call("_me_refill", change, node.func.value, *node.args)
