@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from mineenv.game.plain.board import config_of
 from mineenv.game.symbols import Alphabet, alphabet_of
 from mineenv.game.tables import Tables
 from mineenv.game.tabulate import build_tables
+
+if TYPE_CHECKING:
+    from mineenv.game.imagined import ImaginedGame
 
 
 class _Default(str):
@@ -115,6 +118,16 @@ class Rules(OwnsArrays):
         counting = grid.reverse_neighbors[rows]
         is_real = np.arange(counting.shape[1]) < grid.reverse_degree[rows, None]
         return np.bincount(counting[is_real], minlength=self.cells).tolist()
+
+    def imagine(self, mines: Any, view: Any = None, seed: int = 0) -> "ImaginedGame":
+        """A game under these rules, on mines of your choosing, that touches no real game.
+
+        `mines` is a list of (row, col) pairs, or a grid of booleans. The cells that are open or
+        flagged in the observation `view` start so. `seed` decides all that the rules draw.
+        """
+        from mineenv.game.imagined import ImaginedGame  # it imports this module
+
+        return ImaginedGame(self, mines, view, seed)
 
     def describe(self) -> str:
         """The rules in words."""

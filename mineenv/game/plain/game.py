@@ -148,6 +148,11 @@ class PlainGame:
             self._show_clues(asked, view)
         return moved
 
+    def clue_codes(self, cells: list[int]) -> list[int]:
+        """Asks what these open safe cells show now."""
+        texts = ask_clues(self._clues, self.board, [divmod(i, self._rules.cols) for i in cells])
+        return [*map(alphabet(self._rules).code, texts)]
+
     def _cells_that_read(self, changed: list[int], view: np.ndarray) -> list[int]:
         """The cells whose clues may depend on these."""
         if not self._clues.is_local:

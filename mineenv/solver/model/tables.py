@@ -22,7 +22,8 @@ class ClueTables(NamedTuple):
     `likelihood[table_of[cell], code, index]` is the chance of the code. A code that says nothing
     has 1 at every index.
 
-    NEAREST: the scope is in order of precedence, and its first mine decides the code.
+    NEAREST: the scope is in order of precedence, and its first mine decides the code. The code for
+    no mine in scope is -1 where mines further off would decide it.
 
     COMPARED: the scope is the neighbours. A cell with no open safe neighbour shows its count.
     Any other shows `compared[0]`, plus `compared[1]`, `[2]` and `[3]` for each of those neighbours
@@ -52,7 +53,7 @@ class RuleModel:
     redrawn: bool = False
     #: A zero that floods leaves no neighbour hidden, unless that one had a flag at the time.
     zero_floods: int = NEVER
-    #: Offsets from a clicked safe cell. Along each, the first cell left hidden is a mine.
+    #: Offsets from any open safe cell. A cell there that is hidden, and had no flag, is a mine.
     mine_if_hidden: tuple[Cell, ...] = ()
     mines_move: bool = False
     #: Whether a mine under a flag stays there.

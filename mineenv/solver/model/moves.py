@@ -1,0 +1,217 @@
+"""Plays imagined games with the mines in sight, to learn what moves do and what wins."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mineenv.game.codes import PLAYING, WON
+from mineenv.game.parts.base import Cell
+from mineenv.game.rules import tables_of
+from mineenv.solver.model.samples import CASES, Sampler
+from mineenv.solver.model.tables import ALWAYS, CLICKED, FLAG_MINES, NEVER, OPEN, PASS_TURNS
+
+_MOST_MOVES = 2500
+_LONGEST_GAME = 500  # so that a large board is still seen in several games
+_LEAST_GAMES = 4
+_OFFSETS = [(down, across) for down in range(-2, 3) for across in range(-2, 3) if down or across]
+
+
+class _State(NamedTuple):
+    mines: np.ndarray
+    opened: np.ndarray
+    flags: np.ndarray
+    counts: np.ndarray  # as the rules keep them, which may be out of date
+
+
+@dataclass
+class _Claim:
+    cases: int = 0
+    is_refuted: bool = False
+
+    def note(self, held: np.ndarray) -> None:
+        self.cases += held.size
+        self.is_refuted |= not held.all()
+
+    @property
+    def holds(self) -> bool:
+        return self.cases >= CASES and not self.is_refuted
+
+    @property
+    def is_settled(self) -> bool:
+        return self.cases >= CASES or self.is_refuted
+
+
+class Effects:
+    """What moves were seen to do."""
+
+    def __init__(self, sampler: Sampler) -> None:
+        self._sampler, self._shifted = sampler, sampler.shifted(_OFFSETS)
+        self._clicked_floods, self._any_floods, self._pins = _Claim(), _Claim(), _Claim()
+        self._offset_cases = np.zeros(len(_OFFSETS), int)
+        self._offset_holds = np.ones(len(_OFFSETS), bool)
+        self.mines_move = self.total_changes = self.counts_go_wrong = False
+        self.opens_beyond_floods = self.shows_mines = False
+
+    @property
+    def zero_floods(self) -> int:
+        if self.mines_move or self.counts_go_wrong or not self._clicked_floods.holds:
+            return NEVER
+        return ALWAYS if self._any_floods.holds else CLICKED
+
+    @property
+    def mine_if_hidden(self) -> tuple[Cell, ...]:
+        holds = self._offset_holds & (self._offset_cases >= CASES) & (not self.mines_move)
+        return tuple(_OFFSETS[index] for index in np.flatnonzero(holds))
+
+    @property
+    def flags_pin(self) -> bool:
+        return not self.mines_move or self._pins.holds
+
+    @property
+    def is_settled(self) -> bool:
+        if self.mines_move:
+            return self._pins.is_settled
+        is_open = self._offset_holds & (self._offset_cases > 0) & (self._offset_cases < CASES)
+        return self._clicked_floods.is_settled and not is_open.any()
+
+    def note(self, before: _State, cell: int, after: _State) -> None:
+        sampler, counts = self._sampler, self._sampler.counts(after.mines)
+        is_clue = after.opened & ~after.mines
+        self.counts_go_wrong |= bool((after.counts != counts)[is_clue].any())
+        self.total_changes |= bool(before.mines.sum() != after.mines.sum())
+        if (before.mines != after.mines).any() or (before.opened & ~after.opened).any():
+            self.mines_move = True
+            self._pins.note(after.mines[before.mines & before.flags & after.flags])
+        if self.mines_move:
+            return
+        new, hidden = after.opened & ~before.opened, ~after.opened & ~after.flags
+        others = new.copy()
+        others[cell] = False
+        self.shows_mines |= bool((others & after.mines).any())
+        zeros, has_flooded = new & is_clue & (counts == 0), sampler.counts(hidden) == 0
+        others[sampler.neighbors[zeros][sampler.is_neighbor[zeros]]] = False
+        self.opens_beyond_floods |= bool((others & is_clue).any())
+        had_work = zeros & (sampler.counts(~before.opened & ~before.flags) > 0)
+        self._any_floods.note(has_flooded[had_work])
+        if had_work[cell]:
+            self._clicked_floods.note(has_flooded[[cell]])
+        targets = self._shifted[new & is_clue]
+        is_case = hidden[targets] & (targets >= 0)
+        self._offset_cases += is_case.sum(0)
+        self._offset_holds &= (after.mines[targets] | ~is_case).all(0)
+
+
+def probe_moves(sampler: Sampler) -> Effects:
+    """The first games are played out, with flags and hits. Later ones click only zeros."""
+    effects, moves, games = Effects(sampler), 0, 0
+    # At this density one cell in five is a zero, however wide the neighbourhood.
+    with_zeros = 1 - 0.2 ** (1 / (sampler.rules.max_count + 1))
+    while moves < _MOST_MOVES and not (games >= _LEAST_GAMES and effects.is_settled):
+        is_whole = games < _LEAST_GAMES or effects.mines_move
+        state = _deal(sampler, None if is_whole else with_zeros * (1, 1, 1, 0.3)[games % 4])
+        games, moves = games + 1, moves + 1
+        for turn in range(_LONGEST_GAME):
+            move = _any_move(sampler, state) if is_whole else _click_on_zero(sampler, state)
+            # Moving mines make each move slow, and show what they do early.
+            if move is None or (effects.mines_move and effects.is_settled and turn >= 40):
+                break
+            sampler.game.move(*move)
+            if sampler.game.outcome != PLAYING:  # nobody reasons from a game's last view
+                break
+            before, state, moves = state, _after_move(sampler, state), moves + 1
+            effects.note(before, move[0], state)
+    return effects
+
+
+def probe_goal(sampler: Sampler) -> int | None:
+    """The safest plan that wins: passing turns, opening cells or flagging mines. None if none."""
+    if sampler.rules.mechanic.traits.ends_when_clear:
+        return OPEN
+    wins = [_moves_to_win(sampler, flags=False) for _ in range(3)]
+    longest = max(each or 0 for each in wins)
+    if _wins_by_passing(sampler, 2 * longest if all(wins) else tables_of(sampler.rules).move_cap):
+        return PASS_TURNS
+    if all(wins):
+        return OPEN
+    if any(_moves_to_win(sampler, flags=True) for _ in range(3)):
+        return OPEN if longest else FLAG_MINES
+    return OPEN if longest else None
+
+
+def _deal(sampler: Sampler, density: float | None = None) -> _State:
+    """By default, with the real number of mines."""
+    rules = sampler.rules
+    is_real = sampler.rng.permutation(rules.cells) < rules.mines
+    mines, none = is_real if density is None else sampler.mask(density), np.zeros(rules.cells, bool)
+    sampler.start(mines, none, none)
+    return _State(mines, none, none, sampler.counts(mines))
+
+
+def _after_move(sampler: Sampler, before: _State) -> _State:
+    board, state = sampler.game.board, _State(*(each.copy() for each in before))
+    changed, board.changed = list(board.changed), {}
+    cells = [board.cells[index] for index in changed]
+    state.mines[changed] = [bool(cell.is_mine) for cell in cells]
+    state.opened[changed] = [bool(cell.is_revealed) for cell in cells]
+    state.flags[changed] = [bool(cell.is_flagged and not cell.is_revealed) for cell in cells]
+    state.counts[changed] = [cell.adjacent_mines for cell in cells]
+    return state
+
+
+def _one_of(sampler: Sampler, mask: np.ndarray, is_flag: bool = False) -> tuple[int, bool] | None:
+    cells = np.flatnonzero(mask)
+    return (int(cells[sampler.rng.integers(len(cells))]), is_flag) if len(cells) else None
+
+
+def _any_move(sampler: Sampler, state: _State) -> tuple[int, bool] | None:
+    hidden, draw = ~state.opened & ~state.flags, sampler.rng.random()
+    can_survive = sampler.game.player.health > sampler.rules.mechanic.damage
+    is_hit = can_survive and draw < 0.08
+    at_mine = _one_of(sampler, hidden & state.mines, not is_hit) if draw < 0.3 else None
+    return at_mine or _one_of(sampler, hidden & ~state.mines)
+
+
+def _click_on_zero(sampler: Sampler, state: _State) -> tuple[int, bool] | None:
+    return _one_of(sampler, ~state.opened & ~state.flags & ~state.mines & (state.counts == 0))
+
+
+def _safe_moves(sampler: Sampler, flags: bool) -> Iterator[tuple[int, bool]]:
+    """Deals a game, and opens its safe cells; with `flags`, it then flags the mines."""
+    state = _deal(sampler)
+    for _ in range(tables_of(sampler.rules).move_cap):
+        move = _one_of(sampler, ~state.opened & ~state.flags & ~state.mines)
+        if flags:
+            move = move or _one_of(sampler, ~state.opened & (state.flags != state.mines), True)
+        if move is None:
+            return
+        yield move
+        state = _after_move(sampler, state)
+
+
+def _moves_to_win(sampler: Sampler, flags: bool) -> int | None:
+    for made, move in enumerate(_safe_moves(sampler, flags), 1):
+        if not sampler.game.move(*move) or sampler.game.outcome != PLAYING:
+            return made if sampler.game.outcome == WON else None
+    return None
+
+
+def _wins_by_passing(sampler: Sampler, most_moves: int) -> bool:
+    """Whether one click, and then a flag that is placed and removed over and over, wins."""
+    game = sampler.game
+    for _ in range(2):  # twice, since one flag on a small board can win by luck
+        state = _deal(sampler)
+        is_safe = ~state.mines
+        click = _one_of(sampler, is_safe & (state.counts > 0)) or _one_of(sampler, is_safe)
+        if click is None or not game.move(*click):
+            return False
+        state = _after_move(sampler, state)
+        hidden = ~state.opened
+        flag = _one_of(sampler, hidden & ~state.mines, True) or _one_of(sampler, hidden, True)
+        passed = 0
+        while flag and passed < most_moves and game.move(*flag):
+            passed += 1
+        if game.outcome != WON or not passed:
+            return False
+    return True
