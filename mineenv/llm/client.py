@@ -98,7 +98,7 @@ class ChatClient:
 
         `readable` says whether a text is a whole answer, where the server gives no finish_reason.
         """
-        key = [self._server.url, self.model, self._params, messages, schema, scope]
+        key = self._key(messages, scope, schema)
         with off_the_clock():
             if cached := self._cache.get(key):
                 return cached._replace(usage={"cached_replies": 1})
@@ -106,6 +106,15 @@ class ChatClient:
             reply = self._cache.put(key, reply)
         charge(seconds)
         return reply
+
+    def has_cached(
+        self, messages: Messages, scope: str, schema: dict[str, Any] | None = None
+    ) -> bool:
+        """Whether `ask` would answer this with no request."""
+        return self._cache.get(self._key(messages, scope, schema)) is not None
+
+    def _key(self, messages: Messages, scope: str, schema: dict[str, Any] | None) -> list[Any]:
+        return [self._server.url, self.model, self._params, messages, schema, scope]
 
     def _request(
         self,

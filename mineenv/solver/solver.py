@@ -22,6 +22,7 @@ from mineenv.solver.clues import (
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.deduce.complete import prove_by_sat
 from mineenv.solver.deduce.elimination import elimination_stage, new_matrix
+from mineenv.solver.deduce.given import decide_given
 from mineenv.solver.deduce.multistep import GroupTable, multistep_stage, new_group_table
 from mineenv.solver.deduce.pairs import pair_stage
 from mineenv.solver.guess.choose import METHODS, Guesser, choose_guesses, new_guesser
@@ -100,6 +101,14 @@ class Solver(OwnsArrays):
             )
         slots = self._slots([game])
         return slots[: int(knowledge.restrict_clues(self._grid, self._known, slots[0], masks))]
+
+    def assume(self, game: int, safe: Iterable[Cell], mines: Iterable[Cell]) -> np.ndarray:
+        """Takes these cells as proved, for a rule that gives more away than its clues."""
+        given = [(cell_index(self.rules, cell, "A safe cell"), knowledge.SAFE) for cell in safe]
+        given += [(cell_index(self.rules, cell, "A mine"), knowledge.MINE) for cell in mines]
+        cells, statuses = np.array(given, np.int64).reshape(-1, 2).T.copy()
+        slots = self._slots([game])
+        return slots[: int(decide_given(self._grid, self._known, slots[0], cells, statuses))]
 
     def pairs(self, games: Any, gradient: bool = True) -> np.ndarray:
         """The two-clue rules, to a fixed point: domination and, unless turned off, gradient."""

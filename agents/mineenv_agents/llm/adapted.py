@@ -9,8 +9,8 @@ from mineenv_agents.llm import NEUTRAL_OPTIONS
 from mineenv_agents.llm import adaptation as adaptations
 from mineenv_agents.llm.hooked import Hooked
 from mineenv_agents.llm.hooks import Hooks
-from mineenv_agents.llm.rounds import adapt
 from mineenv_agents.llm.sandbox import HookError
+from mineenv_agents.llm.writing.rounds import adapt
 
 
 class PafgLlm(Hooked):
@@ -64,21 +64,30 @@ class PafgLlm(Hooked):
 
     def prepare(self, rules: mineenv.Rules) -> dict[str, Any]:
         if self._model is not None:
-            return self._ask_model(self._model, rules)
+            return self._with_flags(self._ask_model(self._model, rules), rules)
         if self._file is None:
             return adaptations.bundled(rules)
         stored = adaptations.read_adaptation(self._file)
         try:
-            Hooks(stored["code"], rules)
+            return self._with_flags(adaptations.replayed(stored, self._file.name, rules), rules)
         except HookError as error:
             raise mineenv.InputError(f"{self._file} cannot be used. {error}") from None
-        return adaptations.replayed(stored, self._file.name, rules)
+
+    def announce(self, rules: mineenv.Rules, games: int) -> str:
+        return ""  # what holds for pafg may not hold for an adaptation, which has its own note
 
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
         if rules is not self._hooked_to:
             self.hooks = Hooks((self.prepared or self.prepare(rules))["code"], rules)
             self._hooked_to = rules
         super().reset_batch(rules, streams)
+
+    def _with_flags(self, record: dict[str, Any], rules: mineenv.Rules) -> dict[str, Any]:
+        """Learns whether the adaptation flags, and notes it if the goal needs that in vain."""
+        self.uses_flags = "choose_flags" in Hooks(record["code"], rules).defined
+        if rules.mechanic.goal.needs_flags and not (self.uses_flags or rules.mechanic.turbo):
+            record["note"] += " This goal needs flags, and the adaptation has no choose_flags."
+        return record
 
     def _ask_model(self, model: str, rules: mineenv.Rules) -> dict[str, Any]:
         self._chat = self._chat or self._connect(model)

@@ -10,10 +10,12 @@ from mineenv_agents.llm.sandbox import HookError, evaluate
 
 Cell = tuple[int, int]
 
-HOOKS = ("opening", "allowed_counts", "read_view", "choose_guess")
+_FIRST_HOOKS = ("opening", "allowed_counts", "read_view", "choose_guess")
+HOOKS = (*_FIRST_HOOKS, "known_cells", "choose_flags")
 LONGEST_CODE = 20_000
 CANDIDATES = 40
 _LONGEST_LIST = 1000
+_OTHER_TEXT = 127
 
 # Neighbours are offsets where the board allows, as a whole table would slow every call.
 _BASE = """
@@ -28,10 +30,19 @@ class Solver:
         ]
 
 Solver.rows, Solver.cols, Solver.mines, Solver.max_count = _rules[:4]
-Solver.first_click, Solver.mechanic = _rules[4:]
+Solver.first_click, Solver.mechanic, Solver.symbols = _rules[4:]
 
 def _listed(counts):
     return None if counts is None else list(counts)
+
+def _each_listed(answer):
+    return [_listed(part) for part in answer] if isinstance(answer, (list, tuple)) else answer
+
+def _counts_if_read(shown):
+    try:
+        return _listed(Adapted().allowed_counts(shown))
+    except (ValueError, LookupError):
+        return None
 """
 
 
@@ -42,19 +53,22 @@ class Hooks:
         self._code, self._rules = code, rules
         self.seconds = 0.0  # spent in the sandbox, by all calls so far
         facts = rules.rows, rules.cols, rules.mines, rules.max_count, rules.first_click
-        self._inputs = {"_rules": (*facts, rules.mechanic.name), **_neighbourhood(rules)}
+        self._inputs = {
+            "_rules": (*facts, rules.mechanic.name, rules.symbols),
+            **_neighbourhood(rules),
+        }
         defined = self._run(f"[hasattr(Adapted(), name) for name in {HOOKS}]")
         self.defined = {name for name, has in zip(HOOKS, defined, strict=False) if has is True}
         if not self.defined:
-            raise HookError("wrong", f"Adapted defines none of {', '.join(HOOKS)}.")
+            # Replies are cached under these words, so they name no later hook.
+            raise HookError("wrong", f"Adapted defines none of {', '.join(_FIRST_HOOKS)}.")
         # These two do not depend on the position, so they run once.
         self.opening = self._opening() if "opening" in self.defined else None
         self.counts = self._allowed_counts() if "allowed_counts" in self.defined else None
 
     def read_view(self, view: np.ndarray, mines: np.ndarray) -> dict[Cell, list[int]]:
-        known = {(row, col) for row, col in np.argwhere(mines).tolist()}
         call = "[(k, _listed(v)) for k, v in (Adapted().read_view(_view, _known) or {}).items()]"
-        pairs = self._run(call, _view=view.tolist(), _known=known)
+        pairs = self._run(call, _view=view.tolist(), _known=_cells_in(mines))
         if not isinstance(pairs, list) or len(pairs) > view.size:
             raise _invalid("read_view", pairs, "a dict with an entry for some open cells")
         counts = {}
@@ -64,6 +78,30 @@ class Hooks:
                 raise _invalid("read_view", key, "an open cell")
             counts[cell] = self._counts("read_view", allowed)
         return counts
+
+    def known_cells(self, view: np.ndarray) -> tuple[list[Cell], list[Cell]]:
+        answer = self._run("_each_listed(Adapted().known_cells(_view))", _view=view.tolist())
+        if answer is None:
+            return [], []
+        if not isinstance(answer, list) or len(answer) != 2:
+            raise _invalid("known_cells", answer, "(safe, mines), two lists of (row, col)")
+        return self._cells("known_cells", answer[0]), self._cells("known_cells", answer[1])
+
+    def choose_flags(self, view: np.ndarray, mines: np.ndarray) -> list[Cell]:
+        """The cells whose flag must be toggled, those that lose one first."""
+        call = "_listed(Adapted().choose_flags(_view, _known))"
+        answer = self._run(call, _view=view.tolist(), _known=_cells_in(mines))
+        if answer is None:
+            return []
+        # The mines that the hook is given include exploded ones, which need no flag.
+        wanted = {c for c in self._cells("choose_flags", answer) if view[c] != mineenv.EXPLODED}
+        if opened := sorted(cell for cell in wanted if view[cell] >= 0):
+            raise _invalid("choose_flags", opened[0], "a cell that is not open")
+        if (limit := self._rules.mechanic.flag_limit) is not None and len(wanted) > limit:
+            why = f"choose_flags gave {len(wanted)} cells, and only {limit} flags may stand."
+            raise HookError("wrong", why)
+        standing = _cells_in(view == mineenv.FLAG)
+        return sorted(standing - wanted) + sorted(wanted - standing)
 
     def choose_guess(self, view: np.ndarray, risks: np.ndarray) -> int | None:
         hidden = np.flatnonzero(view == mineenv.HIDDEN)
@@ -92,8 +130,18 @@ class Hooks:
         shown = list(range(len(rules.symbols)))
         if isinstance(clues, mineenv.ClueEncoding):
             shown = sorted({int(clues.encode(count)) for count in range(rules.max_count + 1)})
+        # An alphabet that was found by probing keeps spare codes for numbers that may never show.
+        # Code that parses the texts may fail on those, and they then say nothing.
+        spare = []
+        if len(shown) > _OTHER_TEXT and not clues.is_function_of_count:
+            shown.pop()  # it stands for any text that has no code, so it can prove nothing
+            if any(rules.symbols[code] != str(code) for code in shown):
+                spare = [code for code in shown if rules.symbols[code] == str(code)]
+        shown = [code for code in shown if code not in spare]
         answers = self._run("[_listed(Adapted().allowed_counts(n)) for n in _shown]", _shown=shown)
-        pairs = zip(shown, answers, strict=False)
+        if spare:
+            answers += self._run("[_counts_if_read(n) for n in _shown]", _shown=spare)
+        pairs = zip(shown + spare, answers, strict=False)
         return {number: self._counts("allowed_counts", allowed) for number, allowed in pairs}
 
     def _run(self, call: str, **inputs: Any) -> Any:
@@ -108,12 +156,21 @@ class Hooks:
             raise _invalid(hook, answer, f"a (row, col) on the {rows}x{cols} board")
         return answer[0], answer[1]
 
+    def _cells(self, hook: str, answer: Any) -> list[Cell]:
+        if not isinstance(answer, list | None):
+            raise _invalid(hook, answer, "a list of (row, col)")
+        return sorted({self._cell(hook, cell) for cell in answer or ()})
+
     def _counts(self, hook: str, answer: Any) -> list[int]:
         if answer is None:
             return list(range(self._rules.max_count + 1))
         if not _are_integers(answer) or min(answer, default=0) < 0:
             raise _invalid(hook, answer, "a list of counts, each 0 or more")
         return list(answer)
+
+
+def _cells_in(mask: np.ndarray) -> set[Cell]:
+    return {(row, col) for row, col in np.argwhere(mask).tolist()}
 
 
 def _are_integers(answer: Any) -> bool:

@@ -40,6 +40,8 @@ class TaskRunner:
         self._on_end = self._hook = find_hook(agent, "on_end")
         self._has_played = False
         self._last_report = GameReport()
+        #: Is shown the arena after each game that is played singly.
+        self.after_single_game: Callable[[Arena], None] | None = None
 
     def play(self, task: Task) -> Shard:
         """Plays the task's first games, or all of them, and at least one."""
@@ -91,6 +93,8 @@ class TaskRunner:
         checksum = checksums(arena.observe(0)[None])[0]
         self._call_on_end(arena, [ending.outcome])
         status.end()
+        if self.after_single_game:
+            self.after_single_game(arena)
         last, self._last_report = self._last_report, game_report(agent, self._warn)
         # A `reset` that raised may have left the last game's report in place.
         is_stale = not game.was_observed and ending.error and self._last_report == last

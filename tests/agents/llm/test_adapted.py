@@ -132,7 +132,7 @@ def test_slow_hooks_run_out_of_a_games_time(tmp_path, monkeypatch):
     assert "in one game" in games["detail"][0]
 
 
-@pytest.mark.parametrize("mechanic", [PARITY, "vanilla:clues=ranked"])
+@pytest.mark.parametrize("mechanic", [PARITY, "checkerboard:clues=parity", "vanilla:clues=ranked"])
 def test_the_bundled_adaptations_give_real_lift(mechanic):
     games = play(["pafg", "pafg-llm"], mechanic, "beginner", games=100)
     assert set(games["outcome"]) <= {"won", "lost"}

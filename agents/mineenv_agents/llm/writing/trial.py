@@ -1,0 +1,123 @@
+"""Plays a candidate on practice games, and keeps the positions where it went wrong."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import mineenv
+from mineenv_agents.llm.hooked import Hooked
+from mineenv_agents.llm.hooks import Cell, Hooks
+from mineenv_agents.llm.sandbox import HookError
+
+
+class Claim(NamedTuple):
+    """What a hook answered in one position."""
+
+    hook: str
+    view: np.ndarray
+    answer: Any
+
+
+@dataclass
+class Game:
+    """A practice game, up to its last move."""
+
+    number: int
+    claims: list[Claim] = field(default_factory=list)
+    view: np.ndarray | None = None  # before the last move
+    opened: Cell | None = None  # by the last move
+    reason: str = ""
+    was_proved: bool = False
+    hit_mine: bool = False
+    mines: np.ndarray | None = None  # the truth, once the game is over
+
+
+class Trial(NamedTuple):
+    """`example` is the game that shows the fault, or else the first game that was not won."""
+
+    fault: HookError | None
+    example: Game | None = None
+    wins: int = 0
+    progress: float = 0.0
+
+
+class _OnTrial(Hooked):
+    """Plays singly, to see which move ends each game. After one fault it gives up the rest."""
+
+    def __init__(self, hooks: Hooks) -> None:
+        super().__init__()
+        self.hooks = hooks
+        self.fault: HookError | None = None
+        self.blunders = 0
+        self.first_game: dict[str, Game] = {}  # of each outcome, and of "fault" and "blunder"
+        self._game = Game(-1)
+
+    def reset(self, rules: mineenv.Rules, rng: np.random.Generator) -> None:
+        self._game = Game(self._game.number + 1)
+        super().reset(rules, rng)
+
+    def act(self, observation: np.ndarray) -> int | None:
+        if self.fault:
+            return None
+        game = self._game
+        game.view, game.opened = observation, None
+        try:
+            action = super().act(observation)
+        except HookError as error:
+            self.fault, self.first_game["fault"] = error, game
+            return None
+        if action is not None and action < self.rules.cells:
+            game.opened = divmod(action, self.rules.cols)
+        game.was_proved, game.reason = self.moves_are_proved, self.reason
+        return action
+
+    def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
+        if self.rules.mechanic.traits.mines_move:
+            self._game.claims.clear()  # they were about mines that may be elsewhere now
+        if self.hooks.counts is not None:
+            self._game.claims.append(Claim("allowed_counts", observations[0], self.hooks.counts))
+        return super().act_batch(observations, games)
+
+    def ask(self, game: int, hook: Callable[..., Any], view: np.ndarray, *more: Any) -> Any:
+        answer = super().ask(game, hook, view, *more)
+        self._game.claims.append(Claim(hook.__name__, view, answer))
+        return answer
+
+    def on_end(self, observation: np.ndarray, outcome: str) -> None:
+        game = self._game
+        game.hit_mine = game.opened is not None and observation[game.opened] == mineenv.EXPLODED
+        self.first_game.setdefault(outcome, game)
+        # Where a rule may leave counts wrong, a false proof need not be the hooks' fault.
+        is_theirs = self.rules.mechanic.traits.counts_are_true
+        if outcome == "lost" and game.hit_mine and game.was_proved and is_theirs:
+            self.blunders += 1
+            self.first_game.setdefault("blunder", game)
+
+
+def try_out(code: str, rules: mineenv.Rules, games: int) -> Trial:
+    try:
+        agent = _OnTrial(Hooks(code, rules))
+    except HookError as error:
+        return Trial(error)
+    played = mineenv.practice(agent, rules, games, with_mines=True)
+    for game in agent.first_game.values():
+        game.mines = played["mines"][game.number]
+    if agent.fault:
+        return Trial(agent.fault, agent.first_game["fault"])
+    if agent.blunders:
+        why = (
+            f"In {agent.blunders} of {games} games a cell that the hooks proved safe was a mine, "
+            "so they leave out a count that is possible."
+        )
+        return Trial(HookError("contradictory", why), agent.first_game["blunder"])
+    ends, traits = played["outcome"], rules.mechanic.traits
+    fair_ends = ["won", "lost"]
+    if traits.mines_move or not traits.ends_when_clear:
+        fair_ends += ["resigned", "stalled"]  # sound play can run out of cells, or of moves
+    if odd := [end for end in ends if end not in fair_ends]:
+        fault = HookError("wrong", f"A practice game ended as {odd[0]}.")
+        return Trial(fault, agent.first_game.get(odd[0]))
+    example = next((agent.first_game[end] for end in ends if end != "won"), None)
+    return Trial(None, example, int((ends == "won").sum()), float(played["progress"].mean()))
