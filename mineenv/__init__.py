@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from mineenv.solver.explain.analysis import Analysis, analyze
     from mineenv.solver.explain.deductions import Deduction
     from mineenv.solver.solver import Solver
+    from mineenv.solver.weighted.odds import Odds
     from mineenv.storage.games_frame import load
 
 __all__ = [
@@ -54,6 +55,7 @@ __all__ = [
     "MineBehavior",
     "MineenvError",
     "Neighborhood",
+    "Odds",
     "OneHotObservation",
     "RevealStrategy",
     "RuleError",
@@ -88,6 +90,7 @@ _HOMES = {
     "solver.explain.analysis": ("Analysis", "analyze"),
     "solver.explain.deductions": ("Deduction",),
     "solver.solver": ("Solver",),
+    "solver.weighted.odds": ("Odds",),
     "gym.one_hot": ("OneHotObservation",),
     "gym.run_episode": ("run_episode",),
     "agent.base": ("Agent", "BatchAgent"),

@@ -30,6 +30,27 @@ def as_views(observations: Any, warns: bool = False) -> np.ndarray:
     )
 
 
+def batch_of_views(rules: Rules, observations: Any, games: int) -> np.ndarray:
+    """One observation for each game, as int8 (games, cells)."""
+    views = as_views(observations, rules.mechanic.traits.warns)
+    rows, cols, cells = rules.rows, rules.cols, rules.cells
+    is_shaped = views.shape[-2:] == (rows, cols) or views.shape[-1:] == (cells,)
+    if views.size != games * cells or not (is_shaped or views.size == 0):
+        raise InputError(
+            f"Expected {games} observations of {rows}x{cols} cells; "
+            f"got an array of shape {views.shape}."
+        )
+    return views.reshape(-1, cells)
+
+
+def game_slots(games: Any, size: int) -> np.ndarray:
+    slots = np.ascontiguousarray(games, np.int64)
+    # Compiled code does not check bounds. Seen as unsigned, a negative number is too large.
+    if slots.ndim != 1 or (len(slots) and slots.view(np.uint64).max() >= size):
+        raise InputError(f"Games must be a list of numbers from 0 to {size - 1}.")
+    return slots
+
+
 def warnings_as_mines(views: np.ndarray) -> np.ndarray:
     """To the solver, a mine that warns is like one that was hit: known, and not to be opened."""
     return np.where(views == WARNING, np.int8(EXPLODED), views)

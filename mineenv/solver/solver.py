@@ -13,8 +13,9 @@ from mineenv.game.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import (
-    as_views,
+    batch_of_views,
     count_mask,
+    game_slots,
     meanings_from,
     true_meanings,
     warnings_as_mines,
@@ -72,15 +73,7 @@ class Solver(OwnsArrays):
 
     def observe(self, observations: np.ndarray, games: Any) -> np.ndarray:
         """Reads one observation for each game, and applies the trivial rules to a fixed point."""
-        views = as_views(observations, self._traits.warns)
-        rows, cols, cells = self.rules.rows, self.rules.cols, self.rules.cells
-        is_shaped = views.shape[-2:] == (rows, cols) or views.shape[-1:] == (cells,)
-        if views.size != len(games) * cells or not (is_shaped or views.size == 0):
-            raise InputError(
-                f"Expected {len(games)} observations of {rows}x{cols} cells; "
-                f"got an array of shape {views.shape}."
-            )
-        views = views.reshape(-1, cells)
+        views = batch_of_views(self.rules, observations, len(games))
         if self._traits.mines_move:
             slots = self._slots(games)
             overruns = self.approximations[slots]
@@ -203,11 +196,7 @@ class Solver(OwnsArrays):
         return new_matrix()
 
     def _slots(self, games: Any) -> np.ndarray:
-        slots = np.ascontiguousarray(games, np.int64)
-        # Compiled code does not check bounds. Seen as unsigned, a negative number is too large.
-        if slots.ndim != 1 or (len(slots) and slots.view(np.uint64).max() >= self._size):
-            raise InputError(f"Games must be a list of numbers from 0 to {self._size - 1}.")
-        return slots
+        return game_slots(games, self._size)
 
     def _stage(self, stage: Any, games: Any, *extras: Any) -> np.ndarray:
         stuck = np.empty(len(games), np.int64)

@@ -1,0 +1,144 @@
+"""A fair player for any rules: it learns them by probing, and plays by the odds."""
+
+from typing import Any
+
+import numpy as np
+
+import mineenv
+
+_PLAN_LENGTH = 24
+_LONGEST_WAIT = 50
+_MOVES_PER_CELL = 4  # after so many, a game has stalled
+_TIE = 1e-9  # odds that differ by less are equal but for rounding
+
+
+class Bayes(mineenv.BatchAgent):
+    """Learns the rules on imagined boards, and opens the cell least likely to be a mine.
+
+    It pins moving mines with flags, and plays toward the goal. With `wait=true` it passes turns
+    rather than guess, where that can bring news.
+    """
+
+    revision = 1
+    odds: mineenv.Odds
+
+    def __init__(self, wait: bool = False) -> None:
+        self.wait = wait
+        self._capacity = 0
+
+    def prepare(self, rules: mineenv.Rules) -> dict[str, Any] | None:
+        ignores = mineenv.Odds(rules).ignores
+        return {"note": " ".join(ignores)} if ignores else None
+
+    def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
+        games = len(streams)
+        if games > self._capacity or rules is not self.odds.rules:
+            self._capacity = games
+            self._learn(rules)
+        super().reset_batch(rules, streams)
+        self.odds.forget(np.arange(games))
+        self.approximations = self.odds.approximations[:games]
+        self._clicked = np.full(games, -1)
+        self._moves, self._waited = np.zeros((2, games), np.int64)
+
+    def _learn(self, rules: mineenv.Rules) -> None:
+        odds = self.odds = mineenv.Odds(rules, self._capacity)
+        mechanic = rules.mechanic
+        self._flag_limit = rules.cells if mechanic.flag_limit is None else mechanic.flag_limit
+        self._pins = odds.mines_move and odds.flags_pin
+        self._waits = self.wait and (odds.mines_move or mechanic.traits.warns)
+        self.uses_flags = self._pins or self._waits or not mechanic.traits.ends_when_clear
+        self._plan_length = 1 if odds.mines_move or odds.reads_clicks else _PLAN_LENGTH
+        # Each cell's neighbours, padded with a cell past the last.
+        self._neighbors = np.full((rules.cells, rules.max_count), rules.cells)
+        for cell in range(rules.cells):
+            near = [r * rules.cols + c for r, c in rules.neighbors(*divmod(cell, rules.cols))]
+            self._neighbors[cell, : len(near)] = near
+
+    def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
+        cells, views = self.rules.cells, observations.reshape(len(games), -1)
+        self.odds.observe(observations, games, self._clicked[games])
+        safe, mines = (each.reshape(views.shape) for each in self.odds.proved(games))
+        hidden, flagged = views == mineenv.HIDDEN, views == mineenv.FLAG
+        plans = np.full((len(games), self._plan_length), -1)
+        has_flag = flagged.sum(axis=1) < self._flag_limit
+
+        def offer(allowed: np.ndarray, offset: int, reason: str) -> None:
+            """Gives each game that has no move yet the first of its allowed cells."""
+            rows = np.flatnonzero((plans[:, 0] < 0) & allowed.any(axis=1))
+            if len(rows):
+                plans[rows, 0], self.reason = allowed[rows].argmax(axis=1) + offset, reason
+
+        if not self._moves[games].all():
+            is_blank = hidden.all(axis=1)
+            plans[is_blank, 0], self.reason = self._opening(), "The opening move."
+        if self.uses_flags:
+            # Flags that only help are given up while there are still moves enough to finish.
+            needed = self._moves[games] + 2 * (views < 0).sum(axis=1)
+            can_spare = has_flag & (needed < _MOVES_PER_CELL * cells)
+            unflagged = mines & (hidden | (views == mineenv.WARNING))
+            if self.odds.goal == "flag":
+                offer(unflagged & has_flag[:, None], cells, "The goal is to flag this proved mine.")
+            if self._pins:
+                offer(unflagged & can_spare[:, None], cells, "A flag pins this proved mine.")
+        self._open_safe_cells(safe & hidden, plans)
+        self._waited[games[plans[:, 0] >= 0]] = 0
+        if self.uses_flags:
+            offer(flagged & ~mines, cells, "This flag is on no proved mine, so it comes off.")
+        rows = np.flatnonzero(plans[:, 0] < 0)
+        if len(rows):
+            risks = self.odds.probabilities(games[rows]).reshape(len(rows), cells)
+            if self.uses_flags:
+                passes = self._passes(games[rows], has_flag[rows], can_spare[rows])
+                passes &= hidden[rows].any(axis=1)
+                likeliest = np.where(hidden[rows], risks, -1).argmax(axis=1)
+                plans[rows[passes], 0] = cells + likeliest[passes]
+                self.reason = "No cell is proved safe, so this flag passes a turn."
+                rows, risks = rows[~passes], risks[~passes]
+            self._guess(rows, risks, hidden[rows], plans)
+        if self.uses_flags:
+            offer(unflagged & has_flag[:, None], cells, "Only mines are left, so it flags them.")
+        self._moves[games] += (plans >= 0).sum(axis=1)
+        self._clicked[games] = np.where(plans[:, 0] < cells, plans[:, 0], -1)
+        return plans
+
+    def _opening(self) -> int:
+        rows, cols = self.rules.rows, self.rules.cols
+        return min(2, rows - 1) * cols + min(2, cols - 1)
+
+    def _open_safe_cells(self, safe: np.ndarray, plans: np.ndarray) -> None:
+        rows, cells = np.nonzero(safe & (plans[:, :1] < 0))
+        places = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        fits = places < self._plan_length
+        plans[rows[fits], places[fits]] = cells[fits]
+        if len(rows):
+            self.reason = "Every layout that fits the clues leaves this cell safe."
+
+    def _passes(self, games: np.ndarray, has_flag: np.ndarray, can_spare: np.ndarray) -> np.ndarray:
+        """Which of these stuck games pass a turn. Taking the flag off again passes a second."""
+        if self.odds.goal == "pass":
+            return has_flag
+        passes = can_spare & (self._waited[games] < _LONGEST_WAIT) & self._waits
+        self._waited[games] = np.where(passes, self._waited[games] + 2, 0)
+        return passes
+
+    def _guess(
+        self, rows: np.ndarray, risks: np.ndarray, hidden: np.ndarray, plans: np.ndarray
+    ) -> None:
+        """Of the safest cells, it takes the one that is likeliest to have no mine around it."""
+        if not len(rows):
+            return
+        offered = np.where(hidden, risks, 2)
+        least = offered.min(axis=1)
+        tied_rows, tied = np.nonzero(offered <= least[:, None] * (1 + _TIE))
+        clear = np.concatenate([1 - risks, np.ones((len(rows), 1))], axis=1)
+        scores = np.full(risks.shape, -1.0)
+        scores[tied_rows, tied] = clear[tied_rows[:, None], self._neighbors[tied]].prod(axis=1)
+        # If the game goes on with only proved mines left, a proof was wrong or the goal needs more.
+        is_open_to_guess = least < (2 if self.rules.mechanic.traits.ends_when_clear else 1)
+        plans[rows, 0] = np.where(is_open_to_guess, scores.argmax(axis=1), -1)
+        self.reason = (
+            f"Guess: the safest cell, with a {least[0]:.1%} chance of a mine."
+            if is_open_to_guess[0]
+            else "No safe cell is left to open."
+        )

@@ -1,0 +1,125 @@
+"""Puts the unknown cells that clues speak of in an order that keeps few factors half done."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mineenv.game.tables import Grid
+from mineenv.jit import jit_internal
+from mineenv.solver.casts import int64
+from mineenv.solver.model.tables import ClueTables
+from mineenv.solver.weighted.evidence import SETTLED, Evidence
+from mineenv.solver.weighted.factors import Factor, build, gather
+
+#: A factor's cells are the links from `first`. `left` counts those that are still to come.
+ENTRY = np.dtype(
+    [(name, np.int32) for name in ("number", "first", "size", "left", "root", "column")]
+)
+#: One cell of one factor. `next` is the cell's link to another factor, or -1.
+LINK = np.dtype([(name, np.int32) for name in ("cell", "entry", "next")])
+
+
+class Order(NamedTuple):
+    entries: np.ndarray  # ENTRY
+    links: np.ndarray  # LINK
+    link_of: np.ndarray  # int32 (cells,): a cell's first link, or -1
+    place: np.ndarray  # int32 (cells,): in the order, or -1
+    cells: np.ndarray  # int32: in order
+    is_taken: np.ndarray  # bool: for each column of a state, whether a factor is using it
+
+
+def new_order(cells: int) -> Order:
+    return Order(
+        np.zeros(2 * cells, ENTRY),
+        np.zeros(64 * cells, LINK),
+        np.zeros(cells, np.int32),
+        np.zeros(cells, np.int32),
+        np.zeros(cells, np.int32),
+        np.zeros(2 * cells + 1, np.bool_),
+    )
+
+
+@jit_internal
+def arrange(
+    grid: Grid,
+    clues: ClueTables,
+    evidence: Evidence,
+    slot: int,
+    factor: Factor,
+    order: Order,
+    density: float,
+    floor: float,
+) -> tuple[int, int]:
+    """Orders the cells and builds each factor's diagram to match.
+
+    Returns how many cells there are, and the columns that a state needs: one for each factor that
+    is half done. A factor that was left out has a root of -1.
+    """
+    cells, head = evidence.cells[slot], factor.head[0]
+    entries, links = order.entries, order.links
+    for i in range(len(cells)):
+        order.link_of[i] = order.place[i] = -1
+        order.is_taken[2 * i] = order.is_taken[2 * i + 1] = False
+    count = linked = 0
+    for number in range(2 * len(cells)):
+        cell = cells[number >> 1]
+        if cell.seen < 0 or cell.marks[number & 1] == SETTLED:
+            continue
+        if (number & 1 and not cell.is_nonzero) or not gather(
+            grid, clues, cells, number, density, factor
+        ):
+            continue
+        if linked + head.size > len(links):
+            head.is_cut = True
+        elif head.size:
+            entry = entries[count]
+            entry.number, entry.first, entry.size, entry.left = number, linked, head.size, head.size
+            for j in range(head.size):
+                link, at = links[linked], factor.cells[j]
+                link.cell, link.entry, link.next = at, count, order.link_of[at]
+                order.link_of[at] = linked
+                linked += 1
+            count += 1
+    placed = columns = 0
+    while True:
+        # Finish the factor that is nearest its end, and start a new one only when none is begun.
+        best, least = -1, 1 << 30
+        for e in range(count):
+            cost = entries[e].left + (entries[e].left == entries[e].size) * (1 << 20)
+            if entries[e].left and cost < least:
+                best, least = e, cost
+        if best < 0:
+            break
+        for j in range(entries[best].first, entries[best].first + entries[best].size):
+            at = links[j].cell
+            if order.place[at] >= 0:
+                continue
+            order.place[at], order.cells[placed] = placed, at
+            placed += 1
+            for is_ending in range(2):  # columns are freed last, so that one cell's never clash
+                k = order.link_of[at]
+                while k >= 0:
+                    entry, k = entries[links[k].entry], links[k].next
+                    if is_ending:
+                        entry.left -= 1
+                        order.is_taken[entry.column] = entry.left > 0
+                    elif entry.left == entry.size:
+                        entry.column = 0
+                        while order.is_taken[entry.column]:
+                            entry.column += 1
+                        order.is_taken[entry.column] = True
+                        columns = max(columns, entry.column + 1)
+    root = int64(0)
+    for e in range(count):
+        entry = entries[e]
+        gather(grid, clues, cells, int64(entry.number), density, factor)
+        for i in range(1, head.size):
+            at, term, j = factor.cells[i], factor.terms[i], i
+            while j and order.place[factor.cells[j - 1]] > order.place[at]:
+                factor.cells[j], factor.terms[j] = factor.cells[j - 1], factor.terms[j - 1]
+                j -= 1
+            factor.cells[j], factor.terms[j] = at, term
+        end = build(clues, evidence, slot, factor, root, density, floor)
+        entry.root = root if end > root and factor.nodes[root].value > 0 else -1
+        entry.left, root = entry.size, end
+    return placed, columns
