@@ -1,5 +1,6 @@
 """The hooks of an adaptation: calls each in the sandbox, and validates what it returns."""
 
+import ast
 import reprlib
 from typing import Any
 
@@ -11,7 +12,8 @@ from mineenv_agents.llm.sandbox import HookError, evaluate
 Cell = tuple[int, int]
 
 _FIRST_HOOKS = ("opening", "allowed_counts", "read_view", "choose_guess")
-HOOKS = (*_FIRST_HOOKS, "known_cells", "choose_flags")
+_LATER_HOOKS = {"known_cells": 2, "choose_flags": 3}  # with their parameters, self included
+HOOKS = (*_FIRST_HOOKS, *_LATER_HOOKS)
 LONGEST_CODE = 20_000
 CANDIDATES = 40
 _LONGEST_LIST = 1000
@@ -59,6 +61,8 @@ class Hooks:
         }
         defined = self._run(f"[hasattr(Adapted(), name) for name in {HOOKS}]")
         self.defined = {name for name, has in zip(HOOKS, defined, strict=False) if has is True}
+        if self.defined & _LATER_HOOKS.keys():
+            self.defined -= _own_helpers(code)
         if not self.defined:
             # Replies are cached under these words, so they name no later hook.
             raise HookError("wrong", f"Adapted defines none of {', '.join(_FIRST_HOOKS)}.")
@@ -167,6 +171,22 @@ class Hooks:
         if not _are_integers(answer) or min(answer, default=0) < 0:
             raise _invalid(hook, answer, "a list of counts, each 0 or more")
         return list(answer)
+
+
+def _own_helpers(code: str) -> set[str]:
+    """An adaptation that is older than a hook may call a method of its own by the same name."""
+    try:
+        nodes = list(ast.walk(ast.parse(code)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()  # the sandbox ran it, and may read more than this Python does
+    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    return {
+        node.name
+        for node in nodes
+        if isinstance(node, ast.FunctionDef)
+        and node.name in used & _LATER_HOOKS.keys()
+        and len(node.args.args) != _LATER_HOOKS[node.name]
+    }
 
 
 def _cells_in(mask: np.ndarray) -> set[Cell]:

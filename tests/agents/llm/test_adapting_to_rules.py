@@ -95,6 +95,12 @@ def test_assumed_cells_are_reasoned_from_and_checked():
     assert solver.contradicted[0]
 
 
+def test_an_older_helper_with_a_hooks_name_is_no_hook():
+    source = code(read_view="self.known_cells(view, mines)")
+    source += "    def known_cells(self, view, mines):\n        return {}\n"
+    assert Hooks(source, mineenv.Rules()).defined == {"read_view"}
+
+
 def test_text_clues_are_read_as_well_as_counts():
     source = code(allowed_counts="[int(self.symbols[shown].split('=')[1])]")
     texts = practised(source, mineenv.Rules("beginner", mineenv.Mechanic(clues=Tally)), 10)

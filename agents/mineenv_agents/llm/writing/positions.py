@@ -57,7 +57,10 @@ def _errors(claim: Claim, mines: np.ndarray, rules: mineenv.Rules) -> Iterator[t
         return
     for cell, allowed in answer.items():
         if (count := sum(bool(mines[near]) for near in rules.neighbors(*cell))) not in allowed:
-            facts = f"{cell} shows {_clue(view.item(cell), rules)} and its true count is {count}"
+            code = view.item(cell)
+            clue = _clue(code, rules)
+            clue += f" (the number {code} in view)" * (clue != str(code))
+            facts = f"{cell} shows {clue} and its true count is {count}"
             yield cell, f"{facts}, but the hook allowed only {allowed}"
 
 
