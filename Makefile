@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-STUDIES := $(basename $(notdir $(wildcard experiments/*.toml)))
+STUDIES := $(filter-out quickstart,$(basename $(notdir $(wildcard experiments/*.toml))))
 
 .PHONY: run test quick lint publish
 
 run: .venv/.run
-	@$(BIN)/mineenv run $(ARGS)
+	@$(BIN)/mineenv run experiments/quickstart.toml $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest -n auto $(ARGS)

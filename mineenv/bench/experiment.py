@@ -28,11 +28,13 @@ from mineenv.game.mechanic import file_notes, labelled_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.slots import SLOTS
 from mineenv.game.specs import split_mechanic
+from mineenv.game.unread import unread_by_pafg
 from mineenv.plugins.loading import absolute_target
 from mineenv.plugins.specs import join_spec, one_label, split_spec
 from mineenv.storage.layouts import Layouts, read_layouts
 
 DEFAULT_AGENTS = ("random", "pafg", "pafg-llm")
+GENERAL_AGENT = "bayes"  # joins the default agents on the mechanics that pafg cannot fully read
 DEFAULT_MECHANICS = ("vanilla", "checkerboard")
 DEFAULT_GAMES = 2000
 MAX_GAMES = 10**10
@@ -106,7 +108,8 @@ def plan(experiment: Experiment) -> Plan:
             continue
         own_first_click = _first_click(experiment, mechanic)
         rules = Rules(board.item, mechanic.item, own_first_click)
-        for agent in agents:
+        joins = experiment.agents is None and unread_by_pafg(rules)
+        for agent in [*agents, _agent(RequestedSpec(GENERAL_AGENT))] if joins else agents:
             if (values := _shared_values(board, mechanic, agent)) is None:
                 continue
             one = Series(

@@ -11,6 +11,7 @@ from mineenv.game.mechanic import needs_trust, user_parts
 from mineenv.game.parts.options import options_of
 from mineenv.game.rules import Rules
 from mineenv.game.specs import mechanic_spec
+from mineenv.game.unread import unread_by_pafg
 from mineenv.plugins.sources import code_of
 from mineenv.storage.manifest import StoredSeries
 
@@ -67,6 +68,7 @@ def stored_series(series: Series, games: int) -> StoredSeries:
         mechanic_description=rules.mechanic.describe(),
         users_rules=needs_trust(rules.mechanic),
         ends_early=not rules.mechanic.traits.ends_when_clear,
+        unread_by_pafg=unread_by_pafg(rules),
         agent_spec=series.agent.spec,
         agent_description=_description(series.agent.cls),
         sweep=series.sweep,

@@ -20,7 +20,11 @@ def run(
     ] = None,
     agent: Annotated[
         list[str] | None,
-        Option(metavar="SPEC", help="Repeat for more. Default: random, pafg and pafg-llm."),
+        Option(
+            metavar="SPEC",
+            help="Repeat for more. Default: random, pafg and pafg-llm; and bayes where pafg "
+            "cannot read the clues, or mines move.",
+        ),
     ] = None,
     mechanic: Annotated[
         list[str] | None,

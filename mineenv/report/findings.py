@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from mineenv.plugins.specs import split_spec
 from mineenv.report import tables
 from mineenv.report.introduction import BUILT_IN_AGENTS, listed, plural
-from mineenv.report.statistics.sample import well_played
+from mineenv.report.statistics.ignored import ignored_by
+from mineenv.report.statistics.sample import Sample, well_played
 from mineenv.report.statistics.summary import Row, Summary
 
 FEW = 4  # up to this many of a kind get a sentence each
@@ -32,7 +33,9 @@ def findings(summary: Summary) -> list[str]:
     found += _capped(small, "results have too few games to rank")
     found += _pooled(summary) + _spreads(summary) + _spread_differences(summary)
     found += _early_goals(summary) + _capped(_win_spreads(summary), "win spreads are in the tables")
-    found += _cleared_without_win(summary) + _identical(summary) + _no_model(summary)
+    found += (
+        _ignored(summary) + _cleared_without_win(summary) + _identical(summary) + _no_model(summary)
+    )
     lifts = [_lift(summary, row) for row in summary.llm_lift if not row["identical"]]
     found += _capped(lifts, "lifts are in the tables")
     failures = [
@@ -52,7 +55,7 @@ def cautions(summary: Summary) -> list[str]:
             f"On {listed(moved)} the skill spread differs only because {summary.baseline}'s "
             "progress does."
         )
-    found += _early_goals(summary) + _cleared_without_win(summary)
+    found += _ignored(summary) + _early_goals(summary) + _cleared_without_win(summary)
     return found + _identical(summary) + _no_model(summary)
 
 
@@ -269,6 +272,32 @@ def _spreads(summary: Summary) -> list[str]:
     ]
 
 
+def _ignored(summary: Summary) -> list[str]:
+    """Who plays without part of the rules, and where no agent that learns them stands beside."""
+    rows = [row for row in summary.results if row["ignores"]]
+    places: dict[tuple[str, str], list[str]] = {}
+    for group in by_setting(rows).values():
+        agents = [row["agent"] for row in group]
+        who = f"{listed(agents)} {'ignores' if len(agents) == 1 else 'ignore'}"
+        places.setdefault((who, group[0]["ignores"]), []).append(_where(summary, group[0]))
+    sentences = [f"On {listed(where)}, {who} {what}." for (who, what), where in places.items()]
+    sentences = _capped(sentences, "such cases are in the tables")
+    measured = by_setting(summary.skill_spread + summary.llm_lift)
+    unchecked = [
+        _where(summary, group[0])
+        for setting, group in by_setting(rows).items()
+        if setting in measured
+        and all(split_spec(each.spec)[0] != "bayes" for each in summary.groups[setting])
+    ]
+    if unchecked:
+        sentences.append(
+            f"Skill spread may be too low on {listed(unchecked)}"
+            f"{', and lift flatters any adaptation' * bool(summary.llm_lift)}. To check, play "
+            "bayes too, which learns the rules with no model."
+        )
+    return sentences
+
+
 def _early_goals(summary: Summary) -> list[str]:
     early = [
         row["mechanic"] for row in summary.win_spread if row["mechanic"] in summary.early_goals
@@ -345,8 +374,8 @@ def _is_from_baseline_alone(row: Row) -> bool:
 
 
 def _identical(summary: Summary) -> list[str]:
-    places: dict[tuple[str, ...], list[str]] = {}
-    for pairs in by_setting(summary.head_to_head).values():
+    places: dict[tuple[tuple[str, ...], bool], list[str]] = {}
+    for setting, pairs in by_setting(summary.head_to_head).items():
         twins: dict[str, list[str]] = {}
         seen: set[str] = set()
         shared: dict[str, int] = {}
@@ -361,15 +390,28 @@ def _identical(summary: Summary) -> list[str]:
             where = _where(summary, pairs[0])
             if first in shared:
                 where += f" (the {plural(shared[first], 'game')} that they share)"
-            places.setdefault(tuple(agents), []).append(where)
+            is_unadapted = _has_nothing_to_adapt(summary.groups[setting], agents)
+            places.setdefault((tuple(agents), is_unadapted), []).append(where)
     sentences = [
-        f"{listed(agents)} played identical games on {listed(where)}, so nothing there tells "
-        "them apart."
-        for agents, where in places.items()
+        f"{listed(agents)} played identical games on {listed(where)}, "
+        + (
+            "where there is nothing to adapt."
+            if is_unadapted
+            else "so nothing there tells them apart."
+        )
+        for (agents, is_unadapted), where in places.items()
     ]
     if len(sentences) <= 2:
         return sentences
     return [sentences[0], f"{len(sentences) - 1} more sets of agents played identical games."]
+
+
+def _has_nothing_to_adapt(group: list[Sample], twins: list[str]) -> bool:
+    """Only a bundled example is known to change nothing on purpose. A model may just have failed."""
+    samples = {split_spec(each.spec)[0]: each for each in group if each.agent in twins}
+    if len(twins) != 2 or samples.keys() != {"pafg", "pafg-llm"}:
+        return False
+    return bool(samples["pafg-llm"].prepared.get("bundled")) and not ignored_by(samples["pafg"])
 
 
 def _no_model(summary: Summary) -> list[str]:
@@ -389,10 +431,12 @@ def _no_model(summary: Summary) -> list[str]:
 def _lift(summary: Summary, row: Row) -> str:
     where = f"on {_where(summary, row)}"
     lift = f"{tables.share(row, 'value', '+')} in progress, over {plural(row['games'], 'game')}"
+    gains = [f"over {name} is {g}" for name in ("random", "bayes") if (g := tables.gain(row, name))]
+    beside = f" Its gain {', and '.join(gains)}." * bool(gains)
     if _holds_zero(row["ci"]):
-        return f"{row['agent']} shows no clear lift over pafg {where}: {lift}."
+        return f"{row['agent']} shows no clear lift over pafg {where}: {lift}.{beside}"
     verb = "gets further than" if row["value"] > 0 else "gets less far than"
-    return f"{row['agent']} {verb} pafg {where}: a lift of {lift}."
+    return f"{row['agent']} {verb} pafg {where}: a lift of {lift}.{beside}"
 
 
 def _holds_zero(interval: list[float]) -> bool:

@@ -13,6 +13,8 @@ BUILT_IN_AGENTS = {
     "can prove safe, and otherwise the one least likely to be a mine (Liu et al., 2022).",
     "pafg-llm": "The pafg solver, with code that a language model wrote beforehand to adapt it "
     "to the mechanic. No model chooses its moves.",
+    "bayes": "A solver with no language model, which learns what the rules' clues mean by playing "
+    "imagined boards, and opens the cell least likely to be a mine. It sees only what a player sees.",
     "ladder": "A solver that reasons only up to a chosen level, and then guesses at random or "
     "resigns.",
     "lookahead": "A solver that looks ahead when it must guess, and searches the endgame exactly.",
@@ -95,7 +97,11 @@ def terms(summary: Summary) -> dict[str, str]:
             "where a goal ends the game before the board is clear, since that cuts progress short."
         )
     if summary.llm_lift:
-        found["LLM lift"] = "The progress of pafg-llm less that of pafg: what adapting it gained."
+        found["LLM lift"] = (
+            "The progress of pafg-llm less that of pafg: what adapting it gained. Where pafg "
+            "ignores the clues, any reading of them earns a large lift, so the gains over random "
+            "and over bayes, which adapts with no model, stand beside it if those played."
+        )
     if any("x" in board and "/" in board for board, _ in summary.groups):
         found["Board names"] = "Rows x columns / mines, as in 9x9/10."
     if swept := [name for row in summary.results for name in row["sweep"]]:

@@ -79,6 +79,7 @@ def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
             f"{row['games']:,}",
             repeats(row),
             other_outcomes(row),
+            row["ignores"],
             _runs(summary, row),
         ]
         for row in sorted(results, key=lambda r: (r["small_run"], -r["win_rate"], -r["progress"]))
@@ -160,10 +161,20 @@ def spread_differences(summary: Summary) -> Table:
 
 def llm_lift(summary: Summary) -> Table:
     def cells(row: Row) -> Cells:
-        return [share(row, "value", "+"), _basis(row)]
+        return [share(row, "value", "+"), gain(row, "random"), gain(row, "bayes"), _basis(row)]
 
-    table = _listed(summary, "LLM lift", summary.llm_lift, LABELS, ["LLM lift", "Games"], cells)
-    return table._replace(note="LLM lift is the progress of pafg-llm less that of pafg.")
+    header = ["LLM lift", "Over random", "Over bayes", "Games"]
+    table = _listed(summary, "LLM lift", summary.llm_lift, LABELS, header, cells)
+    note = "LLM lift is the progress of pafg-llm less that of pafg."
+    if "Over bayes" in table.header:
+        note += " The agent bayes adapts to the rules with no language model."
+    return table._replace(note=note)
+
+
+def gain(lift: Row, over: str) -> str | FormattedEstimate:
+    """Empty if that agent did not play. Games identical to pafg's say nothing of this gap."""
+    key = f"over_{over}"
+    return "" if lift[key] is None else share(lift | {"identical": False}, key, "+")
 
 
 def head_to_head(summary: Summary, board: str, mechanic: str) -> Table:
@@ -253,7 +264,7 @@ def p_value(p: float) -> str:
 _DIFFERENCES = ("Win rate, points", "Progress", "Games")
 _DUEL = ("Against", *_DIFFERENCES, "p (Holm)", "Win rates differ?")
 _RATES = ("Win rate", "Progress", "Games")
-_SCORES = ("Win rate", "Progress", "Clicks", "Games", "Repeats", "Other outcomes")
+_SCORES = ("Win rate", "Progress", "Clicks", "Games", "Repeats", "Other outcomes", "Ignores")
 
 
 def _rates(row: Row) -> Cells:
@@ -270,7 +281,7 @@ def _apart(summary: Summary, title: str, rows: list[Row], key: str) -> Table:
 def _scores(row: Row) -> Cells:
     estimates = percent(row, "win_rate"), share(row, "progress")
     counts = f"{row['games']:,}", repeats(row)
-    return [*estimates, f"{row['clicks']:.1f}", *counts, other_outcomes(row)]
+    return [*estimates, f"{row['clicks']:.1f}", *counts, other_outcomes(row), row["ignores"]]
 
 
 def _duel(row: Row) -> Cells:

@@ -60,6 +60,7 @@ def _overview(summary: Summary, board: str) -> Table:
             tables.share(row, "progress"),
             f"{row['clicks']:.1f}",
             tables.other_outcomes(row),
+            row["ignores"],
         ]
         for row in results
     ]
@@ -72,6 +73,7 @@ def _overview(summary: Summary, board: str) -> Table:
         "Progress",
         "Clicks",
         "Other outcomes",
+        "Ignores",
     ]
     games = results[0]["games"]
     title = f"{board}: {games:,} game{'s' * (games != 1)} each" if is_even else board

@@ -34,6 +34,7 @@ class StoredSeries(BaseModel):
     mechanic_description: str
     users_rules: bool  # whether a user's code is part of the mechanic
     ends_early: bool = False  # whether its goal can end a game before the board is clear
+    unread_by_pafg: list[str] | None = None  # what pafg ignores here; None in an older run
     agent_spec: str
     agent_identity: dict[str, Any]  # version 1
     agent_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1

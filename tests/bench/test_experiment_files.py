@@ -75,4 +75,4 @@ def test_a_bad_file(cli, tmp_path, text, words):
     "path", sorted(ROOT.glob("experiments/*.toml")), ids=lambda path: path.stem
 )
 def test_our_studies_are_valid(path):
-    assert plan(read_experiment(path)).games >= 5000
+    assert plan(read_experiment(path)).games >= (2000 if path.stem == "quickstart" else 5000)

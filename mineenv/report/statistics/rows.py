@@ -8,6 +8,7 @@ import numpy as np
 
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.contrast import Contrast, Term, repeat_reach
+from mineenv.report.statistics.ignored import ignored_by
 from mineenv.report.statistics.pairing import Pair
 from mineenv.report.statistics.sample import Sample, Tally
 from mineenv.report.statistics.stats import Estimate, Moments
@@ -67,6 +68,7 @@ def result(sample: Sample) -> Row:
         | {name: count for name, count in sample.outcomes.items() if name != "won"}
         | {"approximate_games": sample.approximate_games}
         | {"note": str(sample.prepared.get("note", ""))}
+        | {"ignores": " and ".join(ignored_by(sample))}
         | origin(sample)
     )
 

@@ -25,7 +25,12 @@ TABLES = (
     *("results", "skill_spread", "llm_lift", "head_to_head", "across_mechanics", "timing"),
     *("spread_differences", "overall", "by_run", "by_replicate", "win_spread"),
 )
-_PLAIN_PAFG = {"opening": "inset", "read_zeros": "true"}
+# The agents that an adaptation is measured against, with the options that leave them unchanged.
+_YARDSTICKS = {
+    "pafg": {"opening": "inset", "read_zeros": "true"},
+    "random": {},
+    "bayes": {"wait": "false"},
+}
 
 
 class Summary:
@@ -138,14 +143,21 @@ class Summary:
 
     @cached_property
     def llm_lift(self) -> list[Row]:
+        """The published lift, over pafg, beside the gains over random and over bayes."""
         found = []
         for group in self.groups.values():
-            fixed = [sample for sample in group if _is_plain_pafg(sample.spec)]
+            fixed = _yardstick("pafg", group)
             for sample in group:
                 if fixed and split_spec(sample.spec)[0] == "pafg-llm":
-                    pair = self._pairs[sample, well_played(fixed)[0]]
-                    found.append(rows.gap(pair, pair.progress(), "agent"))
+                    pair = self._pairs[sample, fixed]
+                    gains = self._gain(sample, "random", group) | self._gain(sample, "bayes", group)
+                    found.append(rows.gap(pair, pair.progress(), "agent") | gains)
         return found
+
+    def _gain(self, sample: Sample, name: str, group: list[Sample]) -> Row:
+        if (other := _yardstick(name, group)) is None:
+            return {f"over_{name}": None, f"over_{name}_ci": [None, None]}
+        return rows.estimate(f"over_{name}", self._pairs[sample, other].progress())
 
     @cached_property
     def head_to_head(self) -> list[Row]:
@@ -262,9 +274,14 @@ def ranked(group: list[Sample]) -> list[Sample]:
     return sorted(group, key=lambda s: (s not in large, -s.win_rate, -s.mean_progress))
 
 
-def _is_plain_pafg(spec: str) -> bool:
-    name, options = split_spec(spec)
-    return name == "pafg" and options.items() <= _PLAIN_PAFG.items()
+def _yardstick(name: str, group: list[Sample]) -> Sample | None:
+    """That built-in agent with its default options, whatever its label, if it played."""
+    found = []
+    for sample in group:
+        target, options = split_spec(sample.spec)
+        if target == name and options.items() <= _YARDSTICKS[name].items():
+            found.append(sample)
+    return well_played(found)[0] if found else None
 
 
 def _reproduction(failure: Failure) -> str:
