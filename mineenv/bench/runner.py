@@ -26,6 +26,7 @@ from mineenv.errors import InputError, MineenvError, RuleError, whole_number
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.game.mechanic import user_parts
 from mineenv.game.parts.options import options_of
+from mineenv.game.rules import Rules
 from mineenv.notices import tell
 from mineenv.plugins.option_files import FileWatch, option_files
 from mineenv.plugins.sources import is_built_in
@@ -66,6 +67,11 @@ class Runner:
                 self._series = drop_unsupported_series(self._series, self._agents)
             # `run` calls this. If it never does, the agents close when the runner is dropped.
             self._close_agents = weakref.finalize(self, cleanup.pop_all().close)
+
+    @property
+    def rules(self) -> dict[tuple[str, str], Rules]:
+        """By the labels of their board and mechanic."""
+        return {each.labels[:2]: each.rules for each in self._series}
 
     def run(self, folder: Path, command: str) -> list[str]:
         """Returns a line for each series or mechanic that could not be finished.

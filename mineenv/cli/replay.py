@@ -36,6 +36,8 @@ def replay(
     print(printable("Game {0} of {3} on {1} {2}.".format(game, *source.series.labels)))
     if replayed.not_judged:
         print(f"Risks and blunders cannot be judged here: {replayed.not_judged}.")
+    if replayed.model_gap:
+        print(printable(f"Risks are estimates here: {replayed.model_gap}."))
     if gif is None:
         _step_through(replayed)
     else:

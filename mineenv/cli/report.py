@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from mineenv.cli.output import save
+from mineenv.cli.output import TrustCode, prints_aside, save
 from mineenv.errors import InputError, match_name
 from mineenv.notices import tell
 
@@ -51,6 +51,7 @@ def report(
     baseline: Annotated[
         str, Option(metavar="AGENT", help="The bottom of the skill spread.")
     ] = "random",
+    trust_code: TrustCode = False,
 ) -> None:
     """Compare agents, mechanics and runs, from stored runs alone."""
     from mineenv.report.statistics.summary import Summary
@@ -64,7 +65,12 @@ def report(
         out = out / f"{table if table and kind != 'csv' else 'report'}{_SUFFIXES[kind]}"
     if out is not None and out.name == "manifest.json":
         raise InputError(f"{out} is the name of a run's own record. Choose another --out.")
-    text = _one_table(summary, kind, table) if table else _whole_report(summary, kind)
+    with prints_aside():
+        text = (
+            _one_table(summary, kind, table, trust_code)
+            if table
+            else _whole_report(summary, kind, trust_code)
+        )
     if out is None:
         sys.stdout.buffer.write(text.encode())
     else:
@@ -103,7 +109,7 @@ def _table_name(named: str | None, kind: str) -> str | None:
     return name
 
 
-def _one_table(summary: "Summary", kind: str, name: str) -> str:
+def _one_table(summary: "Summary", kind: str, name: str, trust_code: bool) -> str:
     from mineenv.report import formats, latex, tables
 
     for note in summary.notes:  # a table has no place for them
@@ -111,7 +117,7 @@ def _one_table(summary: "Summary", kind: str, name: str) -> str:
     if name == "losses":
         from mineenv.report.replays.losses import judge_losses
 
-        rows = judge_losses(summary)
+        rows = judge_losses(summary, trust_code)
         if kind == "csv":
             return formats.as_csv(rows)
         table = tables.losses(rows, summary)
@@ -127,12 +133,12 @@ def _one_table(summary: "Summary", kind: str, name: str) -> str:
     return formats.as_markdown_table(table) if kind == "md" else latex.as_latex_table(table, name)
 
 
-def _whole_report(summary: "Summary", kind: str) -> str:
+def _whole_report(summary: "Summary", kind: str, trust_code: bool) -> str:
     from mineenv.report import formats
     from mineenv.report.latex import as_latex
     from mineenv.report.replays.losses import judge_losses
 
-    losses = judge_losses(summary)
+    losses = judge_losses(summary, trust_code)
     if kind == "html":
         from mineenv.report.page import as_html
 

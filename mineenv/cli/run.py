@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,6 +11,9 @@ from mineenv.cli.output import Json, prints_aside
 from mineenv.errors import InputError, MineenvError, check_utf8
 from mineenv.files import user_path, write_atomically
 from mineenv.notices import shell_command, tell
+
+if TYPE_CHECKING:
+    from mineenv.bench.runner import Runner
 
 
 def run(
@@ -111,7 +114,7 @@ def run(
                 raise
             raise MineenvError(f"{error}{_how_to_resume(folder)}") from error
     if any(folder.glob("games/*.parquet")):
-        _present(folder, json, no_report)
+        _present(folder, runner, json, no_report)
     if problems:
         raise MineenvError(" ".join(problems))
 
@@ -123,7 +126,7 @@ def _how_to_resume(folder: Path) -> str:
     return f" Finished games are kept: to go on, repeat the command with {flag}"
 
 
-def _present(folder: Path, json: bool, no_report: bool) -> None:
+def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> None:
     from mineenv.report.formats import as_json
     from mineenv.report.statistics.summary import Summary
     from mineenv.report.terminal import print_summary
@@ -142,5 +145,7 @@ def _present(folder: Path, json: bool, no_report: bool) -> None:
     from mineenv.report.page import as_html
     from mineenv.report.replays.losses import judge_losses
 
-    write_atomically(folder / "report.html", as_html(summary, judge_losses(summary)).encode())
+    with prints_aside():
+        losses = judge_losses(summary, played=runner.rules)
+    write_atomically(folder / "report.html", as_html(summary, losses).encode())
     print(f"Report: {folder / 'report.html'}", file=aside)

@@ -282,18 +282,23 @@ def _ignored(summary: Summary) -> list[str]:
         places.setdefault((who, group[0]["ignores"]), []).append(_where(summary, group[0]))
     sentences = [f"On {listed(where)}, {who} {what}." for (who, what), where in places.items()]
     sentences = _capped(sentences, "such cases are in the tables")
-    measured = by_setting(summary.skill_spread + summary.llm_lift)
-    unchecked = [
-        _where(summary, group[0])
-        for setting, group in by_setting(rows).items()
-        if setting in measured
-        and all(split_spec(each.spec)[0] != "bayes" for each in summary.groups[setting])
-    ]
-    if unchecked:
+    blind = {(row["board"], row["mechanic"], row["agent"]) for row in rows}
+    if understated := [
+        _where(summary, row)
+        for row in summary.skill_spread
+        if (row["board"], row["mechanic"], row["best_agent"]) in blind
+    ]:
         sentences.append(
-            f"Skill spread may be too low on {listed(unchecked)}"
-            f"{', and lift flatters any adaptation' * bool(summary.llm_lift)}. To check, play "
-            "bayes too, which learns the rules with no model."
+            f"Skill spread may be far too low on {listed(understated)}, since its best agent "
+            "ignores part of the rules. The agent bayes learns them."
+        )
+    if unchecked := [
+        _where(summary, row)
+        for row in summary.llm_lift
+        if row["over_bayes"] is None and (row["board"], row["mechanic"]) in by_setting(rows)
+    ]:
+        sentences.append(
+            f"To see how much of the lift on {listed(unchecked)} needs no model, play bayes too."
         )
     return sentences
 
@@ -407,7 +412,7 @@ def _identical(summary: Summary) -> list[str]:
 
 
 def _has_nothing_to_adapt(group: list[Sample], twins: list[str]) -> bool:
-    """Only a bundled example is known to change nothing on purpose. A model may just have failed."""
+    """Only a bundled example changes nothing on purpose. A model may just have failed."""
     samples = {split_spec(each.spec)[0]: each for each in group if each.agent in twins}
     if len(twins) != 2 or samples.keys() != {"pafg", "pafg-llm"}:
         return False

@@ -14,7 +14,7 @@ BUILT_IN_AGENTS = {
     "pafg-llm": "The pafg solver, with code that a language model wrote beforehand to adapt it "
     "to the mechanic. No model chooses its moves.",
     "bayes": "A solver with no language model, which learns what the rules' clues mean by playing "
-    "imagined boards, and opens the cell least likely to be a mine. It sees only what a player sees.",
+    "imagined boards, and opens the cell least likely to be a mine.",
     "ladder": "A solver that reasons only up to a chosen level, and then guesses at random or "
     "resigns.",
     "lookahead": "A solver that looks ahead when it must guess, and searches the endgame exactly.",

@@ -1,5 +1,7 @@
 """Why games were lost: by a blunder, or by a guess that could not be avoided."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from mineenv.errors import InputError, RuleError
@@ -11,39 +13,56 @@ from mineenv.report.statistics import stats
 from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Sample, Source
 from mineenv.report.statistics.summary import Row, Summary
+from mineenv.solver.explain import reading
 from mineenv.solver.explain.judge import Judge, Verdict, why_not_judged
 
 SAMPLE = 200  # an agent's first losses; fewer on boards past 1,000 cells
 _SAMPLE_CELLS = 200_000
 _REPORT_LOSSES = 20_000  # shared equally, so that a report of many series stays quick
+# Under a probed model a loss costs about as much to judge as it did to play, so fewer are taken.
+_MODEL_SAMPLE, _MODEL_REPORT_LOSSES = 50, 1_000
+_MOST_LEFT_OUT = 0.1  # only guesses are ever left out, so more would overstate the blunders
 _EXAMPLES = 2
 _KEYS = {Verdict.BLUNDER: "blunder", Verdict.FORCED_GUESS: "forced_guess"}
 
+Setting = tuple[str, str]  # a board and a mechanic
 
-def judge_losses(summary: Summary) -> list[Row]:
+
+def judge_losses(
+    summary: Summary, trust_code: bool = False, played: Mapping[Setting, Rules] | None = None
+) -> list[Row]:
+    """`played` has the rules that this process has just run, whose code needs no further trust."""
     losers = [sample for sample in summary.samples if sample.outcomes["lost"]]
-    count = max(1, min(SAMPLE, _REPORT_LOSSES // max(1, len(losers))))
-    known_rules: dict[tuple[str, str], Rules] = {}
-    return [_row(sample, count, known_rules) for sample in losers]
+    known_rules = dict(played or {})
+    return [_row(sample, len(losers), known_rules, trust_code) for sample in losers]
 
 
-def _row(sample: Sample, count: int, known_rules: dict[tuple[str, str], Rules]) -> Row:
+def _sample_size(rules: Rules, series: int) -> int:
+    most, shared = SAMPLE, _REPORT_LOSSES
+    if reading.needs_model(rules):
+        most, shared = _MODEL_SAMPLE, _MODEL_REPORT_LOSSES
+    return max(1, min(most, shared // series, _SAMPLE_CELLS // rules.cells))
+
+
+def _row(sample: Sample, series: int, known_rules: dict[Setting, Rules], trust_code: bool) -> Row:
     verdicts: dict[tuple[Source, int], Verdict] = {}
     setting = sample.board, sample.mechanic
     try:
         is_users = any(map(replay.names_users_code, sample.sources))
-        why_not = "replaying it would run a user's code" * is_users
+        is_refused = is_users and not trust_code and setting not in known_rules
+        why_not = "replaying it would run a user's code, which needs --trust-code" * is_refused
         if not why_not:
             if setting not in known_rules:
-                known_rules[setting] = replay.stored_rules(sample.sources[0])
+                known_rules[setting] = replay.stored_rules(sample.sources[0], trust_code)
             rules = known_rules[setting]
-            why_not = why_not_judged(rules)
+            why_not = why_not_judged(rules) or reading.model_gap(rules)
         if not why_not:
-            chosen = _sampled_losses(sample, min(count, _SAMPLE_CELLS // rules.cells))
+            chosen = _sampled_losses(sample, _sample_size(rules, series))
             for source, games in chosen.items():
                 judged = _last_move_verdicts(source, rules, games)
                 verdicts |= {(source, game): verdict for game, verdict in judged.items()}
-            why_not = "counting ran past its work budget" * bool(chosen and not verdicts)
+            if len(verdicts) < (1 - _MOST_LEFT_OUT) * sum(map(len, chosen.values())):
+                verdicts, why_not = {}, "counting ran past its work budget too often"
     except (InputError, RuleError) as error:
         verdicts, why_not = {}, str(error).rstrip(".")
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
@@ -91,9 +110,20 @@ def _last_move_verdicts(
     plans = np.full((len(losses), max(map(len, losses.values()))), NO_MOVE, np.int64)
     for plan, moves in zip(plans, losses.values(), strict=True):
         plan[: len(moves) - 1] = replay.checked_moves(rules, moves)[:-1]
-    arena.move(slots, plans)
+    judge = Judge(rules, len(losses))
+    if reading.earlier_views_matter(rules):
+        for turn in plans.T:
+            going = np.flatnonzero(turn != NO_MOVE)
+            if len(going):
+                judge.follow(arena.observe(going), going)
+                arena.move(going, turn[going, None])
+    else:
+        arena.move(slots, plans)
     last_moves = [moves[-1] for moves in losses.values()]
-    judgements = Judge(rules, len(losses)).judge(arena.observe(slots), last_moves)
+    judgements = judge.judge(arena.observe(slots), last_moves)
+    arena.move(slots, np.array(last_moves)[:, None])
+    if (arena.status(slots).outcome != LOST).any():
+        raise InputError("its games do not replay as they were stored")
     return {
         game: found.verdict
         for game, found in zip(losses, judgements, strict=True)

@@ -17,6 +17,7 @@ from mineenv.plugins.loading import is_code_reference
 from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.report.statistics.sample import Source
 from mineenv.solver.explain.judge import Judge, Judgement, Verdict, why_not_judged
+from mineenv.solver.explain.reading import model_gap
 from mineenv.storage.layouts import read_layouts
 from mineenv.storage.shard import NO_CHECKSUM, checksums
 from mineenv.storage.stored import LAYOUTS, StoredRun
@@ -145,6 +146,7 @@ class Replay:
         self.record = stored_game(source, game)
         self.rules = stored_rules(source, trust_code)
         self.not_judged = why_not_judged(self.rules)
+        self.model_gap = "" if self.not_judged else model_gap(self.rules)
         self._arena = dealt(source, self.rules, [game])
         self._judge = Judge(self.rules)
         self.start = self._arena.observe(0)

@@ -6,7 +6,7 @@ from mineenv.errors import MineenvError
 from mineenv.plugins.specs import split_spec
 from mineenv.report.statistics.sample import Sample
 
-_COUNTING_AGENTS = ("pafg", "ladder", "lookahead")
+_COUNTING_AGENTS = ("pafg", "lookahead")  # ladder reads whatever a clue says of the count
 
 
 def ignored_by(sample: Sample) -> list[str]:

@@ -2,7 +2,7 @@
 
 import threading
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from mineenv.game.codes import FLAG, HIDDEN, WARNING
 from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.solver.clues import as_views
+from mineenv.solver.explain import reading
 from mineenv.solver.explain.cores import find_core
 from mineenv.solver.explain.deductions import Deduction, explain
-from mineenv.solver.explain.judge import clues_decide_odds
 from mineenv.solver.explain.position import Position
-from mineenv.solver.explain.sentences import conflict
+from mineenv.solver.explain.sentences import by_model, conflict
 from mineenv.solver.solver import Solver
+
+if TYPE_CHECKING:
+    from mineenv.solver.weighted.odds import Odds
 
 _ONLY_GAME = np.zeros(1, np.int64)
 _SOLVERS_IN_USE = threading.Lock()
@@ -31,8 +34,17 @@ class Analysis:
         exact: whether the probabilities are exact. If not, a 0 or a 1 is still a proof.
     """
 
-    def __init__(self, rules: Rules, view: np.ndarray, risks: np.ndarray, exact: bool) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        view: np.ndarray,
+        risks: np.ndarray,
+        exact: bool,
+        by_counts: np.ndarray | None = None,
+    ) -> None:
+        """`by_counts` has the classic solver's risks, if `risks` are from the model."""
         self._rules, self._view = rules, view
+        self._by_counts = risks if by_counts is None else by_counts
         self.probabilities = np.where(np.isin(view, (HIDDEN, FLAG, WARNING)), risks, np.nan)
         self.exact = exact
 
@@ -63,7 +75,17 @@ class Analysis:
         needs_proof = self._view.ravel() != WARNING
         proved = np.flatnonzero(((risks == 0) | (risks == 1)) & needs_proof).tolist()
         certain = {cell: bool(risks[cell]) for cell in proved}
-        return explain(Position(self._rules, self._view), certain)
+        position = Position(self._rules, self._view)
+        # The ladder's rules explain what the counts alone prove. The model proves the rest.
+        steps = explain(
+            position, {c: m for c, m in certain.items() if self._by_counts.flat[c] == m}
+        )
+        for is_mine in (False, True):
+            rest = {c: m for c, m in certain.items() if m == is_mine and c not in position.deduced}
+            if rest:
+                shared = ("model", "complete", (), (), True, by_model(position, rest))
+                steps += [Deduction(position.cell(cell), is_mine, *shared) for cell in rest]
+        return steps
 
     def __repr__(self) -> str:
         return f"Analysis(safe={self.safe}, mines={self.mines}, exact={self.exact})"
@@ -91,8 +113,32 @@ def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis
     if not fits:
         position = Position(solver.rules, view)
         raise InputError(conflict(position, find_core(position, None)))
-    exact &= clues_decide_odds(solver.rules, view)
+    if reading.needs_model(solver.rules):
+        return _by_model(solver.rules, view, risks)
+    exact &= reading.behavior_adds_nothing(solver.rules, view)
     return Analysis(solver.rules, view, risks, exact)
+
+
+def _by_model(rules: Rules, view: np.ndarray, by_counts: np.ndarray) -> Analysis:
+    with _SOLVERS_IN_USE:
+        odds = _odds_for(rules)
+        odds.forget(_ONLY_GAME)
+        odds.observe(view[None], _ONLY_GAME)
+        risks = odds.probabilities(_ONLY_GAME)[0]
+        fits, exact = not odds.contradicted[0], not odds.approximations[0]
+    is_proved = (by_counts == 0) | (by_counts == 1)
+    if not fits:
+        # Each clue can be met, yet no game leads here: a typed position may leave a flood undone.
+        return Analysis(rules, view, by_counts, False)
+    exact &= reading.behavior_adds_nothing(rules, view)
+    exact &= not (reading.model_gap(rules) or reading.earlier_views_matter(rules))
+    # Past its budget the model may miss a cell that the counts prove.
+    return Analysis(rules, view, np.where(is_proved, by_counts, risks), exact, by_counts)
+
+
+@lru_cache(maxsize=4)
+def _odds_for(rules: Rules) -> "Odds":
+    return reading.new_odds(rules, 1)
 
 
 @lru_cache(maxsize=4, typed=True)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
-from mineenv.game.mechanic import is_built_in, is_default, user_parts
+from mineenv.game.codes import FLAG, HIDDEN
+from mineenv.game.mechanic import is_default
 from mineenv.game.rules import Rules
+from mineenv.solver.explain import reading
 from mineenv.solver.solver import Solver
 
 
@@ -47,26 +48,13 @@ class Judgement(NamedTuple):
 
 def why_not_judged(rules: Rules) -> str:
     """Why moves under these rules cannot be scored, as a clause; empty if they can."""
-    if user_parts(rules.mechanic):
-        return "a user's rule may show more or less than the counts do"
     if rules.mechanic.traits.mines_move:
         return "its mines move, so one view does not decide the odds"
     if not is_default(rules.mechanic, "behavior"):
         return "what its mines do can tell a player more than the clues"
     if not rules.mechanic.traits.ends_when_clear:
         return "its goal is not to clear the board, so a guess may not be forced"
-    return "" if rules.plain_counts else "its clues are not plain counts"
-
-
-def clues_decide_odds(rules: Rules, view: np.ndarray) -> bool:
-    """Whether every layout that fits the clues, each read alone, is equally likely."""
-    mechanic, traits = rules.mechanic, rules.mechanic.traits
-    if traits.mines_move or not traits.clue_is_function_of_count:
-        return False
-    if is_default(mechanic, "behavior"):
-        return True
-    # Warnings pass over flagged mines, and a mine that is hit may have set off its neighbours.
-    return is_built_in(mechanic, "behavior") and not np.isin(view, (FLAG, EXPLODED)).any()
+    return ""
 
 
 class Judge:
@@ -74,13 +62,28 @@ class Judge:
 
     Args:
         as_advice: prove all that `analyze` would, for a person who asks about one move. It then
-            reads the clues of any mechanic one at a time, and tries SAT where counting gives up.
+            knows only that one view, and tries SAT where the classic counting gives up.
     """
 
     def __init__(self, rules: Rules, games: int = 1, *, as_advice: bool = False) -> None:
-        self._rules, self._solver, self._as_advice = rules, Solver(rules, games), as_advice
+        self._rules, self._as_advice = rules, as_advice
         counts_are_true = rules.mechanic.traits.counts_are_true
         self._can_judge = counts_are_true if as_advice else not why_not_judged(rules)
+        self._by_model = self._can_judge and reading.needs_model(rules)
+        self._solver = reading.new_odds(rules, games) if self._by_model else Solver(rules, games)
+        self._is_exact = not self._by_model or not (
+            reading.model_gap(rules) or (as_advice and reading.earlier_views_matter(rules))
+        )
+        self._last_views = np.full((games, rules.cells), HIDDEN, np.int8)
+
+    def follow(self, views: np.ndarray, games: np.ndarray) -> None:
+        """Takes in views whose moves need no verdict, where earlier views matter."""
+        views = views.reshape(len(games), self._rules.cells)
+        # A second reading of the same view is no fresh evidence.
+        is_new = (views != self._last_views[games]).any(axis=1)
+        self._last_views[games] = views
+        if is_new.any():
+            self._solver.observe(views[is_new], games[is_new])
 
     def judge(
         self, views: np.ndarray, actions: Sequence[int], protected: bool = False
@@ -90,6 +93,8 @@ class Judge:
         `protected` says that these are first clicks, which the rules keep safe.
         """
         views = views.reshape(len(actions), self._rules.cells)
+        if self._by_model:
+            self.follow(views, np.arange(len(actions)))
         found = [
             self._without_solver(*move, protected) for move in zip(views, actions, strict=True)
         ]
@@ -109,7 +114,8 @@ class Judge:
 
     def _weigh(self, games: np.ndarray, views: np.ndarray, cells: list[int]) -> list[Judgement]:
         solver = self._solver
-        solver.observe(views, games)
+        if not self._by_model:
+            solver.observe(views, games)
         overruns = solver.approximations[games]
         # Counting is the costly step, and a cell that is already proved safe needs none.
         risks = np.where(solver.proved(games)[0].reshape(views.shape), 0.0, np.nan)
@@ -117,11 +123,12 @@ class Judge:
         if unproved.any():
             risks[unproved] = solver.probabilities(games[unproved]).reshape(-1, views.shape[1])
         gave_up = solver.approximations[games] > overruns
-        if self._as_advice and gave_up.any():
+        if self._as_advice and isinstance(solver, Solver) and gave_up.any():
             solver.complete(games[gave_up])
             risks[gave_up] = solver.probabilities(games[gave_up]).reshape(-1, views.shape[1])
         risks[(views != HIDDEN) & (views != FLAG)] = np.nan
-        exact = ~gave_up & [clues_decide_odds(self._rules, view) for view in views]
+        exact = ~gave_up & [reading.behavior_adds_nothing(self._rules, view) for view in views]
+        exact &= self._is_exact
         return list(map(_judgement, risks, cells, exact.tolist()))
 
 

@@ -65,6 +65,14 @@ def complete(position: Position, core: Core, proved: dict[int, bool]) -> str:
     return _sentence(f"{_conclusion(position, proved)}: {reason}")
 
 
+def by_model(position: Position, proved: dict[int, bool]) -> str:
+    other = "leaves one clear" if any(proved.values()) else "puts a mine there"
+    if len(proved) == 1:
+        other = other.replace("one", "it")
+    reason = f"under these rules, no layout that {other} could show this position"
+    return _sentence(f"{_conclusion(position, proved)}: {reason}")
+
+
 def conflict(position: Position, core: Core) -> str:
     how = {1: "cannot be met", 2: "cannot both be met"}.get(len(core.clues), "cannot all be met")
     return f"No layout fits this position: {_core(position, core)} {how}. Check for a mistake."
