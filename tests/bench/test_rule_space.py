@@ -91,7 +91,11 @@ def test_a_replay_is_drawn_with_its_clue_texts_and_no_loss_is_misjudged(tmp_path
     assert cli(*words, "--gif", tmp_path / "a.gif").code == 0
     assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF")
     rows = judge_losses(Summary.of_runs([tmp_path / "run"]))
-    assert [(row["judged"], bool(row["not_judged"])) for row in rows] == [(0, True)] * 3
+    assert [(row["judged"], bool(row["not_judged"])) for row in rows] == [
+        (2, False),
+        (0, True),
+        (0, True),
+    ]
 
 
 def test_a_replay_notices_another_final_view(tmp_path):

@@ -54,19 +54,17 @@ def test_a_gif_has_a_frame_for_each_move_and_the_end(cli):
     cli("replay", "run", "--agent", "pagf", "--game", 0).refused("'pafg'")
 
 
-def test_disguised_clues_are_not_judged(cli):
-    play("random", "vanilla:clues=parity", games=3, out="run")
-    assert "not plain counts" in cli("replay", "run", "--agent", "random", "--game", 0).out
-    assert (
-        "not judged: its clues are not plain counts" in cli("report", "run", "--format", "html").out
-    )
+def test_moves_are_not_judged_where_mines_move(cli):
+    play("random", "vanilla:behavior=drifting", games=3, out="run")
+    assert "its mines move" in cli("replay", "run", "--agent", "random", "--game", 0).out
+    assert "not judged: its mines move" in cli("report", "run", "--format", "html").out
 
 
 def test_code_named_in_a_run_is_never_run_unasked(cli, tmp_path):
     shutil.copy(users_rules.__file__, "rule.py")
     play("random", "rule.py:DepthFirst", games=3, out="run")
     replay = ["replay", "run", "--agent", "random", "--game", 0]
-    assert "cannot be judged" in cli(*replay, "--trust-code").out
+    assert "risk " in cli(*replay, "--trust-code").out
     (tmp_path / "rule.py").write_text("open('was run', 'w').close()")
     manifest = tmp_path / "run/manifest.json"
     manifest.write_text(manifest.read_text().replace('"users_rules": true', '"users_rules": false'))

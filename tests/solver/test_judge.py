@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import mineenv
-from mineenv.solver.explain.judge import Judge, Verdict, why_not_judged
-from support import rules as users_rules
+from mineenv.solver.explain.judge import Judge, Verdict
 from support.positions import all_layouts, is_closed, scattered_position, small_position
 
 
@@ -16,7 +15,7 @@ def test_every_move_is_judged_as_brute_force_judges_it(neighborhood, clues):
         rules, view, _ = small_position(seed, neighborhood, clues, most_hidden=10)
         risks, closed = all_layouts(rules, view).mean(axis=0).ravel(), is_closed(view).ravel()
         safe, actions = set(np.flatnonzero(closed & (risks == 0))), range(2 * rules.cells)
-        judge = Judge(rules, len(actions), as_advice=clues != "count")
+        judge = Judge(rules, len(actions))
         for action, found in enumerate(judge.judge(np.stack([view] * len(actions)), actions)):
             verdicts.add(found.verdict)
             if action >= rules.cells:
@@ -39,20 +38,6 @@ def test_only_a_protected_first_click_is_free_of_risk():
     rules, view = mineenv.Rules("4x5/2"), np.full((4, 5), mineenv.HIDDEN)
     assert Judge(rules).judge(view, [7], protected=True)[0][:2] == (Verdict.OPENING, 0)
     assert Judge(rules).judge(view, [7])[0][:2] == (Verdict.FORCED_GUESS, pytest.approx(0.1))
-
-
-@pytest.mark.parametrize(
-    ("mechanic", "reason"),
-    [
-        ("vanilla:clues=parity", "not plain counts"),
-        ("vanilla:clues=ranked", "not plain counts"),
-        (mineenv.Mechanic(users_rules.DepthFirst), "a user's rule"),
-    ],
-)
-def test_rules_that_may_hide_or_add_information_are_not_scored(mechanic, reason):
-    rules, view = mineenv.Rules("4x5/2", mechanic), np.full((4, 5), mineenv.HIDDEN)
-    assert reason in why_not_judged(rules)
-    assert Judge(rules).judge(view, [7])[0].verdict == Verdict.NOT_JUDGED
 
 
 def test_advice_under_ranked_clues_is_never_called_exact():

@@ -111,7 +111,9 @@ def _last_move_verdicts(
     for plan, moves in zip(plans, losses.values(), strict=True):
         plan[: len(moves) - 1] = replay.checked_moves(rules, moves)[:-1]
     judge = Judge(rules, len(losses))
-    if reading.earlier_views_matter(rules):
+    # A flag stops a flood, so a flag since removed changes what an open cell implies.
+    has_flags = reading.needs_model(rules) and (plans >= rules.cells).any()
+    if has_flags or reading.earlier_views_matter(rules):
         for turn in plans.T:
             going = np.flatnonzero(turn != NO_MOVE)
             if len(going):

@@ -1,0 +1,82 @@
+"""Skill spread and lift stay honest where pafg cannot read the rules."""
+
+import json
+
+import pytest
+
+import mineenv
+from mineenv.bench.entries import entries
+from mineenv.bench.experiment import Experiment, plan
+from mineenv.report.findings import cautions
+from mineenv.report.statistics.summary import Summary
+
+CAPPED = """
+import mineenv
+
+class Capped(mineenv.ClueEncoding):
+    def encode(self, count):
+        return min(count, 5)
+"""
+ADAPTED = """
+class Adapted(Solver):
+    def allowed_counts(self, shown):
+        return [shown] if shown < 5 else [5, 6, 7, 8]
+"""
+
+
+@pytest.fixture
+def capped(tmp_path):
+    (tmp_path / "capped.py").write_text(CAPPED)
+    return f"vanilla:clues={tmp_path}/capped.py:Capped"
+
+
+def play(agents, mechanics, out, games=60):
+    return mineenv.evaluate(agents, mechanics, games=games, jobs=1, out=out, progress=False)
+
+
+def test_bayes_joins_the_defaults_only_where_pafg_is_blind():
+    blind = ["vanilla:clues=parity", "vanilla:behavior=drifting"]
+    mechanics = entries("mechanic", ["vanilla", "checkerboard", "vanilla:lives=3", *blind])
+    series = plan(Experiment(mechanics=mechanics)).series
+    assert [each.mechanic_label for each in series if each.agent.label == "bayes"] == blind
+    named = plan(Experiment(agents=entries("agent", ["pafg"]), mechanics=mechanics)).series
+    assert {each.agent.label for each in named} == {"pafg"}
+
+
+def test_capped_counts_keep_the_skill_spread_of_vanilla(tmp_path, capped):
+    play(None, ["vanilla", capped], tmp_path / "run")
+    summary = Summary.of_runs([tmp_path / "run"])
+    plain, changed = summary.skill_spread
+    assert changed["best_agent"] == "bayes"
+    assert changed["value"] == pytest.approx(plain["value"], abs=0.04) and changed["value"] > 0.55
+    assert [(row["agent"], row["ignores"]) for row in summary.results if row["ignores"]] == [
+        ("pafg", "the clues")
+    ]
+    said = " ".join(cautions(summary))
+    assert "pafg ignores the clues" in said and "too low" not in said
+    assert "on vanilla, where there is nothing to adapt" in said
+
+
+def test_a_trivial_adaptation_has_a_large_lift_and_no_gain_over_bayes(tmp_path, capped, cli):
+    (tmp_path / "adapted.py").write_text(ADAPTED)
+    agents = ["random", "pafg", f"pafg-llm:code={tmp_path}/adapted.py,label=adapted", "bayes"]
+    games = play(agents, [capped], tmp_path / "run")
+    mean = games.groupby("agent", observed=True)["progress"].mean()
+    (row,) = mineenv.llm_lift(tmp_path / "run").to_dict("records")
+    for key, other in (("value", "pafg"), ("over_random", "random"), ("over_bayes", "bayes")):
+        assert row[key] == pytest.approx(mean["adapted"] - mean[other])
+    assert row["value"] > 0.7 and row["over_bayes_low"] <= 0 <= row["over_bayes_high"]
+    text = cli("report", tmp_path / "run", "--format", "md").out
+    assert "| LLM lift | Over random | Over bayes |" in text and "| Ignores |" in text
+
+
+def test_a_spread_with_no_sighted_agent_is_flagged_in_older_runs_too(tmp_path):
+    play(["random", "pafg"], ["vanilla:clues=parity,behavior=drifting"], tmp_path / "run", 5)
+    file = tmp_path / "run/manifest.json"
+    manifest = json.loads(file.read_text())
+    for _ in ("as stored", "without the field"):
+        said = " ".join(cautions(Summary.of_runs([tmp_path / "run"])))
+        assert "pafg ignores the clues and how mines move" in said and "far too low" in said
+        for series in manifest["series"]:
+            series.pop("unread_by_pafg", None)
+        file.write_text(json.dumps(manifest))
