@@ -62,7 +62,7 @@ def _row(sample: Sample, series: int, known_rules: dict[Setting, Rules], trust_c
                 judged = _last_move_verdicts(source, rules, games)
                 verdicts |= {(source, game): verdict for game, verdict in judged.items()}
             if len(verdicts) < (1 - _MOST_LEFT_OUT) * sum(map(len, chosen.values())):
-                verdicts, why_not = {}, "counting ran past its work budget too often"
+                verdicts, why_not = {}, "too many of them could not be counted exactly"
     except (InputError, RuleError) as error:
         verdicts, why_not = {}, str(error).rstrip(".")
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
@@ -111,13 +111,11 @@ def _last_move_verdicts(
     for plan, moves in zip(plans, losses.values(), strict=True):
         plan[: len(moves) - 1] = replay.checked_moves(rules, moves)[:-1]
     judge = Judge(rules, len(losses))
-    # A flag stops a flood, so a flag since removed changes what an open cell implies.
-    has_flags = reading.needs_model(rules) and (plans >= rules.cells).any()
-    if has_flags or reading.earlier_views_matter(rules):
+    if reading.needs_model(rules):
         for turn in plans.T:
             going = np.flatnonzero(turn != NO_MOVE)
             if len(going):
-                judge.follow(arena.observe(going), going)
+                judge.follow(arena.observe(going), going, turn[going])
                 arena.move(going, turn[going, None])
     else:
         arena.move(slots, plans)

@@ -75,15 +75,26 @@ class Judge:
             reading.model_gap(rules) or (as_advice and reading.earlier_views_matter(rules))
         )
         self._last_views = np.full((games, rules.cells), HIDDEN, np.int8)
+        self._last_clicks = np.full(games, -1)
+        self._overruns = np.zeros(games, np.int64)  # before each game's latest view
 
-    def follow(self, views: np.ndarray, games: np.ndarray) -> None:
-        """Takes in views whose moves need no verdict, where earlier views matter."""
+    def follow(self, views: np.ndarray, games: np.ndarray, actions: np.ndarray) -> None:
+        """Takes in moves that need no verdict. The model learns from every view and click."""
+        solver = self._solver
+        if isinstance(solver, Solver):
+            return
         views = views.reshape(len(games), self._rules.cells)
         # A second reading of the same view is no fresh evidence.
         is_new = (views != self._last_views[games]).any(axis=1)
+        fresh = games[is_new]
+        self._overruns[fresh] = solver.approximations[fresh]
+        if len(fresh):
+            solver.observe(views[is_new], fresh, self._last_clicks[fresh])
         self._last_views[games] = views
-        if is_new.any():
-            self._solver.observe(views[is_new], games[is_new])
+        self._last_clicks[games] = [
+            action if action < len(view) and view[action] == HIDDEN else -1
+            for view, action in zip(views, actions.tolist(), strict=True)
+        ]
 
     def judge(
         self, views: np.ndarray, actions: Sequence[int], protected: bool = False
@@ -94,7 +105,7 @@ class Judge:
         """
         views = views.reshape(len(actions), self._rules.cells)
         if self._by_model:
-            self.follow(views, np.arange(len(actions)))
+            self.follow(views, np.arange(len(actions)), np.array(actions))
         found = [
             self._without_solver(*move, protected) for move in zip(views, actions, strict=True)
         ]
@@ -116,16 +127,18 @@ class Judge:
         solver = self._solver
         if not self._by_model:
             solver.observe(views, games)
-        overruns = solver.approximations[games]
+            self._overruns[games] = solver.approximations[games]
         # Counting is the costly step, and a cell that is already proved safe needs none.
         risks = np.where(solver.proved(games)[0].reshape(views.shape), 0.0, np.nan)
         unproved = risks[np.arange(len(games)), cells] != 0
         if unproved.any():
             risks[unproved] = solver.probabilities(games[unproved]).reshape(-1, views.shape[1])
-        gave_up = solver.approximations[games] > overruns
+        gave_up = solver.approximations[games] > self._overruns[games]
         if self._as_advice and isinstance(solver, Solver) and gave_up.any():
             solver.complete(games[gave_up])
             risks[gave_up] = solver.probabilities(games[gave_up]).reshape(-1, views.shape[1])
+        if self._by_model:
+            risks[solver.contradicted[games]] = np.nan  # its odds are then only a best effort
         risks[(views != HIDDEN) & (views != FLAG)] = np.nan
         exact = ~gave_up & [reading.behavior_adds_nothing(self._rules, view) for view in views]
         exact &= self._is_exact
