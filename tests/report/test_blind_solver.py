@@ -59,7 +59,7 @@ def test_capped_counts_keep_the_skill_spread_of_vanilla(tmp_path, capped):
 
 def test_a_trivial_adaptation_has_a_large_lift_and_no_gain_over_bayes(tmp_path, capped, cli):
     (tmp_path / "adapted.py").write_text(ADAPTED)
-    agents = ["random", "pafg", f"pafg-llm:code={tmp_path}/adapted.py,label=adapted", "bayes"]
+    agents = ["random", "pafg", f"pafg-llm:adaptation={tmp_path}/adapted.py,label=adapted", "bayes"]
     games = play(agents, [capped], tmp_path / "run")
     mean = games.groupby("agent", observed=True)["progress"].mean()
     (row,) = mineenv.llm_lift(tmp_path / "run").to_dict("records")

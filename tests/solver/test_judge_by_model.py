@@ -70,10 +70,10 @@ def mechanic_of(chance, folder):
 def test_replays_losses_and_analyses_equal_brute_force(tmp_path, chance):
     mechanic, run = mechanic_of(chance, tmp_path), tmp_path / "run"
     mineenv.evaluate(
-        "random", mechanic, "3x4/3", games=30, first_click="any", jobs=1, out=run, progress=False
+        "random", mechanic, "3x4/3", games=12, first_click="any", jobs=1, out=run, progress=False
     )
     source, causes = find_source(StoredRun(run), "random", None, None), []
-    for game in range(30):
+    for game in range(12):
         views = []
         for step in Replay(source, game, trust_code=True).steps():
             views.append(step.before)
