@@ -1,7 +1,5 @@
 """Clues that are read through the count, though it does not decide them: noise and ranks."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from mineenv.game.codes import OTHER_CLUE
@@ -23,11 +21,12 @@ def declared_chances(sampler: Sampler) -> np.ndarray | None:
         return None
     seen, code = _tally(sampler), alphabet(sampler.rules).code
     likelihood = np.zeros(seen.shape)
-    for count in range(seen.shape[1]):
-        if not isinstance(declared := chances(count), Mapping):
-            return None
-        for clue, chance in declared.items():
-            likelihood[code(clue), count] += chance
+    try:
+        for count in range(seen.shape[1]):
+            for clue, chance in chances(count).items():
+                likelihood[code(clue), count] += chance
+    except (TypeError, AttributeError):  # a user's method of that name may have another purpose
+        return None
     expected = likelihood * seen.sum(0)
     is_far = abs(seen - expected) > 5 * np.sqrt(abs(expected)) + 3
     is_wrong = is_far.any() or seen[likelihood <= 0].any() or not np.allclose(likelihood.sum(0), 1)
@@ -35,8 +34,13 @@ def declared_chances(sampler: Sampler) -> np.ndarray | None:
 
 
 def estimated_chances(sampler: Sampler) -> np.ndarray:
+    """How often each count showed each code. A code that never showed says nothing."""
     seen = _full_tally(sampler)
-    return np.where(seen.any(1, keepdims=True), seen / seen.sum(0), 1.0)
+    is_known = seen.any(1, keepdims=True)
+    # Good and Turing's estimate: the codes that a count never showed are together as likely as
+    # those that it showed once.
+    unseen = (seen == 1).sum(0) / np.maximum((is_known & (seen == 0)).sum(0), 1)
+    return np.where(is_known, np.where(seen > 0, seen, np.minimum(unseen, 1)) / seen.sum(0), 1.0)
 
 
 def possible_counts(sampler: Sampler) -> np.ndarray:

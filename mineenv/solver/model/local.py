@@ -61,6 +61,8 @@ def fit_local(sampler: Sampler, scope: np.ndarray) -> ClueTables | None:
     patterns = np.concatenate([s.mines[scope[s.cells]] & (scope[s.cells] >= 0) for s in samples])
     pattern_ids = _row_ids(patterns)
     for class_of in _partitions(sampler, scope):
+        if class_of.max() * patterns.shape[1] > _MOST_QUESTIONS:
+            break
         if not is_function(pattern_ids * len(scope) + class_of[cells], codes):
             continue
         classes = [_class(scope, class_of == number) for number in range(class_of.max() + 1)]

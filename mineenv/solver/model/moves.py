@@ -15,6 +15,7 @@ from mineenv.solver.model.tables import ALWAYS, CLICKED, FLAG_MINES, NEVER, OPEN
 _MOST_MOVES = 2500
 _LONGEST_GAME = 500  # so that a large board is still seen in several games
 _LEAST_GAMES = 4
+_SPARE_HITS = 1000
 _OFFSETS = [(down, across) for down in range(-2, 3) for across in range(-2, 3) if down or across]
 
 
@@ -53,6 +54,7 @@ class Effects:
         self._offset_holds = np.ones(len(_OFFSETS), bool)
         self.mines_move = self.total_changes = self.counts_go_wrong = False
         self.opens_beyond_floods = self.shows_mines = False
+        self._moves = self._hits = 0
 
     @property
     def zero_floods(self) -> int:
@@ -70,15 +72,24 @@ class Effects:
         return not self.mines_move or self._pins.holds
 
     @property
+    def needs_whole_games(self) -> bool:
+        """A part that is allowed to move mines is taken not to, only after many moves and hits."""
+        mechanic = self._sampler.rules.mechanic
+        cases = min(self._moves, self._hits) if mechanic.lives > mechanic.damage else self._moves
+        return self.mines_move or (mechanic.traits.mines_move and cases < CASES)
+
+    @property
     def is_settled(self) -> bool:
-        if self.mines_move:
-            return self._pins.is_settled
+        if self.needs_whole_games:
+            return self.mines_move and self._pins.is_settled
         is_open = self._offset_holds & (self._offset_cases > 0) & (self._offset_cases < CASES)
         return self._clicked_floods.is_settled and not is_open.any()
 
     def note(self, before: _State, cell: int, after: _State) -> None:
         sampler, counts = self._sampler, self._sampler.counts(after.mines)
         is_clue = after.opened & ~after.mines
+        self._moves += 1
+        self._hits += bool(before.mines[cell] and after.opened[cell])
         self.counts_go_wrong |= bool((after.counts != counts)[is_clue].any())
         self.total_changes |= bool(before.mines.sum() != after.mines.sum())
         if (before.mines != after.mines).any() or (before.opened & ~after.opened).any():
@@ -106,14 +117,21 @@ class Effects:
 def probe_moves(sampler: Sampler) -> Effects:
     """The first games are played out, with flags and hits. Later ones click only zeros."""
     effects, moves, games = Effects(sampler), 0, 0
+    mechanic = sampler.rules.mechanic
     # At this density one cell in five is a zero, however wide the neighbourhood.
     with_zeros = 1 - 0.2 ** (1 / (sampler.rules.max_count + 1))
     while moves < _MOST_MOVES and not (games >= _LEAST_GAMES and effects.is_settled):
-        is_whole = games < _LEAST_GAMES or effects.mines_move
+        is_whole = games < _LEAST_GAMES or effects.needs_whole_games
         state = _deal(sampler, None if is_whole else with_zeros * (1, 1, 1, 0.3)[games % 4])
+        # Real lives allow too few hits to show what a hit does.
+        is_reckless = games % 2 == 1 and mechanic.lives > mechanic.damage
+        sampler.game.player.health += is_reckless * _SPARE_HITS * mechanic.damage
         games, moves = games + 1, moves + 1
         for turn in range(_LONGEST_GAME):
-            move = _any_move(sampler, state) if is_whole else _click_on_zero(sampler, state)
+            if is_whole:
+                move = _any_move(sampler, state, 0.3 if is_reckless else 0.05)
+            else:
+                move = _click_on_zero(sampler, state)
             # Moving mines make each move slow, and show what they do early.
             if move is None or (effects.mines_move and effects.is_settled and turn >= 40):
                 break
@@ -131,7 +149,7 @@ def probe_goal(sampler: Sampler) -> int | None:
         return OPEN
     wins = [_moves_to_win(sampler, flags=False) for _ in range(3)]
     longest = max(each or 0 for each in wins)
-    if _wins_by_passing(sampler, 2 * longest if all(wins) else tables_of(sampler.rules).move_cap):
+    if _wins_by_passing(sampler, longest + 1 if all(wins) else tables_of(sampler.rules).move_cap):
         return PASS_TURNS
     if all(wins):
         return OPEN
@@ -165,11 +183,11 @@ def _one_of(sampler: Sampler, mask: np.ndarray, is_flag: bool = False) -> tuple[
     return (int(cells[sampler.rng.integers(len(cells))]), is_flag) if len(cells) else None
 
 
-def _any_move(sampler: Sampler, state: _State) -> tuple[int, bool] | None:
+def _any_move(sampler: Sampler, state: _State, hit_share: float) -> tuple[int, bool] | None:
     hidden, draw = ~state.opened & ~state.flags, sampler.rng.random()
     can_survive = sampler.game.player.health > sampler.rules.mechanic.damage
-    is_hit = can_survive and draw < 0.08
-    at_mine = _one_of(sampler, hidden & state.mines, not is_hit) if draw < 0.3 else None
+    is_hit = can_survive and draw < hit_share
+    at_mine = _one_of(sampler, hidden & state.mines, not is_hit) if draw < 0.4 else None
     return at_mine or _one_of(sampler, hidden & ~state.mines)
 
 

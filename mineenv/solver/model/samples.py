@@ -76,7 +76,7 @@ class Sampler:
         return np.array(self.game.clue_codes(cells.tolist()), int)
 
     def marks(self, mines: np.ndarray, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Open cells, shown mines and flags at random, with the cells to be asked among the open."""
+        """Open cells, shown mines and flags at random. The cells to be asked are open."""
         opened = self.mask(self.rng.choice([1, 0.9, 0.6, 0.3])) & (~mines | self.mask(0.15))
         opened[asked] = True
         return opened, ~opened & self.mask(self.rng.choice([0, 0, 0.3, 0.9]))
@@ -93,7 +93,7 @@ class Sampler:
 
     @cached_property
     def samples(self) -> list[Sample]:
-        """Sparser and denser boards than the real ones bring out the cases that are rare in play."""
+        """Sparser and denser boards than the real ones bring out cases that are rare in play."""
         densities = (self.density, 0.3, 0.08, 0.5, self.density, 0.02, 0.3, 0.7)
         boards = min(max(_CELLS_SAMPLED // self.rules.cells, 32), 400)
         return [self.sample(self.mask(densities[i % len(densities)])) for i in range(boards)]

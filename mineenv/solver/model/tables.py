@@ -45,7 +45,7 @@ class ClueTables(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class RuleModel:
     clues: ClueTables
-    #: Whether the model holds all that a view says of the mines.
+    #: Whether the mines stay put, and the model holds all that the clues in a view say of them.
     is_exact: bool = True
     #: What it leaves out, in sentences.
     ignores: tuple[str, ...] = ()
