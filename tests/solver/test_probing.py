@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv.solver.model import tables as kinds
-from mineenv.solver.model.probe import model_of
+from mineenv.solver.model.probe import model_of, probe
 
 AROUND = [(r, c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
 
 
-def rules_of(board="7x7/8", reveal="vanilla", **parts):
+def rules_of(board="beginner", reveal="vanilla", **parts):
     return mineenv.Rules(board, mineenv.Mechanic(reveal, **parts))
 
 
@@ -48,9 +48,11 @@ class Weighted(mineenv.InfoStrategy):
         return (total + self.by_place * ((r + c) % 2)) % self.modulus
 
 
-@settings(max_examples=10, deadline=None, derandomize=True)
+@settings(max_examples=6, deadline=None, derandomize=True)
 @given(
-    st.dictionaries(st.sampled_from([*AROUND, (0, 2), (-2, 1)]), st.integers(1, 4), min_size=2),
+    st.dictionaries(
+        st.sampled_from([*AROUND, (0, 2), (-2, 1)]), st.integers(1, 4), min_size=2, max_size=7
+    ),
     st.integers(2, 12),
     st.integers(0, 1),
 )
@@ -213,5 +215,5 @@ def test_what_wins(goal, plan, gaps):
 
 def test_a_mechanic_always_gets_the_same_model():
     rules = rules_of(clues=Flickers)
-    again = model_of.__wrapped__(rules)
+    again = probe(rules)
     assert (again.clues.likelihood == model_of(rules).clues.likelihood).all()

@@ -48,10 +48,9 @@ class Effects:
     """What moves were seen to do."""
 
     def __init__(self, sampler: Sampler) -> None:
-        self._sampler, self._shifted = sampler, sampler.shifted(_OFFSETS)
+        self._sampler = sampler
         self._clicked_floods, self._any_floods, self._pins = _Claim(), _Claim(), _Claim()
-        self._offset_cases = np.zeros(len(_OFFSETS), int)
-        self._offset_holds = np.ones(len(_OFFSETS), bool)
+        self._rays = {offset: _Claim() for offset in _OFFSETS}
         self.mines_move = self.total_changes = self.counts_go_wrong = False
         self.opens_beyond_floods = self.shows_mines = False
         self._moves = self._hits = 0
@@ -64,26 +63,29 @@ class Effects:
 
     @property
     def mine_if_hidden(self) -> tuple[Cell, ...]:
-        holds = self._offset_holds & (self._offset_cases >= CASES) & (not self.mines_move)
-        return tuple(_OFFSETS[index] for index in np.flatnonzero(holds))
+        return () if self.mines_move else tuple(k for k, ray in self._rays.items() if ray.holds)
 
     @property
     def flags_pin(self) -> bool:
         return not self.mines_move or self._pins.holds
 
     @property
+    def has_open_ray(self) -> bool:
+        return any(ray.cases and not ray.is_settled for ray in self._rays.values())
+
+    @property
     def needs_whole_games(self) -> bool:
         """A part that is allowed to move mines is taken not to, only after many moves and hits."""
         mechanic = self._sampler.rules.mechanic
         cases = min(self._moves, self._hits) if mechanic.lives > mechanic.damage else self._moves
-        return self.mines_move or (mechanic.traits.mines_move and cases < CASES)
+        is_in_doubt = mechanic.traits.mines_move and cases < CASES
+        return self.mines_move or is_in_doubt
 
     @property
     def is_settled(self) -> bool:
         if self.needs_whole_games:
             return self.mines_move and self._pins.is_settled
-        is_open = self._offset_holds & (self._offset_cases > 0) & (self._offset_cases < CASES)
-        return self._clicked_floods.is_settled and not is_open.any()
+        return self._clicked_floods.is_settled and not self.has_open_ray
 
     def note(self, before: _State, cell: int, after: _State) -> None:
         sampler, counts = self._sampler, self._sampler.counts(after.mines)
@@ -108,14 +110,27 @@ class Effects:
         self._any_floods.note(has_flooded[had_work])
         if had_work[cell]:
             self._clicked_floods.note(has_flooded[[cell]])
-        targets = self._shifted[new & is_clue]
-        is_case = hidden[targets] & (targets >= 0)
-        self._offset_cases += is_case.sum(0)
-        self._offset_holds &= (after.mines[targets] | ~is_case).all(0)
+        # With Turbo, a player cannot tell which of the cells that opened were clicked.
+        is_turbo = sampler.rules.mechanic.turbo
+        for start in np.flatnonzero(new & is_clue).tolist() if is_turbo else [cell]:
+            if new[start] and is_clue[start]:
+                self._follow_rays(start, new, hidden, after.mines)
+
+    def _follow_rays(
+        self, start: int, new: np.ndarray, hidden: np.ndarray, mines: np.ndarray
+    ) -> None:
+        rows, cols = self._sampler.rules.rows, self._sampler.rules.cols
+        for (down, across), claim in self._rays.items():
+            row, col = divmod(start, cols)
+            while not claim.is_refuted and 0 <= row < rows and 0 <= col < cols:
+                if not new[end := row * cols + col]:
+                    claim.note(mines[[end] if hidden[end] else []])
+                    break
+                row, col = row + down, col + across
 
 
 def probe_moves(sampler: Sampler) -> Effects:
-    """The first games are played out, with flags and hits. Later ones click only zeros."""
+    """The first games are played out, with flags and hits. Later ones seek missing cases."""
     effects, moves, games = Effects(sampler), 0, 0
     mechanic = sampler.rules.mechanic
     # At this density one cell in five is a zero, however wide the neighbourhood.
@@ -130,6 +145,10 @@ def probe_moves(sampler: Sampler) -> Effects:
         for turn in range(_LONGEST_GAME):
             if is_whole:
                 move = _any_move(sampler, state, 0.3 if is_reckless else 0.05)
+            elif effects.has_open_ray:
+                # On a board that is mostly open, a ray seldom ends at a hidden cell.
+                is_early = state.opened.mean() < 0.3
+                move = _one_of(sampler, ~state.opened & ~state.mines) if is_early else None
             else:
                 move = _click_on_zero(sampler, state)
             # Moving mines make each move slow, and show what they do early.

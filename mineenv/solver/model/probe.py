@@ -11,8 +11,17 @@ from mineenv.solver.model.samples import Sampler
 from mineenv.solver.model.tables import RuleModel
 
 
-@lru_cache(maxsize=64)
 def model_of(rules: Rules) -> RuleModel:
+    # All rules on one board have the same hash, and comparing users' code is slow.
+    return _kept_model(rules.mechanic.name, rules)
+
+
+@lru_cache(maxsize=64)
+def _kept_model(name: str, rules: Rules) -> RuleModel:
+    return probe(rules)
+
+
+def probe(rules: Rules) -> RuleModel:
     """A rule may fail on a board that no real game has. The model then says what it lacks."""
     sampler = Sampler(rules)
     try:

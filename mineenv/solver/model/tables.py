@@ -53,7 +53,7 @@ class RuleModel:
     redrawn: bool = False
     #: A zero that floods leaves no neighbour hidden, unless that one had a flag at the time.
     zero_floods: int = NEVER
-    #: Offsets from any open safe cell. A cell there that is hidden, and had no flag, is a mine.
+    #: Steps from a clicked safe cell. Past the cells that it opened, a hidden one is a mine.
     mine_if_hidden: tuple[Cell, ...] = ()
     mines_move: bool = False
     #: Whether a mine under a flag stays there.

@@ -106,7 +106,8 @@ def gather(
                 size += 1
     elif clues.kind == NEAREST:
         # Cells in a row that all fit the code, or all do not, share a term.
-        fits = clues.shows[at, clues.shows.shape[1] - 1] == code
+        beyond = clues.shows[at, clues.shows.shape[1] - 1]
+        fits = beyond == code or beyond < 0
         for j in range(clues.size[at]):
             near = clues.scope[at, j]
             if cells[near].status == MINE:
