@@ -69,9 +69,9 @@ def _tables(sampler: Sampler, precedence: _Measure, shown: np.ndarray) -> ClueTa
     width = min(len(cells) - 1, _WIDEST)
     scope, size = np.zeros((len(cells), width), int), np.zeros(len(cells), int)
     shows = np.zeros((len(cells), width + 1), np.int8)
-    for cell in cells:
-        order = np.argsort(precedence(cell, cells))[1:]
-        codes = shown[_offset_keys(sampler, cell, order)]
+    for cell in range(len(cells)):
+        order = np.argsort(precedence(cells[[cell]], cells))[1:]
+        codes = shown[_offset_keys(sampler, cells[[cell]], order)]
         # Past the last cell that would change the clue, a mine is as good as none.
         needed = np.flatnonzero(codes != on_empty_board[cell]).max(initial=-1) + 1
         size[cell] = kept = min(needed, width)
