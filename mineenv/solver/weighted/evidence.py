@@ -90,7 +90,7 @@ def read_views(
             if code >= 0:
                 is_refuted = cell.status == MINE
             else:
-                is_mine = code == EXPLODED or code == WARNING  # noqa: PLR1714 (quicker to compile)
+                is_mine = code == EXPLODED or code == WARNING
                 is_refuted = cell.seen >= 0 or (is_mine and cell.status == SAFE)
             if is_refuted and not implied.mines_move:
                 is_stale = game.contradicted = True
