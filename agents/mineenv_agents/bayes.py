@@ -89,9 +89,10 @@ class Bayes(mineenv.BatchAgent):
         if len(rows):
             risks = self.odds.probabilities(games[rows]).reshape(len(rows), cells)
             if self.uses_flags:
-                passes = self._passes(games[rows], has_flag[rows], can_spare[rows])
-                passes &= hidden[rows].any(axis=1)
-                likeliest = np.where(hidden[rows], risks, -1).argmax(axis=1)
+                # A flag goes on the likeliest mine or, if none is to spare, comes off one.
+                may_toggle = (hidden[rows] & has_flag[rows, None]) | flagged[rows]
+                passes = self._passes(games[rows], can_spare[rows], may_toggle.any(axis=1))
+                likeliest = np.where(may_toggle, risks + 2 * hidden[rows], -1).argmax(axis=1)
                 plans[rows[passes], 0] = cells + likeliest[passes]
                 self.reason = "No cell is proved safe, so this flag passes a turn."
                 rows, risks = rows[~passes], risks[~passes]
@@ -103,8 +104,10 @@ class Bayes(mineenv.BatchAgent):
         return plans
 
     def _opening(self) -> int:
+        """Where a zero is not promised, a corner is likeliest to be one."""
         rows, cols = self.rules.rows, self.rules.cols
-        return min(2, rows - 1) * cols + min(2, cols - 1)
+        inset = (3 if min(rows, cols) > 9 else 2) if self.rules.first_click == "zero" else 0
+        return min(inset, rows - 1) * cols + min(inset, cols - 1)
 
     def _open_safe_cells(self, safe: np.ndarray, plans: np.ndarray) -> None:
         rows, cells = np.nonzero(safe & (plans[:, :1] < 0))
@@ -114,11 +117,11 @@ class Bayes(mineenv.BatchAgent):
         if len(rows):
             self.reason = "Every layout that fits the clues leaves this cell safe."
 
-    def _passes(self, games: np.ndarray, has_flag: np.ndarray, can_spare: np.ndarray) -> np.ndarray:
+    def _passes(self, games: np.ndarray, can_spare: np.ndarray, is_able: np.ndarray) -> np.ndarray:
         """Which of these stuck games pass a turn. Taking the flag off again passes a second."""
         if self.odds.goal == "pass":
-            return has_flag
-        passes = can_spare & (self._waited[games] < _LONGEST_WAIT) & self._waits
+            return is_able
+        passes = is_able & can_spare & (self._waited[games] < _LONGEST_WAIT) & self._waits
         self._waited[games] = np.where(passes, self._waited[games] + 2, 0)
         return passes
 

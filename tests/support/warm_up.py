@@ -18,4 +18,5 @@ def warm_up():
     play(["pafg", "pafg-llm"], ["vanilla:clues=parity", "vanilla:clues=ranked"], "5x5/4", games=2)
     play(["ladder:level=multistep", "ladder"], "vanilla", "8x8/16", games=20, first_click="safe")
     play(["random"], "vanilla:behavior=drifting,turbo=true", "8x8/10", games=2)
+    play("bayes", "vanilla:clues=parity", "8x8/16", games=4)
     mineenv.analyze([[1, mineenv.HIDDEN], [mineenv.HIDDEN, mineenv.HIDDEN]], 1)

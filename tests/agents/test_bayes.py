@@ -1,0 +1,97 @@
+"""bayes plays by the odds, toward the goal, and on nothing but what a player sees."""
+
+import numpy as np
+import pytest
+
+import mineenv
+from mineenv import HIDDEN, Rules
+from mineenv.arena.arena import Arena
+from mineenv.game.seeding import stream_key
+from mineenv_agents.bayes import Bayes
+from support.commands import play
+
+
+def won(games):
+    assert set(games["outcome"]) <= {"won", "lost"}
+    return (games["outcome"] == "won").mean()
+
+
+@pytest.mark.parametrize("clues", ["parity", "ranked", "liar", "noisy"])
+def test_its_predicted_hits_match_its_real_ones(clues):
+    rules, agent, live = Rules("8x8/14", f"vanilla:clues={clues},lives=3"), Bayes(), np.arange(300)
+    arena, risks, hits = Arena(rules, len(live)), [], 0
+    arena.deal(live, np.full(len(live), stream_key(5, "board")), live)
+    agent.reset_batch(rules, mineenv.Streams(np.zeros(len(live), np.uint64)))
+    arena.move(live, agent.act_batch(arena.observe(live), live))
+    while len(live := arena.playing(live)):
+        plans = agent.act_batch(arena.observe(live), live)
+        safe = agent.odds.proved(live)[0].reshape(len(live), -1)
+        for game, cell, is_safe in zip(live, plans[:, 0], safe, strict=True):
+            is_mine = cell in arena.layout(game).mines
+            assert not (is_mine and is_safe[cell])
+            if not is_safe[cell]:
+                risks.append(agent.odds.probabilities([game]).item(cell))
+                hits += is_mine
+        arena.move(live, plans)
+    risks = np.array(risks)
+    assert hits > 100
+    assert abs(hits - risks.sum()) < 3.5 * np.sqrt((risks * (1 - risks)).sum())
+
+
+@pytest.mark.parametrize(
+    "options", ["clues=parity", "clues=ranked", "clues=noisy", "behavior=drifting"]
+)
+def test_what_is_hidden_never_changes_its_move(options):
+    """Games differ in their mines and in the rule's stream. Equal histories must give equal moves."""
+    moves_after, repeats = {}, 0
+    games = play("bayes", f"vanilla:{options}", "3x4/2", games=150, first_click="safe")
+    arena = Arena(Rules("3x4/2", f"vanilla:{options}", "safe"))
+    keys = np.full(1, stream_key(0, "board"))
+    for game in games.itertuples():
+        arena.deal(np.array([0]), keys, np.array([game.game]))
+        history = b""
+        for move in game.moves:
+            history += arena.observe(0).tobytes()
+            repeats += history in moves_after and len(history) > 12
+            assert moves_after.setdefault(history, move) == move
+            arena.move(0, int(move))
+    assert repeats > 100
+
+
+@pytest.mark.parametrize(
+    ("options", "least"),
+    [
+        ("goal=flag-all", 0.8),
+        ("goal=flag-all,behavior=drifting", 0.8),
+        ("goal=flag-all,behavior=telegraphed", 0.8),
+        ("goal=survive:moves=150", 1),
+        ("behavior=drifting", 0.8),
+        ("behavior=drifting,flag_limit=3,lives=3", 0.5),
+        ("behavior=drifting,turbo=true", 0.5),
+    ],
+)
+def test_it_plays_toward_the_goal(options, least):
+    if ":" in options:
+        mechanic = mineenv.Mechanic(goal=options.removeprefix("goal="))
+    else:
+        mechanic = f"vanilla:{options}"
+    assert won(play("bayes", [mechanic], "beginner", games=30)) >= least
+
+
+def test_it_flags_only_proved_mines_unless_it_may_wait():
+    plain, waiting = (
+        play(agent, "vanilla:behavior=drifting", "8x8/16", games=60)
+        for agent in ("bayes", "bayes:wait=true")
+    )
+    assert won(waiting) > won(plain)
+    for moves in plain["moves"]:
+        assert len(set(moves[moves >= 64])) == (moves >= 64).sum()  # no flag came off
+
+
+def test_it_says_what_it_ignores_and_why_it_moved():
+    agent = Bayes()
+    assert agent.prepare(Rules("beginner", "vanilla:clues=parity")) is None
+    assert "ignores" in agent.prepare(Rules("beginner", "vanilla:behavior=drifting"))["note"]
+    agent.reset(Rules("1x3/1", first_click="any"), np.random.default_rng(0))
+    agent.act(np.array([[HIDDEN, 1, HIDDEN]], np.int8))
+    assert "50.0%" in agent.reason
