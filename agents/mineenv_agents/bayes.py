@@ -27,8 +27,15 @@ class Bayes(mineenv.BatchAgent):
         self._capacity = 0
 
     def prepare(self, rules: mineenv.Rules) -> dict[str, Any] | None:
-        ignores = mineenv.Odds(rules).ignores
-        return {"note": " ".join(ignores)} if ignores else None
+        odds = mineenv.Odds(rules)
+        self._choose_flags(odds)  # so that an environment without them is refused before a game
+        return {"note": " ".join(odds.ignores)} if odds.ignores else None
+
+    def _choose_flags(self, odds: mineenv.Odds) -> None:
+        traits = odds.rules.mechanic.traits
+        self._pins = odds.mines_move and odds.flags_pin
+        self._waits = self.wait and (odds.mines_move or traits.warns)
+        self.uses_flags = self._pins or self._waits or not traits.ends_when_clear
 
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
         games = len(streams)
@@ -45,9 +52,7 @@ class Bayes(mineenv.BatchAgent):
         odds = self.odds = mineenv.Odds(rules, self._capacity)
         mechanic = rules.mechanic
         self._flag_limit = rules.cells if mechanic.flag_limit is None else mechanic.flag_limit
-        self._pins = odds.mines_move and odds.flags_pin
-        self._waits = self.wait and (odds.mines_move or mechanic.traits.warns)
-        self.uses_flags = self._pins or self._waits or not mechanic.traits.ends_when_clear
+        self._choose_flags(odds)
         self._plan_length = 1 if odds.mines_move or odds.reads_clicks else _PLAN_LENGTH
         # Each cell's neighbours, padded with a cell past the last.
         self._neighbors = np.full((rules.cells, rules.max_count), rules.cells)
@@ -80,6 +85,8 @@ class Bayes(mineenv.BatchAgent):
             if self.odds.goal == "flag":
                 offer(unflagged & has_flag[:, None], cells, "The goal is to flag this proved mine.")
             if self._pins:
+                if self.odds.mines_mask:  # a pinned mine silences the clues around it for good
+                    self._open_safe_cells(safe & hidden, plans)
                 offer(unflagged & can_spare[:, None], cells, "A flag pins this proved mine.")
         self._open_safe_cells(safe & hidden, plans)
         self._waited[games[plans[:, 0] >= 0]] = 0

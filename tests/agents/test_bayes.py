@@ -66,16 +66,18 @@ def test_what_is_hidden_never_changes_its_move(options):
         ("goal=flag-all,behavior=telegraphed", 0.8),
         ("goal=survive:moves=150", 1),
         ("behavior=drifting", 0.8),
+        ("behavior=drifting,clues=distance,lives=3", 0.15),
         ("behavior=drifting,flag_limit=3,lives=3", 0.5),
         ("behavior=drifting,turbo=true", 0.5),
     ],
 )
-def test_it_plays_toward_the_goal(options, least):
+def test_it_plays_toward_the_goal(options, least, capfd):
     if ":" in options:
         mechanic = mineenv.Mechanic(goal=options.removeprefix("goal="))
     else:
         mechanic = f"vanilla:{options}"
     assert won(play("bayes", [mechanic], "beginner", games=30)) >= least
+    assert "failed in a batch" not in capfd.readouterr().err
 
 
 def test_it_flags_only_proved_mines_unless_it_may_wait():

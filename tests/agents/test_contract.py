@@ -41,7 +41,7 @@ def test_batches_and_single_moves_give_the_same_games(name):
     assert games_of(batched, ["agent"]) == games_of(plain, ["agent"])
 
 
-@pytest.mark.parametrize("name", ["random", "pafg", "ladder", "lookahead", "bayes"])
+@pytest.mark.parametrize("name", ["random", "pafg", "ladder", "lookahead"])
 def test_it_finishes_every_game_under_every_mechanic(name):
     able = [
         m

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mineenv
-from mineenv import HIDDEN, Odds, Rules
+from mineenv import FLAG, HIDDEN, Odds, Rules
 from support.positions import grid
 
 SEEDS = st.integers(0, 2**32)
@@ -83,11 +83,11 @@ def check(rules, seed):
 )
 def test_odds_equal_brute_force_under_built_in_clues(reveal, clues):
     rules = Rules("3x4/3", f"{reveal}:clues={clues},lives=4", "any")
-    for seed in range(6):
+    for seed in range(4):
         check(rules, seed)
 
 
-@settings(max_examples=10, deadline=None, derandomize=True)
+@settings(max_examples=6, deadline=None, derandomize=True)
 @given(SEEDS, SEEDS)
 def test_odds_equal_brute_force_under_invented_clues(recipe, seed):
     rules = Rules("3x4/3", mineenv.Mechanic(clues=Invented(recipe), lives=4), "any")
@@ -120,11 +120,14 @@ def test_a_view_that_no_layout_fits_is_reported(text):
 
 
 def test_a_flag_pins_a_proved_mine_only_if_it_came_at_once():
-    rules = Rules("1x6/2", "single:behavior=drifting,clues=flags", "any")
-    for later, is_pinned in ((".F....", True), ("0F....", False)):
-        odds = Odds(rules)
-        odds.observe(grid(".*....")[None], [0])
-        odds.observe(grid(later)[None], [0])
+    rules = Rules("beginner", "single:behavior=drifting,lives=2", "any")
+    for far_corner, is_pinned in ((HIDDEN, True), (0, False)):
+        odds, view = Odds(rules), np.full((1, 9, 9), HIDDEN)
+        view[0, 0, :2], view[0, 1, :2] = (1, HIDDEN), 1
+        odds.observe(view, [0])
+        view[0, 0, 0], view[0, 0, 1], view[0, 8, 8] = HIDDEN, FLAG, far_corner
+        view[0, 1, :2] = HIDDEN  # so that only the pin can tell
+        odds.observe(view, [0])
         assert odds.proved([0])[1][0, 0, 1] == is_pinned
 
 

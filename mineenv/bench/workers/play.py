@@ -71,8 +71,8 @@ def play_batch(
     """Plays the games that were started in the first slots. Any fault of the agent raises."""
     size = len(seeds)
     slots = np.arange(size)
-    actions = action_count(agent, arena.rules)
     call_agent(agent.reset_batch, arena.rules, Streams(first_words(seeds)))
+    actions = action_count(agent, arena.rules)  # after reset: the rules may call for flags
     live = arena.playing(slots)
     while len(live):
         answer = np.asarray(call_agent(agent.act_batch, arena.observe(live), live.copy()))

@@ -11,7 +11,7 @@ from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import batch_of_views, game_slots
 from mineenv.solver.model.probe import model_of
-from mineenv.solver.model.tables import CLICKED, COMPARED, FLAG_MINES, OPEN, PASS_TURNS
+from mineenv.solver.model.tables import CLICKED, COMPARED, FLAG_MINES, NEAREST, OPEN, PASS_TURNS
 from mineenv.solver.weighted.evidence import (
     MINE,
     SAFE,
@@ -44,6 +44,7 @@ class Odds(OwnsArrays):
         ignores: what the model leaves out, in sentences.
         goal: what wins: to "open" cells, to "flag" the mines, or to "pass" turns.
         mines_move, flags_pin: whether mines were seen to move, and whether a flag holds one still.
+        mines_mask: whether one mine beside a clue keeps it from telling of any other cell.
         reads_clicks: whether knowing the cell that was clicked says more than the view does.
     """
 
@@ -58,6 +59,8 @@ class Odds(OwnsArrays):
         self.reads_clicks = bool(self._rays) or (
             model.zero_floods == CLICKED and not rules.plain_counts
         )
+        nearest = model.clues.shows[rules.rows // 2 * rules.cols + rules.cols // 2, :2]
+        self.mines_mask = bool(model.clues.kind == NEAREST and nearest[0] == nearest[-1])
         self._grid, self._clues = tables_of(rules).grid, model.clues
         starts_at_zero = rules.first_click in ("zero", "given")
         self._implied = Implications(
