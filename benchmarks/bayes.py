@@ -13,9 +13,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from measuring import Targets, command_cost
 
 import mineenv
+from measuring import Targets, command_cost
 from mineenv.arena.arena import Arena
 from mineenv.game.seeding import stream_key
 from mineenv_agents.bayes import Bayes

@@ -42,7 +42,7 @@ def test_its_predicted_hits_match_its_real_ones(clues):
     "options", ["clues=parity", "clues=ranked", "clues=noisy", "behavior=drifting"]
 )
 def test_what_is_hidden_never_changes_its_move(options):
-    """Games differ in their mines and in the rule's stream. Equal histories must give equal moves."""
+    """Games differ in their mines and the rule's stream, yet equal histories give equal moves."""
     moves_after, repeats = {}, 0
     games = play("bayes", f"vanilla:{options}", "3x4/2", games=150, first_click="safe")
     arena = Arena(Rules("3x4/2", f"vanilla:{options}", "safe"))

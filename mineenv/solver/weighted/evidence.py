@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry
 from mineenv.solver.model.tables import ALWAYS, CLICKED
@@ -90,7 +90,7 @@ def read_views(
             if code >= 0:
                 is_refuted = cell.status == MINE
             else:
-                is_mine = code == EXPLODED or code == WARNING
+                is_mine = code <= EXPLODED  # or WARNING
                 is_refuted = cell.seen >= 0 or (is_mine and cell.status == SAFE)
             if is_refuted and not implied.mines_move:
                 is_stale = game.contradicted = True
