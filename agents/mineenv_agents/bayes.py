@@ -53,7 +53,8 @@ class Bayes(mineenv.BatchAgent):
         mechanic = rules.mechanic
         self._flag_limit = rules.cells if mechanic.flag_limit is None else mechanic.flag_limit
         self._choose_flags(odds)
-        self._plan_length = 1 if odds.mines_move or odds.reads_clicks else _PLAN_LENGTH
+        needs_each_view = odds.mines_move or odds.reads_clicks or odds.clues_change
+        self._plan_length = 1 if needs_each_view else _PLAN_LENGTH
         # Each cell's neighbours, padded with a cell past the last.
         self._neighbors = np.full((rules.cells, rules.max_count), rules.cells)
         for cell in range(rules.cells):

@@ -97,3 +97,32 @@ def test_it_says_what_it_ignores_and_why_it_moved():
     agent.reset(Rules("1x3/1", first_click="any"), np.random.default_rng(0))
     agent.act(np.array([[HIDDEN, 1, HIDDEN]], np.int8))
     assert "50.0%" in agent.reason
+
+
+class LessFlags(mineenv.InfoStrategy):
+    def encode(self, board, r, c):
+        around = [board.grid[row][col] for row, col in board.neighbors(r, c)]
+        return str(board.grid[r][c].adjacent_mines - sum(cell.is_flagged for cell in around))
+
+
+class SafeCellsLeft(mineenv.InfoStrategy):
+    def encode(self, board, r, c):
+        around = [board.grid[row][col] for row, col in board.neighbors(r, c)]
+        return sum(not (cell.is_mine or cell.is_revealed) for cell in around)
+
+
+@pytest.mark.parametrize("clues", [LessFlags, SafeCellsLeft])
+def test_a_count_in_disguise_is_played_as_the_count(clues):
+    plain, disguised = (
+        play("bayes", [mineenv.Mechanic(clues=each, goal="flag-all", lives=2)], "8x8/12", games=12)
+        for each in ("count", clues)
+    )
+    assert [list(moves) for moves in disguised["moves"]] == [list(m) for m in plain["moves"]]
+
+
+def test_where_clues_change_it_looks_after_every_click():
+    agent = Bayes()
+    agent.reset_batch(
+        Rules("beginner", "vanilla:clues=ranked"), mineenv.Streams(np.zeros(1, np.uint64))
+    )
+    assert agent.act_batch(np.full((1, 9, 9), HIDDEN, np.int8), np.arange(1)).shape == (1, 1)

@@ -122,7 +122,7 @@ def test_noise_is_declared_or_estimated():
 
 class WithFlags(mineenv.InfoStrategy):
     def encode(self, board, r, c):
-        flagged = any(board.grid[row][col].is_flagged for row, col in board.neighbors(r, c))
+        flagged = any(cell.is_flagged for cell in board.grid[r])
         return 2 * board.grid[r][c].adjacent_mines + flagged
 
 
@@ -199,6 +199,11 @@ class Unwinnable(mineenv.WinCondition):
         return None
 
 
+class TopRow(mineenv.WinCondition):
+    def evaluate(self, board, game, action):
+        return "won" if all(cell.is_revealed or cell.is_mine for cell in board.grid[0]) else None
+
+
 @pytest.mark.parametrize(
     ("goal", "plan", "gaps"),
     [
@@ -206,6 +211,7 @@ class Unwinnable(mineenv.WinCondition):
         ("flag-all", kinds.FLAG_MINES, 0),
         ("survive", kinds.PASS_TURNS, 0),
         (Unwinnable, kinds.OPEN, 1),
+        (TopRow, kinds.OPEN, 1),
     ],
 )
 def test_what_wins(goal, plan, gaps):

@@ -6,10 +6,11 @@ import numpy as np
 
 from mineenv.game.rules import tables_of
 from mineenv.solver.model import by_count
+from mineenv.solver.model.by_marks import fit_marks
 from mineenv.solver.model.local import fit_local, found_scope, neighbor_scope
 from mineenv.solver.model.nearest import fit_nearest
 from mineenv.solver.model.samples import Sampler
-from mineenv.solver.model.tables import CODES, IGNORED, ClueTables
+from mineenv.solver.model.tables import CODES, IGNORED, ClueTables, Decoder
 
 _BOARDS_VARIED = 8
 _LEAST_SPREAD = 0.2  # the chances of a code that says nothing differ by less, through sampling
@@ -19,6 +20,7 @@ class ClueModel(NamedTuple):
     tables: ClueTables
     ignores: tuple[str, ...] = ()
     redrawn: bool = False
+    decoder: Decoder | None = None
 
 
 class _Changes(NamedTuple):
@@ -45,6 +47,10 @@ def probe_clues(sampler: Sampler) -> ClueModel:
     if not changes.with_marks:
         gap = "It ignores what a clue says of the mines beyond the count of its neighbours."
         return _estimated(sampler, gap)
+    if not is_random and (found := fit_marks(sampler)):
+        gap = "It reads each clue as it shows now, and ignores what it showed before."
+        tables = by_count.count_tables(sampler, found.possible)
+        return ClueModel(tables, (gap,), decoder=found.decoder)
     possible = by_count.possible_counts(sampler)
     if possible.all():
         return unread(sampler, "which depend on open cells or flags in a way that it cannot model")

@@ -177,6 +177,25 @@ def probe_goal(sampler: Sampler) -> int | None:
     return OPEN if longest else None
 
 
+def wins_by_share(sampler: Sampler) -> bool:
+    """Whether safe clicks always won at the same share of the safe cells, whichever they were."""
+    if sampler.rules.mechanic.traits.ends_when_clear:
+        return True
+    too_little, enough = 0.0, 1.0
+    for _ in range(_LEAST_GAMES):
+        state, share = _deal(sampler), 0.0
+        for _ in range(tables_of(sampler.rules).move_cap):
+            move = _one_of(sampler, ~state.opened & ~state.flags & ~state.mines)
+            if move is None or not sampler.game.move(*move):
+                break
+            state, too_little = _after_move(sampler, state), max(too_little, share)
+            share = (state.opened & ~state.mines).sum() / max((~state.mines).sum(), 1)
+        if sampler.game.outcome != WON:
+            return False
+        enough = min(enough, share)
+    return bool(too_little < enough)
+
+
 def _deal(sampler: Sampler, density: float | None = None) -> _State:
     """By default, with the real number of mines."""
     rules = sampler.rules

@@ -6,9 +6,9 @@ from functools import lru_cache
 from mineenv.errors import RuleError
 from mineenv.game.rules import Rules
 from mineenv.solver.model.clues import probe_clues, unread
-from mineenv.solver.model.moves import probe_goal, probe_moves
+from mineenv.solver.model.moves import probe_goal, probe_moves, wins_by_share
 from mineenv.solver.model.samples import Sampler
-from mineenv.solver.model.tables import RuleModel
+from mineenv.solver.model.tables import OPEN, RuleModel
 
 
 def model_of(rules: Rules) -> RuleModel:
@@ -28,7 +28,9 @@ def probe(rules: Rules) -> RuleModel:
         clues = probe_clues(sampler)
     except RuleError as error:
         clues = unread(sampler, f"which failed on an imagined board: {str(error).rstrip('.')}")
-    model = RuleModel(clues.tables, ignores=clues.ignores, redrawn=clues.redrawn)
+    model = RuleModel(
+        clues.tables, ignores=clues.ignores, redrawn=clues.redrawn, decoder=clues.decoder
+    )
     try:
         model = _with_moves(model, Sampler(rules))
     except RuleError as error:
@@ -39,10 +41,13 @@ def probe(rules: Rules) -> RuleModel:
     model = replace(model, is_exact=not model.ignores)
     try:
         goal = probe_goal(Sampler(rules))
+        asks_more = goal == OPEN and not wins_by_share(Sampler(rules))
     except RuleError as error:
         return _ignoring(model, f"It ignores the goal, since an imagined game failed: {error}")
     if goal is None:
         return _ignoring(model, "It found no way to meet the goal, and plays to open every cell.")
+    if asks_more:
+        return _ignoring(model, "It ignores what the goal asks beyond a number of open cells.")
     return replace(model, goal=goal)
 
 

@@ -11,7 +11,7 @@ from mineenv.game.rules import Rules, tables_of
 
 CASES = 200  # how many cases, with no exception, it takes to believe a rule
 _CELLS_SAMPLED = 12_000
-_ASKED_A_BOARD = 600
+ASKED_A_BOARD = 600
 
 
 class Sample(NamedTuple):
@@ -85,7 +85,7 @@ class Sampler:
         """What `cells` show on these mines; by default, all that happen to be open."""
         opened, flags = self.marks(mines, np.empty(0, int) if cells is None else cells)
         if cells is None:
-            is_asked = self.mask(_ASKED_A_BOARD / self.rules.cells)
+            is_asked = self.mask(ASKED_A_BOARD / self.rules.cells)
             is_asked[self.corners()] = True
             cells = np.flatnonzero(opened & ~mines & is_asked)
         self.start(mines, opened, flags)

@@ -42,6 +42,19 @@ class ClueTables(NamedTuple):
     distinct: bool
 
 
+class Decoder(NamedTuple):
+    """Turns clues that depend on the open cells and flags around them into codes that do not."""
+
+    neighbors: np.ndarray  # (cells, widest)
+    is_neighbor: np.ndarray  # alike; false for padding
+    weights: np.ndarray  # by the code that a neighbour shows: what it adds to the tally
+    codes: np.ndarray  # int8 (tallies, CODES)
+
+    def decode(self, views: np.ndarray) -> np.ndarray:
+        tallies = (self.weights[views][:, self.neighbors] * self.is_neighbor).sum(2)
+        return np.where(views < 0, views, self.codes[tallies, np.maximum(views, 0)])
+
+
 @dataclass(frozen=True, eq=False)
 class RuleModel:
     clues: ClueTables
@@ -51,6 +64,8 @@ class RuleModel:
     ignores: tuple[str, ...] = ()
     #: Whether a clue's noise is drawn anew at each look.
     redrawn: bool = False
+    #: If there is one, `clues` is about the codes that it gives.
+    decoder: Decoder | None = None
     #: A zero that floods leaves no neighbour hidden, unless that one had a flag at the time.
     zero_floods: int = NEVER
     #: Steps from a clicked safe cell. Past the cells that it opened, a hidden one is a mine.

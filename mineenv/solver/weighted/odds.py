@@ -45,6 +45,7 @@ class Odds(OwnsArrays):
         goal: what wins: to "open" cells, to "flag" the mines, or to "pass" turns.
         mines_move, flags_pin: whether mines were seen to move, and whether a flag holds one still.
         mines_mask: whether one mine beside a clue keeps it from telling of any other cell.
+        clues_change: whether a clue tells more with each cell that opens, so every view counts.
         reads_clicks: whether knowing the cell that was clicked says more than the view does.
     """
 
@@ -61,6 +62,8 @@ class Odds(OwnsArrays):
         )
         nearest = model.clues.shows[rules.rows // 2 * rules.cols + rules.cols // 2, :2]
         self.mines_mask = bool(model.clues.kind == NEAREST and nearest[0] == nearest[-1])
+        self.clues_change = model.clues.kind == COMPARED
+        self._decoder = model.decoder
         self._grid, self._clues = tables_of(rules).grid, model.clues
         starts_at_zero = rules.first_click in ("zero", "given")
         self._implied = Implications(
@@ -92,6 +95,8 @@ class Odds(OwnsArrays):
             raise InputError(
                 f"Give one clicked cell for each game, from 0 to {self.rules.cells - 1}, or -1."
             )
+        if self._decoder is not None:
+            views = self._decoder.decode(views)
         read_views(self._grid, self._implied, self._evidence, slots, views, clicks)
         if self._rays:
             self._follow_rays(slots, views, clicks)
