@@ -282,15 +282,10 @@ def _ignored(summary: Summary) -> list[str]:
         places.setdefault((who, group[0]["ignores"]), []).append(_where(summary, group[0]))
     sentences = [f"On {listed(where)}, {who} {what}." for (who, what), where in places.items()]
     sentences = _capped(sentences, "such cases are in the tables")
-    blind = {(row["board"], row["mechanic"], row["agent"]) for row in rows}
-    if understated := [
-        _where(summary, row)
-        for row in summary.skill_spread
-        if (row["board"], row["mechanic"], row["best_agent"]) in blind
-    ]:
+    if understated := [_where(summary, row) for row in summary.understated_spreads]:
         sentences.append(
             f"Skill spread may be far too low on {listed(understated)}, since its best agent "
-            "ignores part of the rules. The agent bayes learns them."
+            "makes no full use of the rules. The agent bayes learns them."
         )
     if unchecked := [
         _where(summary, row)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from mineenv.report.introduction import listed
 from mineenv.report.statistics.summary import Row, Summary
 from mineenv.report.swept import LABELS, Sweeps
 
@@ -127,7 +128,7 @@ def overview(summary: Summary) -> Table:
         for agent, played in rates.items()
     ]
     title = "Win rates" if "board" in varied else f"Win rates: {places[0]['board']}"
-    return Table(title, ["Agent", *header], rows, 1)
+    return Table(title, ["Agent", *header], rows, 1, _ignored_note(summary).strip())
 
 
 def skill_spread(summary: Summary) -> Table:
@@ -168,7 +169,7 @@ def llm_lift(summary: Summary) -> Table:
     note = "LLM lift is the progress of pafg-llm less that of pafg."
     if "Over bayes" in table.header:
         note += " The agent bayes adapts to the rules with no language model."
-    return table._replace(note=note)
+    return table._replace(note=note + _ignored_note(summary))
 
 
 def gain(lift: Row, over: str) -> str | FormattedEstimate:
@@ -289,7 +290,29 @@ def _duel(row: Row) -> Cells:
 
 
 def _spread_note(summary: Summary) -> str:
-    return f"Skill spread is the best agent's progress less that of {summary.baseline}."
+    note = f"Skill spread is the best agent's progress less that of {summary.baseline}."
+    if low := summary.understated_spreads:
+        note += (
+            f" It may be far too low on {_mechanics(low)}, where that agent makes no full use of "
+            "the rules."
+        )
+    return note
+
+
+def _ignored_note(summary: Summary) -> str:
+    """For a table with no column that says so, since it may be printed alone in a paper."""
+    by_agent: dict[str, list[Row]] = {}
+    for row in summary.results:
+        if row["ignores"]:
+            by_agent.setdefault(row["agent"], []).append(row)
+    return "".join(
+        f" The agent {agent} ignores part of the rules on {_mechanics(rows)}."
+        for agent, rows in by_agent.items()
+    )
+
+
+def _mechanics(rows: list[Row]) -> str:
+    return listed(list(dict.fromkeys(row["mechanic"] for row in rows)))
 
 
 def _differences(row: Row) -> Cells:

@@ -80,3 +80,24 @@ def test_a_spread_with_no_sighted_agent_is_flagged_in_older_runs_too(tmp_path):
         for series in manifest["series"]:
             series.pop("unread_by_pafg", None)
         file.write_text(json.dumps(manifest))
+
+
+def test_a_table_printed_alone_warns_of_a_spread_that_ladder_understates(tmp_path, cli):
+    play(["random", "pafg", "ladder"], ["vanilla", "vanilla:clues=noisy"], tmp_path / "run", 10)
+    assert Summary.of_runs([tmp_path / "run"]).skill_spread[1]["best_agent"] == "ladder"
+    for table, said in (
+        ("skill_spread", "far too low on vanilla:clues=noisy,"),
+        ("overview", "pafg ignores part of the rules on vanilla:clues=noisy."),
+    ):
+        for kind in ("md", "latex"):
+            assert said in cli("report", tmp_path / "run", "--table", table, "--format", kind).out
+
+
+def test_bayes_joining_the_defaults_leaves_the_overall_scores_whole(tmp_path):
+    mechanics = ["vanilla", "vanilla:clues=parity", "checkerboard:clues=parity"]
+    games = play(None, mechanics, tmp_path / "run", 10)
+    overall = {row["agent"]: row for row in Summary.of_runs([tmp_path / "run"]).overall}
+    assert overall.keys() == {"random", "pafg", "pafg-llm"}
+    assert overall["pafg"]["progress"] == pytest.approx(
+        games[games["agent"] == "pafg"]["progress"].mean()
+    )

@@ -10,8 +10,31 @@ _COUNTING_AGENTS = ("pafg", "lookahead")  # ladder reads whatever a clue says of
 
 
 def ignored_by(sample: Sample) -> list[str]:
+    return _unread(sample) if _name(sample) in _COUNTING_AGENTS else []
+
+
+def is_stand_in(sample: Sample) -> bool:
+    """Whether this is bayes on a mechanic where it joins the default agents."""
+    return _name(sample) == "bayes" and bool(_unread(sample))
+
+
+def may_understate_skill(best: Sample, group: list[Sample], beats_luck: bool) -> bool:
+    """Whether a skill spread with this best agent says more of the agent than of the rules."""
+    if ignored_by(best):
+        return True
+    if not _unread(best) or any(map(is_stand_in, group)):
+        return False
+    # Under noise or distances, what ladder can prove of a count is next to nothing.
+    return _name(best) == "ladder" or not beats_luck
+
+
+def _name(sample: Sample) -> str:
+    return split_spec(sample.spec)[0]
+
+
+def _unread(sample: Sample) -> list[str]:
     """Empty too where it is not known, as for games that come from a DataFrame."""
-    if split_spec(sample.spec)[0] not in _COUNTING_AGENTS or not sample.sources:
+    if not sample.sources:
         return []
     source = sample.sources[0]
     series = source.series

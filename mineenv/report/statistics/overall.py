@@ -1,6 +1,7 @@
 """One win rate and progress for each agent, over several boards and mechanics."""
 
 from mineenv.report.statistics import rows
+from mineenv.report.statistics.ignored import is_stand_in
 from mineenv.report.statistics.rows import Row
 from mineenv.report.statistics.sample import Sample, well_played
 
@@ -36,6 +37,8 @@ def _compared(samples: list[Sample]) -> dict[str, list[Sample]]:
     # The agents that played the most come first. One that would leave under two is passed over.
     common: set[tuple[str, str]] = set()
     for own in sorted(played.values(), key=len, reverse=True):
+        if common and all(map(is_stand_in, own.values())):
+            continue  # or the scores would cover only the mechanics where pafg is at its worst
         if len(narrower := common & own.keys() if common else set(own)) > 1:
             common = narrower
     return {

@@ -11,6 +11,7 @@ from mineenv.game.codes import FAILURES, OTHER_CLUE, OUTCOMES
 from mineenv.notices import shell_command
 from mineenv.plugins.specs import split_spec
 from mineenv.report.statistics import overall, rows, significance
+from mineenv.report.statistics.ignored import may_understate_skill
 from mineenv.report.statistics.pairing import Pairs
 from mineenv.report.statistics.pooling import pool_runs
 from mineenv.report.statistics.replicates import join_repeats
@@ -122,6 +123,18 @@ class Summary:
     @cached_property
     def skill_spread(self) -> list[Row]:
         return self._spreads.rows()
+
+    @cached_property
+    def understated_spreads(self) -> list[Row]:
+        """The rows of `skill_spread` whose best agent may not read the rules."""
+        return [
+            row
+            for row in self.skill_spread
+            for group in [self.groups[row["board"], row["mechanic"]]]
+            for best in group
+            if best.agent == row["best_agent"]
+            and may_understate_skill(best, group, beats_luck=(row["ci"][0] or 0) > 0)
+        ]
 
     @cached_property
     def early_goals(self) -> list[str]:
