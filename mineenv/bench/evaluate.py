@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mineenv.bench.entries import entries
-from mineenv.bench.experiment import Experiment
+from mineenv.bench.experiment import GENERAL_AGENT, Experiment
 from mineenv.bench.runner import ExecutionOptions, Runner
 from mineenv.files import user_path
+from mineenv.notices import tell
+from mineenv.plugins.specs import split_spec
 from mineenv.storage.games_frame import games_frame
+from mineenv.storage.manifest import StoredSeries
 from mineenv.storage.stored import StoredRun
 
 if TYPE_CHECKING:
@@ -64,4 +67,21 @@ def evaluate(
             out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mineenv-"))) / "run"
         for problem in runner.run(user_path(out), command="mineenv.evaluate(...)"):
             warnings.warn(problem, stacklevel=2)
-        return games_frame([StoredRun(out)], details)
+        run = StoredRun(out)
+        if progress:
+            _tell_where_pafg_is_blind(run.manifest.series)
+        return games_frame([run], details)
+
+
+def _tell_where_pafg_is_blind(series: list[StoredSeries]) -> None:
+    """A DataFrame of games cannot carry the warning that tables and reports give."""
+    played = {(s.mechanic, split_spec(s.agent_spec)[0]): s.unread_by_pafg for s in series}
+    if blind := [
+        mechanic
+        for (mechanic, agent), unread in played.items()
+        if unread and agent == "pafg" and (mechanic, GENERAL_AGENT) not in played
+    ]:
+        tell(
+            f"pafg ignores part of the rules on {', '.join(blind)}, so skill spread may be far too "
+            f"low there, and lift too high. Play {GENERAL_AGENT} too."
+        )

@@ -101,3 +101,9 @@ def test_bayes_joining_the_defaults_leaves_the_overall_scores_whole(tmp_path):
     assert overall["pafg"]["progress"] == pytest.approx(
         games[games["agent"] == "pafg"]["progress"].mean()
     )
+
+
+@pytest.mark.parametrize(("agents", "warns"), [(["random", "pafg"], True), (None, False)])
+def test_evaluate_warns_where_pafg_is_blind_and_bayes_is_absent(capped, capsys, agents, warns):
+    mineenv.evaluate(agents, [capped], games=2, jobs=1)
+    assert ("pafg ignores part of the rules" in capsys.readouterr().err) == warns
