@@ -1,10 +1,9 @@
 """`mineenv replay`."""
 
-import json
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -12,7 +11,10 @@ from mineenv.cli.output import TrustCode, prints_aside, save, wants_color
 from mineenv.notices import printable
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from mineenv.report.replays.replay import Replay
+    from mineenv.report.replays.transcript import Passage
 
 
 def replay(
@@ -48,19 +50,22 @@ def replay(
 
 
 def _step_through(replayed: "Replay") -> None:
-    """At a terminal it waits at each move. Otherwise it shows the board at the risky ones."""
+    """At a terminal it waits at each move. Otherwise it shows the board at the risky ones, and
+    wherever the agent said something."""
     from mineenv.gym.text import board_text
+    from mineenv.report.replays.transcript import instructions, passages
     from mineenv.solver.explain.judge import Verdict
 
     record, draw = replayed.record, partial(board_text, color=wants_color(), rules=replayed.rules)
     waits = sys.stdin.isatty() and sys.stdout.isatty()
-    replies_by_move = _replies(record["transcript"])
+    said = passages(record["transcript"])
+    _print_passages(instructions(record["transcript"]))
     view, number = replayed.start, 0
     for number, step in enumerate(replayed.steps(), 1):
-        if waits or step.judgement.risk or step.judgement.verdict is Verdict.NOT_JUDGED:
+        is_risky = step.judgement.risk or step.judgement.verdict is Verdict.NOT_JUDGED
+        if waits or is_risky or number - 1 in said:
             print("\n" + draw(step.before, [step.cell], texts=step.texts), end="")
-        for reply in replies_by_move.pop(number - 1, []):
-            print(reply)
+        _print_passages(said.pop(number - 1, []))
         print(f"Move {number}. {step.describe()}")
         view = step.after
         try:
@@ -70,22 +75,18 @@ def _step_through(replayed: "Replay") -> None:
         if answer.strip().lower() == "q":
             return
         waits = waits and answer.strip().lower() != "a"
-    for reply in (reply for replies in replies_by_move.values() for reply in replies):
-        print(reply)
+    _print_passages(passage for rest in said.values() for passage in rest)
     print("\n" + draw(view, mines=replayed.mines, texts=replayed.texts), end="")
     print(f"Outcome: {record['outcome']}, after {number} moves, progress {record['progress']:.3f}.")
     if record["detail"]:
         print(printable(record["detail"]))
 
 
-def _replies(transcript: str | None) -> dict[Any, list[str]]:
-    """A transcript's entries by the move that they led to, where they name one."""
-    entries = json.loads(transcript or "[]")
-    said: dict[Any, list[str]] = {}
-    for entry in entries if isinstance(entries, list) else [entries]:
-        is_reply = (
-            isinstance(entry, dict) and isinstance(entry.get("move"), int) and "reply" in entry
-        )
-        move, text = (entry["move"], entry["reply"]) if is_reply else (None, entry)
-        said.setdefault(move, []).append(printable(f"The agent said: {text}"))
-    return said
+def _print_passages(said: "Iterable[Passage]") -> None:
+    """Further lines are indented, so that a model's words cannot pass for ours."""
+    for heading, text in said:
+        lines = text.splitlines()
+        if len(lines) > 1:
+            print(f"{heading}:", *(f"  | {line}" for line in lines), sep="\n")
+        else:
+            print(f"{heading}:", *lines)

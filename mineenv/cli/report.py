@@ -141,8 +141,9 @@ def _whole_report(summary: "Summary", kind: str, trust_code: bool) -> str:
     losses = judge_losses(summary, trust_code)
     if kind == "html":
         from mineenv.report.page import as_html
+        from mineenv.report.replays.examples import example_losses
 
-        return as_html(summary, losses)
+        return as_html(summary, losses, example_losses(summary, trust_code))
     renderers = {"md": formats.as_markdown, "json": formats.as_json, "latex": as_latex}
     return renderers[kind](summary, losses)
 

@@ -143,9 +143,11 @@ def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> Non
         (folder / "report.html").unlink(missing_ok=True)  # it would show the run as it was before
         return
     from mineenv.report.page import as_html
+    from mineenv.report.replays.examples import example_losses
     from mineenv.report.replays.losses import judge_losses
 
     with prints_aside():
         losses = judge_losses(summary, played=runner.rules)
-    write_atomically(folder / "report.html", as_html(summary, losses).encode())
+        examples = example_losses(summary, played=runner.rules)
+    write_atomically(folder / "report.html", as_html(summary, losses, examples).encode())
     print(f"Report: {folder / 'report.html'}", file=aside)

@@ -10,6 +10,7 @@ LONGEST_WAIT = 120.0  # as in the SDK
 
 _ENDED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "completed"}
 _OUT_OF_TOKENS = {"length", "max_tokens", "max_output_tokens", "model_length"}
+_REASONING_KEYS = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
 _TOO_LONG = re.compile(r"context[ _](size|length|window)|too long", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|credit|balance)|credit balance", re.IGNORECASE)
 _DELAY = re.compile(
@@ -92,6 +93,27 @@ def token_counts(answer: Answer) -> dict[str, int]:
     return {"prompt_tokens": prompt, "completion_tokens": completion} if is_known else {}
 
 
+def reasoning(answer: Answer) -> str:
+    """The thinking that came apart from a finished reply's text. Servers name it differently."""
+    body = answer.body[0] if isinstance(answer.body, list) else answer.body
+    message = body["choices"][0]["message"]
+    found = (_thought(message.get(key)) for key in _REASONING_KEYS)
+    parts = message["content"] if isinstance(message.get("content"), list) else []
+    return next(filter(None, found), "") or _thought([*filter(_is_thought, parts)])
+
+
+def _thought(value: Any, depth: int = 4) -> str:
+    if isinstance(value, dict):
+        value = [value.get(key) for key in ("thinking", "reasoning", "text", "summary")]
+    if isinstance(value, list):
+        return "\n".join(filter(None, (_thought(each, depth - 1) for each in value if depth >= 0)))
+    return _text(value)
+
+
+def _is_thought(part: Any) -> bool:
+    return _get(part, "type") in ("thinking", "reasoning")
+
+
 def _fault(error: Any, status: int, wait: float) -> Verdict:
     parts = [_get(error, "message") or error, _get(_get(error, "metadata"), "raw")]
     words = ": ".join(_one_line(part) for part in parts if part) or "no reason given"
@@ -136,7 +158,7 @@ def _is_closed(text: str) -> bool:
 
 def _text(content: Any) -> str:
     if isinstance(content, list):
-        shown = [part for part in content if _get(part, "type") not in ("thinking", "reasoning")]
+        shown = [part for part in content if not _is_thought(part)]
         parts = [part.get("text") if isinstance(part, dict) else part for part in shown]
         content = "".join(part for part in parts if isinstance(part, str))
     return content.encode(errors="replace").decode() if isinstance(content, str) else ""

@@ -18,7 +18,8 @@ FORMAT = 1
 class Reply(NamedTuple):
     text: str
     is_cut_off: bool  # by the token limit
-    usage: dict[str, int]
+    usage: dict[str, Any]
+    reasoning: str = ""  # that the server sent apart from the text
 
 
 class Cache:
@@ -35,7 +36,9 @@ class Cache:
         try:
             entry = json.loads(self._path(key).read_bytes())
             is_sound = entry["format"] == FORMAT and isinstance(entry["text"], str)
-            reply = Reply(entry["text"], bool(entry["is_cut_off"]), {})
+            reply = Reply(
+                entry["text"], bool(entry["is_cut_off"]), {}, str(entry.get("reasoning", ""))
+            )
             return reply if is_sound and not is_blank(reply.text, reply.is_cut_off) else None
         except (OSError, ValueError, KeyError, TypeError):
             return None

@@ -14,7 +14,8 @@ from typing import Any, NoReturn, TypeAlias
 
 from mineenv.clock import charge, off_the_clock
 from mineenv.errors import InputError, MineenvError
-from mineenv.llm.answers import Verdict, judge, token_counts
+from mineenv.llm.answers import Verdict, judge, reasoning, token_counts
+from mineenv.llm.budget import Budget
 from mineenv.llm.cache import Cache, Reply
 from mineenv.llm.server import Answer, Server
 
@@ -51,6 +52,9 @@ class ChatClient:
         max_total_tokens: int = max_total_tokens,
         deadline: float = deadline,
         cache: str | Path | None = None,
+        input_price: float | None = None,
+        output_price: float | None = None,
+        max_cost: float | None = None,
     ) -> None:
         if min(max_requests, max_total_tokens) < 0 or not 0 < deadline <= 86_400:
             raise InputError(
@@ -59,6 +63,7 @@ class ChatClient:
             )
         self.model, self._params, self.deadline = model, params or {}, deadline
         self.max_requests, self.max_total_tokens = max_requests, max_total_tokens
+        self._budget = Budget(max_requests, max_total_tokens, input_price, output_price, max_cost)
         if not model.strip():
             raise InputError("The model's name is empty. Write model=NAME.")
         if refused := [key for key in self._params if key in _OURS or _SECRET.search(key)]:
@@ -68,7 +73,6 @@ class ChatClient:
         self._server = Server(base_url, deadline)
         self._cache = Cache(Path(cache) if cache else None)
         self._lock = threading.Lock()
-        self._requests = self._tokens = 0
         self._refused: set[str] = set()  # parameters that this server does not take
         self._cap, self._highest_cap = _FIRST_CAP, _RAISED_CAP
         self._stopped = ""
@@ -143,7 +147,8 @@ class ChatClient:
         usage.update(f"replies_without_{name}" for name in asked - body.keys())
         if body["messages"] != messages:
             usage["replies_without_system_role"] = 1
-        return Reply(verdict.text, verdict.is_cut_off, dict(usage)), answer.seconds
+        reply = Reply(verdict.text, verdict.is_cut_off, dict(usage), reasoning(answer))
+        return reply, answer.seconds
 
     def _body(
         self, messages: Messages, schema: dict[str, Any] | None, cap: int, refused: set[str]
@@ -205,26 +210,25 @@ class ChatClient:
         with self._lock:
             if self._stopped:
                 raise MineenvError(self._stopped)
-            for name, spent in (
-                ("max_requests", self._requests),
-                ("max_total_tokens", self._tokens),
-            ):
-                if spent >= (limit := getattr(self, name)):
-                    self._stop(f"The budget {name}={limit} is spent. Raise it to go further.")
-            self._requests += 1
+            if limit := self._budget.reached():
+                self._stop(f"The budget {limit} is spent. Raise it to go further.")
+            self._budget.requests += 1
 
-    def _count_tokens(self, answer: Answer, verdict: Verdict, messages: Messages) -> dict[str, int]:
+    def _count_tokens(self, answer: Answer, verdict: Verdict, messages: Messages) -> dict[str, Any]:
         """Unfinished replies are paid for too. With no count, the budget is charged an estimate."""
         counts = token_counts(answer)
         if not counts and verdict.action != "finished":
             return {}
-        estimate = (len(verdict.text) + sum(len(each["content"]) for each in messages)) // 2
+        charged = counts or {
+            "prompt_tokens": sum(len(each["content"]) for each in messages) // 2,
+            "completion_tokens": len(verdict.text + reasoning(answer)) // 2,
+        }
         with self._lock:
-            self._tokens += sum(counts.values()) or estimate
-        return counts or {"replies_without_token_counts": 1}
+            cost = self._budget.charge(**charged)
+        return {**(counts or {"replies_without_token_counts": 1}), **cost}
 
     def _stop(self, why: str) -> NoReturn:
-        self._stopped = f"{why} Used so far: {self._requests:,} requests, {self._tokens:,} tokens."
+        self._stopped = f"{why} Used so far: {self._budget.used()}."
         raise MineenvError(self._stopped)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from mineenv.notices import shell_command
 from mineenv.report import introduction, plots, tables
 from mineenv.report.figures import Plot, agent_colors, draw_figures
 from mineenv.report.findings import FEW, Setting, by_setting, findings
+from mineenv.report.replays.examples import Example
 from mineenv.report.statistics.summary import Row, Summary, ranked
 
 _ALL_PAIRS = 600  # past this many, the page compares only neighbours in each ranking
@@ -28,7 +30,7 @@ class Overview(NamedTuple):
     rows: dict[str, list[Row | None]]
 
 
-def as_html(summary: Summary, losses: list[Row]) -> str:
+def as_html(summary: Summary, losses: list[Row], examples: Sequence[Example] = ()) -> str:
     environment = Environment(
         loader=PackageLoader("mineenv.report"),
         autoescape=True,
@@ -51,6 +53,7 @@ def as_html(summary: Summary, losses: list[Row]) -> str:
         colors=agent_colors(summary),
         plots=[plot for plot in draw_figures(summary) if _is_worth_showing(summary, plot)],
         losses=losses,
+        examples=examples,
         replayed=_to_replay(losses),
         browse=[shell_command(["mineenv", "play", "--run", str(r.folder)]) for r in summary.runs],
         prepared=_distinct_preparations(summary),

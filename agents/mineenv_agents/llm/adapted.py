@@ -35,13 +35,18 @@ class PafgLlm(Hooked):
         max_total_tokens: int = mineenv.ChatClient.max_total_tokens,
         deadline: float = mineenv.ChatClient.deadline,
         cache: Path | None = None,
+        input_price: float | None = None,
+        output_price: float | None = None,
+        max_cost: float | None = None,
     ) -> None:
         super().__init__()
         if not (1 <= rounds <= 20 and 1 <= practice_games <= 100_000):
             raise mineenv.InputError("rounds runs from 1 to 20, and practice_games to 100000.")
         if model is not None and adaptation is not None:
             raise mineenv.InputError("pafg-llm takes a model or an adaptation. Give one of them.")
-        if model is None and (base_url or params or cache or (rounds, practice_games) != (3, 200)):
+        is_priced = (input_price, output_price, max_cost) != (None, None, None)
+        asks = base_url or params or cache or is_priced or (rounds, practice_games) != (3, 200)
+        if model is None and asks:
             raise mineenv.InputError("Those options of pafg-llm are for a model. Add model=NAME.")
         if min(max_requests, max_total_tokens) < 0 or not 0 < deadline <= 86_400:
             raise mineenv.InputError(
@@ -57,6 +62,9 @@ class PafgLlm(Hooked):
             max_total_tokens=max_total_tokens,
             deadline=deadline,
             cache=cache,
+            input_price=input_price,
+            output_price=output_price,
+            max_cost=max_cost,
         )
         self._rounds, self._practice_games = rounds, practice_games
         self._chat: mineenv.ChatClient | None = None  # a worker only plays, and needs no key

@@ -38,7 +38,15 @@ _LOOSE_ENTRY = re.compile(r"[{,]\s*\W?(\w+)\W?\s*:\s*(\"[^\"]*\"|[(\[]?[\d\s,]*\
 _STRING_VALUE = re.compile(r'": ?"(?:[^"\\\n]|\\.)*"(?=\s*[,}])')
 _FLAGS = re.compile(r"^[#*\- ]*action[*: ]+(?:flag|mark)\W*$", re.IGNORECASE | re.MULTILINE)
 _ACTION = re.compile(r"(\baction[\"'*\s]*:[\"'*\s]*)(\w+)", re.IGNORECASE)
+_LIST = re.compile(
+    r"""(?:[{,]\s*["']|\{\s*)(?:moves|cells)["']?\s*:\s*(\[(?:[^\[\]]|\[[^\[\]]*\])*\])?""", re.I
+)
 _FINAL = re.compile(r"\b(?:final|answer)\b", re.IGNORECASE)
+
+
+class Move(NamedTuple):
+    cell: Cell
+    is_flag: bool
 
 
 class _Marked(NamedTuple):
@@ -98,10 +106,37 @@ def read_move(reply: mineenv.ChatClient.Reply, flags: bool) -> tuple[Cell | None
     return read_cell(mineenv.ChatClient.Reply(as_opening, reply.is_cut_off, {})), True
 
 
-def is_whole_move(text: str, flags: bool = False) -> bool:
+def read_moves(reply: mineenv.ChatClient.Reply, flags: bool, several: bool = False) -> list[Move]:
+    """Empty if in doubt. With `several`, a list of moves is read whole or not at all."""
+    text = without_thinking(reply.text)
+    lists = list(_LIST.finditer(text)) if several else []
+    lists = [found for found in lists if "ROW,COLUMN" not in found[0]]  # our example, said back
+    if not any(found[1] or text[found.end() :].startswith("[") for found in lists):
+        cell, is_flag = read_move(reply, flags)
+        return [] if cell is None else [Move(cell, is_flag)]
+    last = lists[-1]
+    if reply.is_cut_off or not last[1] or takes_back(text[last.end() :]):
+        return []
+    if others := [found for found in lists if found[1] and found[1] != last[1]]:
+        between = text[others[-1].end() : last.start()]
+        if not (takes_back(between) or _FINAL.search(between)):
+            return []
+    parsed = _parsed(f'{{"moves": {last[1]}}}')
+    items = parsed.get("moves") if isinstance(parsed, dict) else None
+    moves = []
+    for item in items if isinstance(items, list) else []:
+        answer = json.dumps(item if isinstance(item, dict) else {"cell": item}, default=str)
+        cell, is_flag = read_move(mineenv.ChatClient.Reply(answer, False, {}), flags)
+        if cell is None:
+            return []
+        moves.append(Move(cell, is_flag))
+    return list(dict.fromkeys(moves))
+
+
+def is_whole_move(text: str, flags: bool = False, several: bool = False) -> bool:
     """Prose that just stops may have been about to go on, so it must end as a sentence does."""
     is_ended = re.search(r"[^\w\s]\s*$|^[\d, ]+$", text)
-    return bool(is_ended and read_move(mineenv.ChatClient.Reply(text, False, {}), flags)[0])
+    return bool(is_ended and read_moves(mineenv.ChatClient.Reply(text, False, {}), flags, several))
 
 
 def is_whole_code(text: str) -> bool:

@@ -2,7 +2,7 @@ import gymnasium as gym
 import numpy as np
 
 import mineenv
-from mineenv_agents.llm.turn import Turn
+from mineenv_agents.llm.playing.turn import Turn
 from support.commands import play
 
 
@@ -25,5 +25,5 @@ def test_the_prompt_shows_text_clues_warnings_and_hexagons():
     clue = rules.symbols.index("1|0")
     turn = Turn(rules, np.array([[clue, -4, -1], [-1, -1, -1]], np.int8))
     assert turn.board().splitlines()[1:] == ["  0 1|0   !   #", "  1     #   #   #"]
-    assert "! is a warning" in turn.instructions()
+    assert "! is a warning" in turn.messages()[0]["content"]
     assert "0,1" not in turn.schema()["properties"]["cell"]["enum"]

@@ -51,6 +51,8 @@ def adapt(
         elif best is None or _merit(last.trial, rules) > _merit(best.trial, rules):
             best = last
         log.append({"messages": messages, "reply": reply.text, "verdict": last.verdict})
+        if reply.reasoning:
+            log[-1]["reasoning"] = reply.reasoning
         where = f"{rules.board.name} {rules.mechanic.name}"
         line = _one_line(last.verdict + last.wins)
         print(f"Adapting to {where}, round {number}. {line}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""How `llm` words a turn."""

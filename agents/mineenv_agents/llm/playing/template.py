@@ -1,0 +1,49 @@
+"""The prompt, ours or the user's own: text with places that are filled at each turn."""
+
+import json
+import re
+from pathlib import Path
+
+import mineenv
+
+DEFAULT = "You play Minesweeper. {rules}\n{legend} {answer}"
+_PLACES = ("rules", "legend", "answer", "board")
+_PLACE = re.compile(r"(?<![\w{])\{([A-Za-z_]+)\}(?!\})")
+_LARGEST = 1 << 20
+
+
+def read_template(path: Path) -> str:
+    """Line ends and the encoding are the editor's choice, so they never reach the model."""
+    try:
+        if not path.is_file():
+            raise mineenv.InputError(f"There is no prompt file {str(path)!r:.200}. Name a file.")
+        with path.open("rb") as file:
+            data = file.read(_LARGEST + 1)
+        if len(data) > _LARGEST:
+            raise mineenv.InputError(f"The prompt {path} is over 1 MiB. Shorten it.")
+        text = data.decode(json.detect_encoding(data))  # which heeds a byte-order mark
+    except OSError as error:
+        raise mineenv.InputError(
+            f"Cannot read the prompt {str(path)!r:.200}: {error.strerror}. Name a text file."
+        ) from None
+    except UnicodeError:
+        raise mineenv.InputError(f"The prompt {path} is not UTF-8. Save it as that.") from None
+    text = re.sub(r"\r\n?", "\n", text).strip()
+    if not text:
+        raise mineenv.InputError(f"The prompt {path} is empty. Write the instructions in it.")
+    if unknown := [name for name in _PLACE.findall(text) if name not in _PLACES]:
+        raise mineenv.InputError(
+            f"The prompt {path} has {{{unknown[0]}}}, which is none of {{rules}}, {{legend}}, "
+            f"{{answer}} and {{board}}. Correct it, or write {{{{{unknown[0]}}}}} to keep it."
+        )
+    return text
+
+
+def holds_board(template: str) -> bool:
+    return "board" in _PLACE.findall(template)
+
+
+def filled(template: str, **places: str) -> str:
+    """In one pass, so that braces in the rules or on the board stay as they are."""
+    escaped_or_place = rf"{_PLACE.pattern}|\{{(\{{[A-Za-z_]+\}})\}}"
+    return re.sub(escaped_or_place, lambda found: found[2] or places[found[1]], template)
