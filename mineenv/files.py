@@ -4,9 +4,10 @@ import json
 import os
 import re
 import tomllib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from mineenv.errors import (
     MAX_DEPTH,
@@ -77,10 +78,17 @@ def decode_text(data: bytes, name: str) -> str:
 
 def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
     """`durable` also waits for the disk, for a file whose loss could not be mended."""
+    with written_atomically(path, durable) as file:
+        file.write(data)
+
+
+@contextmanager
+def written_atomically(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends without an error."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}{UNFINISHED}")
     try:
         with draft.open("wb") as file:
-            file.write(data)
+            yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from mineenv.cli import agents, explain, generate, mechanics, play, replay, report, run
+from mineenv.cli import agents, explain, export, generate, mechanics, play, replay, report, run
 from mineenv.cli.output import group
 from mineenv.errors import InputError, MineenvError, not_utf8
 from mineenv.memory import LEAN_ENVIRONMENT
@@ -19,9 +19,10 @@ BAD_INPUT, NOT_DONE, INTERRUPTED = 2, 1, 130
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = group("Benchmark agents against Minesweeper and its rule variants.")
-for command in (run.run, report.report, replay.replay, explain.explain, generate.generate):
+for command in (run.run, report.report, replay.replay, export.export):
     app.command()(command)
-app.command()(play.play)
+for command in (explain.explain, generate.generate, play.play):
+    app.command()(command)
 app.add_typer(agents.app, name="agents")
 app.add_typer(mechanics.app, name="mechanics")
 

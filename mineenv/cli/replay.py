@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import TrustCode, prints_aside, save, wants_color
+from mineenv.errors import InputError
 from mineenv.notices import printable
 
 if TYPE_CHECKING:
@@ -15,12 +16,25 @@ if TYPE_CHECKING:
 
     from mineenv.report.replays.replay import Replay
     from mineenv.report.replays.transcript import Passage
+    from mineenv.report.statistics.sample import Source
 
 
 def replay(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
     agent: Annotated[str, Option(metavar="SPEC", help="The agent's label or spec.")],
-    game: Annotated[int, Option(metavar="I", help="The game's number, from 0.")],
+    game: Annotated[
+        int | None,
+        Option(metavar="I", help="The game's number, from 0; or where a search starts."),
+    ] = None,
+    blunders: Annotated[
+        bool, Option("--blunders", help="Find the next game with blunders, and show just those.")
+    ] = False,
+    failures: Annotated[
+        bool,
+        Option(
+            "--failures", help="Show the end of the next stalled, illegal, error or timeout game."
+        ),
+    ] = False,
     mechanic: Annotated[str | None, Option(metavar="SPEC", help="Default: the first.")] = None,
     board: Annotated[
         str | None, Option("--board", metavar="BOARD", help="Default: the first.")
@@ -32,7 +46,19 @@ def replay(
     from mineenv.report.replays.replay import Replay, find_source
     from mineenv.storage.stored import StoredRun
 
-    source = find_source(StoredRun(run), agent, mechanic, board)
+    if blunders and failures:
+        raise InputError("Search for one thing at a time: --blunders or --failures.")
+    sought = "blunders" if blunders else "failures" if failures else ""
+    if game is None and not sought:
+        raise InputError("Choose a game with --game I, or find one with --blunders or --failures.")
+    source, game = find_source(StoredRun(run), agent, mechanic, board), game or 0
+    with prints_aside():
+        found = _search(source, sought, game, trust_code) if sought else game
+    if found is None:
+        series = "{2} on {0} {1}".format(*source.series.labels)
+        print(printable(f"No {sought} by {series} from game {game} on."))
+        return
+    game = found
     with prints_aside():
         replayed = Replay(source, game, trust_code)
     print(printable("Game {0} of {3} on {1} {2}.".format(game, *source.series.labels)))
@@ -41,15 +67,27 @@ def replay(
     if replayed.model_gap:
         print(printable(f"Risks are estimates here: {replayed.model_gap}."))
     if gif is None:
-        _step_through(replayed)
+        _step_through(replayed, sought)
     else:
         from mineenv.report.replays.animation import as_gif
 
         save(gif, as_gif(replayed))
         print(gif)
+    if sought and game + 1 < source.run.shards[source.place][-1].games.stop:
+        print(f"For more {sought}, repeat the command with --game {game + 1}.")
 
 
-def _step_through(replayed: "Replay") -> None:
+def _search(source: "Source", sought: str, start: int, trust_code: bool) -> int | None:
+    from mineenv.report.replays.mistakes import failed_games, games_with_blunders
+    from mineenv.report.replays.replay import stored_game, stored_rules
+
+    stored_game(source, start)  # refuses a number that the run does not hold
+    if sought == "failures":
+        return next(failed_games(source, start), None)
+    return next(games_with_blunders(source, stored_rules(source, trust_code), start), None)
+
+
+def _step_through(replayed: "Replay", sought: str) -> None:
     """At a terminal it waits at each move. Otherwise it shows the board at the risky ones, and
     wherever the agent said something."""
     from mineenv.gym.text import board_text
@@ -62,12 +100,16 @@ def _step_through(replayed: "Replay") -> None:
     _print_passages(instructions(record["transcript"]))
     view, number = replayed.start, 0
     for number, step in enumerate(replayed.steps(), 1):
+        view, is_last = step.after, number == len(record["moves"])
+        is_sought = step.judgement.verdict is Verdict.BLUNDER if sought == "blunders" else is_last
+        if sought and not is_sought:
+            said.pop(number - 1, None)
+            continue
         is_risky = step.judgement.risk or step.judgement.verdict is Verdict.NOT_JUDGED
         if waits or is_risky or number - 1 in said:
             print("\n" + draw(step.before, [step.cell], texts=step.texts), end="")
         _print_passages(said.pop(number - 1, []))
         print(f"Move {number}. {step.describe()}")
-        view = step.after
         try:
             answer = input("Enter: next move; a: all the rest; q: quit. ") if waits else ""
         except EOFError:

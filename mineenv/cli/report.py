@@ -37,8 +37,7 @@ def report(
             metavar="NAME",
             help="One table, as csv, md or latex: results (csv's default), overall, skill_spread, "
             "win_spread, spread_differences, llm_lift, head_to_head, across_mechanics, by_run, "
-            "by_replicate, "
-            "timing, losses or (not as csv) overview.",
+            "by_replicate, timing, moves, losses or (not as csv) moves_by_level and overview.",
         ),
     ] = None,
     figures: Annotated[
@@ -66,6 +65,10 @@ def report(
     if out is not None and out.name == "manifest.json":
         raise InputError(f"{out} is the name of a run's own record. Choose another --out.")
     with prints_aside():
+        if table in (None, "moves", "moves_by_level"):
+            from mineenv.report.replays.grades import grade_moves
+
+            summary.moves = grade_moves(summary, trust_code)
         text = (
             _one_table(summary, kind, table, trust_code)
             if table
@@ -106,6 +109,8 @@ def _table_name(named: str | None, kind: str) -> str | None:
     name = match_name("table", named, [*BY_NAME, "losses"])
     if (name, kind) == ("overview", "csv"):
         raise InputError("The overview is for md and latex. Its numbers are in --table results.")
+    if (name, kind) == ("moves_by_level", "csv"):
+        raise InputError("moves_by_level is for md and latex. Its numbers are in --table moves.")
     return name
 
 
@@ -129,7 +134,8 @@ def _one_table(summary: "Summary", kind: str, name: str, trust_code: bool) -> st
         table = tables.BY_NAME[name](summary)
     if not table.rows:
         filled = ", ".join(other for other, make in tables.BY_NAME.items() if make(summary).rows)
-        raise InputError(f"These runs give no rows for {name}. Choose one of {filled}.")
+        why = "".join(f" {sentence}" for sentence in tables.ungraded(summary))
+        raise InputError(f"These runs give no rows for {name}.{why} Choose one of {filled}.")
     return formats.as_markdown_table(table) if kind == "md" else latex.as_latex_table(table, name)
 
 

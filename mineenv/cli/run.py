@@ -128,10 +128,13 @@ def _how_to_resume(folder: Path) -> str:
 
 def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> None:
     from mineenv.report.formats import as_json
+    from mineenv.report.replays.grades import grade_moves
     from mineenv.report.statistics.summary import Summary
     from mineenv.report.terminal import print_summary
 
     summary = Summary.of_runs([folder])
+    with prints_aside():
+        summary.moves = grade_moves(summary, played=runner.rules)
     aside = sys.stderr if json else sys.stdout
     if json:
         print(as_json(summary), end="")

@@ -21,13 +21,18 @@ def as_json(summary: Summary, losses: list[Row] | None = None) -> str:
 
 
 def flattened(row: Row) -> Row:
-    """An interval becomes two columns, `..._low` and `..._high`, and each swept value one."""
+    """An interval becomes `..._low` and `..._high`. Each swept value and level gets a column."""
     flat: Row = {}
     for key, value in row.items():
+        if key.startswith("by_level"):
+            continue
         if key == "ci" or key.endswith("_ci"):
             flat[f"{key[:-2]}low"], flat[f"{key[:-2]}high"] = value
         elif key != "sweep":
             flat[key] = "; ".join(value) if isinstance(value, list) else value
+    for level, rate in row.get("by_level", {}).items():
+        flat[level], flat[f"{level}_moves"] = rate, row["by_level_moves"][level]
+        flat[f"{level}_low"], flat[f"{level}_high"] = row["by_level_ci"][level]
     for name, value in row.get("sweep", {}).items():
         flat[f"sweep_{name}" if name in flat else name] = value
     return flat

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from mineenv.report.introduction import listed
 from mineenv.report.statistics.summary import Row, Summary
 from mineenv.report.swept import LABELS, Sweeps
+from mineenv.solver.levels import LEVELS
 
 _OTHER_OUTCOMES = ("resigned", "stalled", "illegal", "error", "timeout")
+_UNGRADED = ("flags", "dead_clicks", "unreadable_moves")
 _MANY_GAMES = 100_000  # from this many games, estimates get one more digit
 
 
@@ -213,6 +215,53 @@ def losses(rows: list[Row], summary: Summary | None = None) -> Table:
     return _listed(summary, "Why games were lost", judged, LABELS, header, cells)
 
 
+def moves(summary: Summary) -> Table:
+    def cells(row: Row) -> Cells:
+        rate = "" if row["safe_move_rate"] is None else percent(row, "safe_move_rate")
+        left_out = {key: row[key] for key in _UNGRADED if row[key]}
+        games = f"{row['games']:,} of {row['games_played']:,}"
+        counts = [f"{row['moves']:,}", games, counted(left_out)]
+        estimated = f"{row['approximate_moves']:,}" if row["approximate_moves"] else ""
+        return [rate, share(row, "excess_risk"), *counts, estimated]
+
+    header = ["Safe-move rate", "Excess risk", "Moves", "First games", "Left out", "Estimated"]
+    graded = [row for row in summary.moves if row["moves"]]
+    note = (
+        "Safe-move rate is the share of moves that opened a provably safe cell, where there was "
+        "one. Excess risk is the chosen cell's chance of a mine, less the lowest on the board."
+    )
+    table = _listed(summary, "Graded moves", graded, LABELS, header, cells)
+    return table._replace(note=" ".join([note, *ungraded(summary)]))
+
+
+def moves_by_level(summary: Summary) -> Table:
+    def cell(row: Row, level: str) -> str | FormattedEstimate:
+        if level not in row["by_level"]:
+            return ""
+        found = {"safe_move_rate": row["by_level"][level], "games": row["games"]}
+        return percent(found | {"safe_move_rate_ci": row["by_level_ci"][level]}, "safe_move_rate")
+
+    def cells(row: Row) -> Cells:
+        return [cell(row, level) for level in LEVELS]
+
+    graded = [row for row in summary.moves if row["by_level"]]
+    header = [level.title() for level in LEVELS]
+    table = _listed(summary, "Safe-move rate by level", graded, LABELS, header, cells)
+    note = "A move's level is the simplest kind of reasoning that proved any cell safe."
+    return table._replace(note=note)
+
+
+def ungraded(summary: Summary) -> list[str]:
+    """A sentence for each reason why moves were not graded."""
+    by_reason: dict[str, list[Row]] = {}
+    for row in summary.moves:
+        if row["not_graded"]:
+            by_reason.setdefault(row["not_graded"], []).append(row)
+    return [
+        f"Moves on {_mechanics(rows)} are not graded: {why}." for why, rows in by_reason.items()
+    ]
+
+
 # What `--table` can name, apart from the losses, which need games to be replayed.
 BY_NAME: dict[str, Callable[[Summary], Table]] = {
     "results": results,
@@ -227,6 +276,8 @@ BY_NAME: dict[str, Callable[[Summary], Table]] = {
     "by_run": by_run,
     "by_replicate": by_replicate,
     "timing": timing,
+    "moves": moves,
+    "moves_by_level": moves_by_level,
 }
 
 
@@ -247,6 +298,8 @@ def every_table(summary: Summary, lost: list[Row]) -> list[Table]:
         across_mechanics(summary),
         by_run(summary),
         by_replicate(summary),
+        moves(summary),
+        moves_by_level(summary),
         losses(lost, summary),
     ]
     return [table for table in tables if table.rows]
@@ -383,7 +436,7 @@ def _formatted(
     if row.get("identical"):
         return FormattedEstimate("0" + unit, "[0, 0]")
     value = text(row[key])
-    if key in ("win_rate", "progress"):  # do not round to exactly 0% or 100%
+    if key in ("win_rate", "progress", "safe_move_rate"):  # do not round to exactly 0% or 100%
         step = 10**-digits / scale
         ends = [min(ends[0], 1 - step), max(ends[1], step)]
         if 0 < row[key] < 1:

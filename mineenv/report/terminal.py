@@ -29,6 +29,7 @@ def print_summary(summary: Summary) -> None:
         tables.win_spread,
         tables.spread_differences,
         tables.llm_lift,
+        tables.moves,
     )
     for table in [*overviews, *(compared(summary) for compared in comparisons)]:
         if table.rows:
@@ -37,7 +38,7 @@ def print_summary(summary: Summary) -> None:
     print("Brackets hold 95% intervals.")
     for row in summary.usage:
         print(printable(f"{_name(row)} used {tables.counted(row['counts'])}."))
-    for note in [*cautions(summary), *summary.notes]:
+    for note in [*cautions(summary), *summary.notes, *tables.ungraded(summary)]:
         print(printable(note))
     for row in summary.failures:
         print(printable(f"\n{_name(row)}: {tables.counted(row['counts'])}, counted against it."))

@@ -9,12 +9,13 @@ from mineenv.game.codes import LOST, NO_MOVE
 from mineenv.game.rules import Rules
 from mineenv.notices import shell_command
 from mineenv.report.replays import replay
+from mineenv.report.replays.access import JudgedRules, Setting, deal_of
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Sample, Source
 from mineenv.report.statistics.summary import Row, Summary
 from mineenv.solver.explain import reading
-from mineenv.solver.explain.judge import Judge, Verdict, why_not_judged
+from mineenv.solver.explain.judge import Judge, Verdict
 
 SAMPLE = 200  # an agent's first losses; fewer on boards past 1,000 cells
 _SAMPLE_CELLS = 200_000
@@ -25,16 +26,13 @@ _MOST_LEFT_OUT = 0.1  # only guesses are ever left out, so more would overstate 
 _EXAMPLES = 2
 _KEYS = {Verdict.BLUNDER: "blunder", Verdict.FORCED_GUESS: "forced_guess"}
 
-Setting = tuple[str, str]  # a board and a mechanic
-
 
 def judge_losses(
     summary: Summary, trust_code: bool = False, played: Mapping[Setting, Rules] | None = None
 ) -> list[Row]:
-    """`played` has the rules that this process has just run, whose code needs no further trust."""
     losers = [sample for sample in summary.samples if sample.outcomes["lost"]]
-    known_rules = dict(played or {})
-    return [_row(sample, len(losers), known_rules, trust_code) for sample in losers]
+    judged_rules = JudgedRules(trust_code, played)
+    return [_row(sample, len(losers), judged_rules) for sample in losers]
 
 
 def _sample_size(rules: Rules, series: int) -> int:
@@ -44,25 +42,16 @@ def _sample_size(rules: Rules, series: int) -> int:
     return max(1, min(most, shared // series, _SAMPLE_CELLS // rules.cells))
 
 
-def _row(sample: Sample, series: int, known_rules: dict[Setting, Rules], trust_code: bool) -> Row:
+def _row(sample: Sample, series: int, judged_rules: JudgedRules) -> Row:
     verdicts: dict[tuple[Source, int], Verdict] = {}
-    setting = sample.board, sample.mechanic
     try:
-        is_users = any(map(replay.names_users_code, sample.sources))
-        is_refused = is_users and not trust_code and setting not in known_rules
-        why_not = "replaying it would run a user's code, which needs --trust-code" * is_refused
-        if not why_not:
-            if setting not in known_rules:
-                known_rules[setting] = replay.stored_rules(sample.sources[0], trust_code)
-            rules = known_rules[setting]
-            why_not = why_not_judged(rules) or reading.model_gap(rules)
-        if not why_not:
-            chosen = _sampled_losses(sample, _sample_size(rules, series))
-            for source, games in chosen.items():
-                judged = _last_move_verdicts(source, rules, games)
-                verdicts |= {(source, game): verdict for game, verdict in judged.items()}
-            if len(verdicts) < (1 - _MOST_LEFT_OUT) * sum(map(len, chosen.values())):
-                verdicts, why_not = {}, "too many of them could not be counted exactly"
+        rules, why_not = judged_rules.of(sample), ""
+        chosen = _sampled_losses(sample, _sample_size(rules, series))
+        for source, games in chosen.items():
+            judged = _last_move_verdicts(source, rules, games)
+            verdicts |= {(source, game): verdict for game, verdict in judged.items()}
+        if len(verdicts) < (1 - _MOST_LEFT_OUT) * sum(map(len, chosen.values())):
+            verdicts, why_not = {}, "too many of them could not be counted exactly"
     except (InputError, RuleError) as error:
         verdicts, why_not = {}, str(error).rstrip(".")
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
@@ -81,10 +70,8 @@ def _sampled_losses(sample: Sample, count: int) -> dict[Source, dict[int, list[i
     """The losses with the lowest game numbers over all runs. A game stored twice counts once."""
     found: dict[tuple[object, ...], tuple[int, Source, list[int]]] = {}
     for source in sample.sources:
-        deal = source.run.manifest.seed, source.run.manifest.layouts, source.series.agent_spec
         for game, moves in _first_losses(source, count).items():
-            repeat = deal if source.run.manifest.replicates else deal[:2]
-            found.setdefault((*repeat, game), (game, source, moves))
+            found.setdefault((deal_of(source), game), (game, source, moves))
     chosen: dict[Source, dict[int, list[int]]] = {}
     for game, source, moves in sorted(found.values(), key=lambda loss: loss[0])[:count]:
         chosen.setdefault(source, {})[game] = moves

@@ -62,7 +62,13 @@ class Step(NamedTuple):
 
 
 def find_source(run: StoredRun, agent: str, mechanic: str | None, board: str | None) -> Source:
-    """The first series that matches, by label or by spec, in any letter case."""
+    return find_sources(run, agent, mechanic, board)[0]
+
+
+def find_sources(
+    run: StoredRun, agent: str | None, mechanic: str | None, board: str | None
+) -> list[Source]:
+    """The series that match, by label or by spec, in any letter case."""
     found = [Source(run, place) for place in range(len(run.shards))]
     for kind, asked in (("agent", agent), ("mechanic", mechanic), ("board", board)):
         if asked is not None:
@@ -72,7 +78,7 @@ def find_source(run: StoredRun, agent: str, mechanic: str | None, board: str | N
                 known = dict.fromkeys(getattr(source.series, kind) for source in found)
                 raise unknown_name(f"{kind} in this run", asked, known)
             found = exact or alike
-    return found[0]
+    return found
 
 
 def _spellings(source: Source, kind: str) -> set[str]:
@@ -177,17 +183,18 @@ class Replay:
             yield Step(
                 cell, before, view, judgement, bool(is_mine and before[cell] == HIDDEN), texts
             )
-        if not self._ends_as_stored():
+        if not ends_as_stored(arena, 0, self.record):
             raise MineenvError("The replay does not end as the stored game did. Do not rely on it.")
 
-    def _ends_as_stored(self) -> bool:
-        record, final = self.record, self._arena.status(0)
-        if (checksum := record.get("checksum", NO_CHECKSUM)) != NO_CHECKSUM:
-            if checksums(self._arena.observe(0)[None])[0] != checksum:
-                return False
-        elif record["outcome"] in ("error", "timeout"):
-            return True  # its worker may have died between a move and the record of it
-        is_decided = final.outcome in (WON, LOST) or record["outcome"] in ("won", "lost")
-        # An agent's `reset` can fail in a game that its given start has already won.
-        is_other_outcome = OUTCOMES[final.outcome] != record["outcome"] != "error"
-        return final.opened == record["opened"] and not (is_decided and is_other_outcome)
+
+def ends_as_stored(arena: Arena, slot: int, record: dict[str, Any]) -> bool:
+    final = arena.status(slot)
+    if (checksum := record.get("checksum", NO_CHECKSUM)) != NO_CHECKSUM:
+        if checksums(arena.observe(slot)[None])[0] != checksum:
+            return False
+    elif record["outcome"] in ("error", "timeout"):
+        return True  # its worker may have died between a move and the record of it
+    is_decided = final.outcome in (WON, LOST) or record["outcome"] in ("won", "lost")
+    # An agent's `reset` can fail in a game that its given start has already won.
+    is_other_outcome = OUTCOMES[final.outcome] != record["outcome"] != "error"
+    return final.opened == record["opened"] and not (is_decided and is_other_outcome)

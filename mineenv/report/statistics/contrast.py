@@ -102,6 +102,15 @@ def repeat_reach(means: np.ndarray, confidence: float = stats.CONFIDENCE) -> flo
     return float(quantile * means.std(ddof=1) / math.sqrt(len(means)))
 
 
+def mean_of_repeats(each: Sequence[stats.Estimate]) -> stats.Estimate:
+    """Of scores from 0 to 1. Repeats share games, so more need not narrow the games' part."""
+    value, low, high = (float(mean) for mean in np.mean(each, axis=0))
+    if len(each) > 1:
+        reach = repeat_reach(np.array([one.value for one in each]))
+        low, high = value - math.hypot(value - low, reach), value + math.hypot(high - value, reach)
+    return stats.Estimate(value, max(low, 0.0), min(high, 1.0))
+
+
 def _spans_of(samples: list[Sample]) -> Iterator[tuple[Hashable, slice]]:
     lengths: dict[Hashable, int] = {}
     for sample in samples:

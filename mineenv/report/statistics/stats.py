@@ -119,6 +119,21 @@ def bounded_mean(m: Moments, low: float, high: float, confidence: float = CONFID
     return Estimate(value, min(lower, value), max(upper, value))
 
 
+def pooled_mean(sums: np.ndarray, counts: np.ndarray) -> Estimate:
+    """The mean over all moves of a score from 0 to 1, given each game's sum and count of moves.
+
+    Moves of one game are not independent, so the variance is that of a ratio of sums over games.
+    Long games weigh more, so the games count as fewer: Kish's effective number.
+    """
+    weights = counts / counts.sum()
+    mean = float(sums.sum() / counts.sum())
+    games = 1 / float(weights @ weights)
+    variance = float(np.square(sums - mean * counts).sum() / counts.sum() ** 2)
+    # Scores from 0 to 1 can vary no more than wins and losses do.
+    squares = min(variance * games**2, games * mean * (1 - mean))
+    return bounded_mean(Moments(games, mean, squares), 0, 1)  # type: ignore[arg-type]
+
+
 def skill_spread(
     gaps: Sequence[Moments], between: Callable[[int, int], Moments]
 ) -> tuple[int, Estimate]:

@@ -24,8 +24,9 @@ __all__ = ["FORMAT", "TABLES", "Row", "Summary", "ranked"]
 FORMAT = 1
 TABLES = (
     *("results", "skill_spread", "llm_lift", "head_to_head", "across_mechanics", "timing"),
-    *("spread_differences", "overall", "by_run", "by_replicate", "win_spread"),
+    *("spread_differences", "overall", "by_run", "by_replicate", "win_spread", "moves"),
 )
+_UNDERSTATED = "It may be far too low, since its best agent makes no full use of the rules."
 # The agents that an adaptation is measured against, with the options that leave them unchanged.
 _YARDSTICKS = {
     "pafg": {"opening": "inset", "read_zeros": "true"},
@@ -50,6 +51,7 @@ class Summary:
         self.groups: dict[tuple[str, str], list[Sample]] = {}
         for sample in self.samples:
             self.groups.setdefault((sample.board, sample.mechanic), []).append(sample)
+        self.moves: list[Row] = []  # from `grade_moves`, since games must be replayed for them
         self._pairs = Pairs()
         self._spreads = Spreads(list(self.groups.values()), self._pairs, best, baseline)
 
@@ -122,19 +124,22 @@ class Summary:
 
     @cached_property
     def skill_spread(self) -> list[Row]:
-        return self._spreads.rows()
+        return [row | {"warning": self._warning(row)} for row in self._spreads.rows()]
 
     @cached_property
     def understated_spreads(self) -> list[Row]:
         """The rows of `skill_spread` whose best agent may not read the rules."""
-        return [
-            row
-            for row in self.skill_spread
-            for group in [self.groups[row["board"], row["mechanic"]]]
+        return [row for row in self.skill_spread if row["warning"]]
+
+    def _warning(self, spread: Row) -> str:
+        group = self.groups[spread["board"], spread["mechanic"]]
+        beats_luck = (spread["ci"][0] or 0) > 0
+        is_understated = any(
+            may_understate_skill(best, group, beats_luck=beats_luck)
             for best in group
-            if best.agent == row["best_agent"]
-            and may_understate_skill(best, group, beats_luck=(row["ci"][0] or 0) > 0)
-        ]
+            if best.agent == spread["best_agent"]
+        )
+        return _UNDERSTATED if is_understated else ""
 
     @cached_property
     def early_goals(self) -> list[str]:

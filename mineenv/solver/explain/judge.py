@@ -46,6 +46,16 @@ class Judgement(NamedTuple):
     exact: bool = True
 
 
+class Judgements(NamedTuple):
+    """The same for many moves, as arrays with a row for each. A missing risk is NaN."""
+
+    verdicts: np.ndarray  # the values of Verdict
+    risks: np.ndarray
+    lowest_risks: np.ndarray
+    safe: np.ndarray  # bool (moves, cells)
+    exact: np.ndarray
+
+
 def why_not_judged(rules: Rules) -> str:
     """Why moves under these rules cannot be scored, as a clause; empty if they can."""
     if rules.mechanic.traits.mines_move:
@@ -63,10 +73,19 @@ class Judge:
     Args:
         as_advice: prove all that `analyze` would, for a person who asks about one move. It then
             knows only that one view, and tries SAT where the classic counting gives up.
+        every_safe_cell: go on to find all the safe cells, even once the opened one is proved safe.
     """
 
-    def __init__(self, rules: Rules, games: int = 1, *, as_advice: bool = False) -> None:
-        self._rules, self._as_advice = rules, as_advice
+    def __init__(
+        self,
+        rules: Rules,
+        games: int = 1,
+        *,
+        as_advice: bool = False,
+        every_safe_cell: bool = False,
+    ) -> None:
+        self._rules, self._as_advice, self._every_safe_cell = rules, as_advice, every_safe_cell
+        self._has_behavior = not is_default(rules.mechanic, "behavior")
         counts_are_true = rules.mechanic.traits.counts_are_true
         self._can_judge = counts_are_true if as_advice else not why_not_judged(rules)
         self._by_model = self._can_judge and reading.needs_model(rules)
@@ -103,54 +122,85 @@ class Judge:
 
         `protected` says that these are first clicks, which the rules keep safe.
         """
-        views = views.reshape(len(actions), self._rules.cells)
+        games = np.arange(len(actions))
+        found = self.judge_many(views, games, np.array(actions, np.int64), protected)
+        return [_judgement(*move) for move in zip(*found, strict=True)]
+
+    def judge_many(
+        self,
+        views: np.ndarray,
+        games: np.ndarray,
+        actions: np.ndarray,
+        protected: bool | np.ndarray = False,
+    ) -> Judgements:
+        """As `judge`, for `actions[i]` in game `games[i]`."""
+        moves, cells = len(games), self._rules.cells
+        views = views.reshape(moves, cells)
         if self._by_model:
-            self.follow(views, np.arange(len(actions)), np.array(actions))
-        found = [
-            self._without_solver(*move, protected) for move in zip(views, actions, strict=True)
-        ]
-        games = [game for game, judgement in enumerate(found) if judgement is None]
-        cells = [actions[game] for game in games]
-        weighed = iter(self._weigh(np.array(games), views[games], cells) if games else ())
-        return [judgement or next(weighed) for judgement in found]
+            self.follow(views, games, actions)
+        found = Judgements(
+            np.full(moves, Verdict.NOT_JUDGED.value, np.int8),
+            np.full(moves, np.nan),
+            np.full(moves, np.nan),
+            np.zeros((moves, cells), bool),
+            np.ones(moves, bool),
+        )
+        opens = (actions < cells) & (views[np.arange(moves), actions % cells] == HIDDEN)
+        found.verdicts[~opens] = Verdict.DEAD_CLICK.value
+        found.verdicts[actions >= cells] = Verdict.FLAG.value
+        is_opening = opens & protected
+        found.verdicts[is_opening] = Verdict.OPENING.value
+        found.risks[is_opening] = found.lowest_risks[is_opening] = 0
+        if self._can_judge and len(rows := np.flatnonzero(opens & ~is_opening)):
+            weighed = self._weigh(games[rows], views[rows], actions[rows])
+            for column, values in zip(found, weighed, strict=True):
+                column[rows] = values
+        return found
 
-    def _without_solver(self, view: np.ndarray, action: int, protected: bool) -> Judgement | None:
-        if action >= len(view):
-            return Judgement(Verdict.FLAG)
-        if view[action] != HIDDEN:
-            return Judgement(Verdict.DEAD_CLICK)
-        if protected:
-            return Judgement(Verdict.OPENING, 0.0, 0.0)
-        return None if self._can_judge else Judgement(Verdict.NOT_JUDGED)
-
-    def _weigh(self, games: np.ndarray, views: np.ndarray, cells: list[int]) -> list[Judgement]:
-        solver = self._solver
+    def _weigh(self, games: np.ndarray, views: np.ndarray, cells: np.ndarray) -> Judgements:
+        solver, rows = self._solver, np.arange(len(games))
         if not self._by_model:
             solver.observe(views, games)
             self._overruns[games] = solver.approximations[games]
+        is_closed = (views == HIDDEN) | (views == FLAG)
+        safe = solver.proved(games)[0].reshape(views.shape) & is_closed
+        risks, lowest = np.zeros((2, len(games)))
         # Counting is the costly step, and a cell that is already proved safe needs none.
-        risks = np.where(solver.proved(games)[0].reshape(views.shape), 0.0, np.nan)
-        unproved = risks[np.arange(len(games)), cells] != 0
-        if unproved.any():
-            risks[unproved] = solver.probabilities(games[unproved]).reshape(-1, views.shape[1])
-        gave_up = solver.approximations[games] > self._overruns[games]
-        if self._as_advice and isinstance(solver, Solver) and gave_up.any():
-            solver.complete(games[gave_up])
-            risks[gave_up] = solver.probabilities(games[gave_up]).reshape(-1, views.shape[1])
+        if len(counted := np.flatnonzero(~safe[rows, cells] | self._every_safe_cell)):
+            odds = np.where(is_closed[counted], self._odds(games[counted]), np.nan)
+            risks[counted] = odds[np.arange(len(counted)), cells[counted]]
+            lowest[counted], safe[counted] = np.fmin.reduce(odds, axis=1), odds == 0
         if self._by_model:
             risks[solver.contradicted[games]] = np.nan  # its odds are then only a best effort
-        risks[(views != HIDDEN) & (views != FLAG)] = np.nan
-        exact = ~gave_up & [reading.behavior_adds_nothing(self._rules, view) for view in views]
-        exact &= self._is_exact
-        return list(map(_judgement, risks, cells, exact.tolist()))
+        exact = ~self._gave_up(games) & self._is_exact
+        if self._has_behavior:
+            exact &= [reading.behavior_adds_nothing(self._rules, view) for view in views]
+        if not self._every_safe_cell:
+            exact |= risks == 0
+        is_blunder = safe.any(axis=1) | (risks == 1)
+        verdicts = np.where(is_blunder, Verdict.BLUNDER.value, Verdict.FORCED_GUESS.value)
+        verdicts[risks == 0] = Verdict.SAFE.value
+        if (unfit := np.isnan(risks)).any():  # no layout fits the clues as they were read
+            verdicts[unfit], lowest[unfit] = Verdict.NOT_JUDGED.value, np.nan
+            safe[unfit] = exact[unfit] = False
+        return Judgements(verdicts, risks, lowest, safe, exact)
+
+    def _odds(self, games: np.ndarray) -> np.ndarray:
+        solver = self._solver
+        odds = solver.probabilities(games)
+        if self._as_advice and isinstance(solver, Solver) and (hard := self._gave_up(games)).any():
+            solver.complete(games[hard])
+            odds[hard] = solver.probabilities(games[hard])
+        return odds.reshape(len(games), -1)
+
+    def _gave_up(self, games: np.ndarray) -> np.ndarray:
+        return self._solver.approximations[games] > self._overruns[games]
 
 
-def _judgement(risks: np.ndarray, cell: int, exact: bool) -> Judgement:
-    risk = risks.item(cell)
-    if math.isnan(risk):  # no layout fits the clues as they were read
-        return Judgement(Verdict.NOT_JUDGED, exact=False)
-    safe_cells = tuple((risks == 0).nonzero()[0].tolist())
-    if risk == 0:
-        return Judgement(Verdict.SAFE, 0.0, 0.0, safe_cells)
-    verdict = Verdict.BLUNDER if safe_cells or risk == 1 else Verdict.FORCED_GUESS
-    return Judgement(verdict, risk, float(np.fmin.reduce(risks)), safe_cells, exact)
+def _judgement(
+    verdict: int, risk: float, lowest: float, safe: np.ndarray, exact: bool
+) -> Judgement:
+    if math.isnan(risk):
+        return Judgement(Verdict(verdict), exact=bool(exact))
+    safe_cells = tuple(np.flatnonzero(safe).tolist())
+    return Judgement(Verdict(verdict), float(risk), float(lowest), safe_cells, bool(exact))

@@ -1,0 +1,36 @@
+"""What grading adds to the default run, and the memory that exporting a million moves takes."""
+
+import tempfile
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from measuring import Targets, best_seconds, command_cost, use_one_core
+from mineenv.report.replays.grades import grade_moves
+from mineenv.report.statistics.summary import Summary
+
+
+def main():
+    use_one_core()
+    targets = Targets()
+    with tempfile.TemporaryDirectory() as folder:
+        command_cost("run", "--out", "default", "--no-report", folder=folder, watch_memory=False)
+        summary = Summary.of_runs([Path(folder, "default")])
+        # The first call also loads the compiled solver, as every run must.
+        seconds = best_seconds(lambda: grade_moves(summary), repeats=1)
+        print(f"Grading the default run, with loading the solver: {seconds:.2f} s")
+        targets.check("Once it is loaded, s", best_seconds(lambda: grade_moves(summary)), most=1)
+
+        words = "run --agent pafg --mechanic vanilla --games 12500 --no-report --out large"
+        command_cost(*words.split(), folder=folder, watch_memory=False)
+        cost = command_cost("export", "large", "--out", "moves.parquet", folder=folder)
+        file = Path(folder, "moves.parquet")
+        moves, size = pq.read_metadata(file).num_rows, file.stat().st_size / 1e6
+        print(f"Exported {moves:,} moves in {cost.seconds:.0f} s, as {size:.0f} MB")
+        targets.check("Moves exported", moves, least=1_000_000)
+        targets.check("Peak memory of the export, MB", cost.megabytes, most=500)
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+"""Finds the stored games in which an agent blundered or failed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mineenv.errors import InputError
+from mineenv.game.codes import FAILURES
+from mineenv.game.rules import Rules
+from mineenv.report.replays.graded import batches, graded_turns, stored_records
+from mineenv.report.statistics.pooling import outcome_codes
+from mineenv.report.statistics.sample import Source
+from mineenv.solver.explain.judge import Verdict, why_not_judged
+
+
+def games_with_blunders(source: Source, rules: Rules, start: int = 0) -> Iterator[int]:
+    """In order, from game `start`. It grades only as many games as it must."""
+    if why_not := why_not_judged(rules):
+        raise InputError(
+            f"No move under {source.series.mechanic} can be called a blunder: {why_not}. "
+            "Choose a game with --game alone."
+        )
+    for batch in batches(stored_records(source, start), rules):
+        has_blunder = np.zeros(len(batch), bool)
+        for turn in graded_turns(source, rules, batch):
+            has_blunder[turn.places] |= turn.judged.verdicts == Verdict.BLUNDER.value
+        yield from (batch[place]["game"] for place in np.flatnonzero(has_blunder))
+
+
+def failed_games(source: Source, start: int = 0) -> Iterator[int]:
+    """In order, from game `start`: those that the summary lists under `failures`."""
+    for games, table in source.run.tables(source.place, ("outcome",)):
+        failed = np.flatnonzero(np.isin(outcome_codes(table["outcome"]), FAILURES))
+        yield from (games[row] for row in failed.tolist() if games[row] >= start)
