@@ -1,12 +1,14 @@
 """What grading adds to the default run, and the memory that exporting a million moves takes."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from measuring import Targets, best_seconds, command_cost, use_one_core
+from measuring import Targets, command_cost, use_one_core
 from mineenv.report.replays.grades import grade_moves
+from mineenv.report.replays.losses import judge_losses
 from mineenv.report.statistics.summary import Summary
 
 
@@ -16,10 +18,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         command_cost("run", "--out", "default", "--no-report", folder=folder, watch_memory=False)
         summary = Summary.of_runs([Path(folder, "default")])
-        # The first call also loads the compiled solver, as every run must.
-        seconds = best_seconds(lambda: grade_moves(summary), repeats=1)
-        print(f"Grading the default run, with loading the solver: {seconds:.2f} s")
-        targets.check("Once it is loaded, s", best_seconds(lambda: grade_moves(summary)), most=1)
+        judge_losses(summary)  # loads the compiled solver, which the run's report needs anyway
+        began = time.process_time()
+        grade_moves(summary)
+        targets.check(
+            "Processor time to grade the default run, s", time.process_time() - began, most=1
+        )
 
         words = "run --agent pafg --mechanic vanilla --games 12500 --no-report --out large"
         command_cost(*words.split(), folder=folder, watch_memory=False)

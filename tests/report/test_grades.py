@@ -39,6 +39,8 @@ class Careless(mineenv.Agent):
 class Fumbler(mineenv.Agent):
     """Flags, opens, opens the same cell again, and then leaves the board or resigns."""
 
+    uses_flags = True
+
     def reset(self, rules, rng):
         super().reset(rules, rng)
         self.moves = iter([rules.cells + 80, 0, 0, 9999 if rng.random() < 0.3 else None])
@@ -131,8 +133,11 @@ def test_repeats_weigh_equally_and_their_spread_widens_the_interval(tmp_path):
 
 
 def test_every_format_has_the_grades_or_says_why_not(cli):
-    words = "--agent random --mechanic vanilla --mechanic drifting --board beginner --games 20"
-    summary = json.loads(cli("run", *words.split(), "--jobs", 1, "--out", "r", "--json").out)
+    drifting = "vanilla:behavior=drifting,label=drifting"
+    words = "--agent random --mechanic vanilla --board beginner --games 20 --mechanic"
+    summary = json.loads(
+        cli("run", *words.split(), drifting, "--jobs", 1, "--out", "r", "--json").out
+    )
     still, moving = summary["moves"]
     assert (moving["safe_move_rate"], moving["by_level"]) == (None, {})
     for kind in ("md", "latex", "html"):
