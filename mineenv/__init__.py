@@ -12,12 +12,14 @@ from mineenv.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from mineenv.agent.base import Agent, BatchAgent
+    from mineenv.agent.loop import Forfeit
     from mineenv.agent.registry import register_agent
     from mineenv.agent.streams import Streams
     from mineenv.bench.checks import check_agent
     from mineenv.bench.evaluate import evaluate
     from mineenv.bench.practice import practice
     from mineenv.bench.rule_checks import check_mechanic
+    from mineenv.clock import seconds_left
     from mineenv.errors import CannotPlay, InputError, MineenvError, RuleError
     from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
     from mineenv.game.mechanic import Mechanic
@@ -49,6 +51,7 @@ __all__ = [
     "ChatClient",
     "ClueEncoding",
     "Deduction",
+    "Forfeit",
     "InfoStrategy",
     "InputError",
     "Mechanic",
@@ -73,6 +76,7 @@ __all__ = [
     "practice",
     "register_agent",
     "run_episode",
+    "seconds_left",
     "skill_spread",
     "summarize",
 ]
@@ -94,6 +98,8 @@ _HOMES = {
     "gym.one_hot": ("OneHotObservation",),
     "gym.run_episode": ("run_episode",),
     "agent.base": ("Agent", "BatchAgent"),
+    "agent.loop": ("Forfeit",),
+    "clock": ("seconds_left",),
     "llm.client": ("ChatClient",),
     "bench.checks": ("check_agent",),
     "bench.rule_checks": ("check_mechanic",),

@@ -1,5 +1,6 @@
 """The one clock that times a game. It is paused for whatever is not the agent's own doing."""
 
+import math
 import os
 import threading
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ class GameClock:
     def __init__(self, word: memoryview | None = None) -> None:
         self._word = memoryview(bytearray(8)).cast("q") if word is None else word
         self._outer: GameClock | None = None
+        self.limit: float | None = None  # the run's timeout
 
     def start(self) -> None:
         """Starts from zero, as the clock that `off_the_clock` pauses in this thread."""
@@ -56,6 +58,12 @@ class GameClock:
     def seconds(self) -> float:
         word = self._word[0]
         return (monotonic_ns() - word if word > 0 else -word) / 1e9
+
+
+def seconds_left() -> float:
+    """The time until the game that this thread plays passes the run's timeout, or infinity."""
+    clock = _this_thread.clock
+    return math.inf if clock is None or clock.limit is None else clock.limit - clock.seconds
 
 
 def charge(seconds: float) -> None:

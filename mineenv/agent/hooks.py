@@ -1,6 +1,7 @@
 """What an agent may set or define besides `reset` and `act`. All of it is optional."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -32,6 +33,9 @@ class OptionalHooks:
     revision: ClassVar[int | None] = None
     #: Options that cannot change a game, such as limits. They are no part of the agent's label.
     neutral_options: ClassVar[tuple[str, ...]] = ()
+    #: The option that holds a working folder. If it is not given, it is set to the experiment
+    #: file's folder or else the current one, so that the stored spec works from anywhere.
+    folder_option: ClassVar[str | None] = None
     #: For agents that wait on a server: this many shallow copies play at once, in threads of the
     #: main process. 0 plays in worker processes.
     concurrency: int = 0
@@ -49,6 +53,14 @@ class OptionalHooks:
     transcript: Any = None
     #: Stored after each game and added up in reports: numbers, as in {"dollars": 0.02}.
     usage: dict[str, Any] | None = None
+
+    @classmethod
+    def files_to_run(cls, options: Mapping[str, Any]) -> dict[str, Path]:
+        """Files or folders of code that the agent runs outside Python, each under a name.
+
+        They are part of its identity, and any write to one stops a run.
+        """
+        return {}
 
     def prepare(self, rules: Rules) -> dict[str, Any] | None:
         """Work done once for each board and mechanic, before any game. The run keeps the result.

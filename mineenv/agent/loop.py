@@ -11,11 +11,21 @@ import numpy as np
 from mineenv.agent.base import Agent, action_count
 from mineenv.agent.lifecycle import call_agent, stops_the_run
 from mineenv.agent.streams import game_generator
-from mineenv.game.codes import ERROR, ILLEGAL, RESIGNED
+from mineenv.errors import match_name
+from mineenv.game.codes import ERROR, ILLEGAL, OUTCOMES, RESIGNED
 from mineenv.game.rules import Rules
 
 _DETAIL_LENGTH = 4000
 _BOOLEANS = (bool, np.bool_)
+
+
+class Forfeit(Exception):
+    """Raised by an agent: its game ends as "illegal", "error" or "timeout", and keeps `detail`."""
+
+    def __init__(self, outcome: str, detail: str) -> None:
+        self.outcome = match_name("outcome of a forfeit", outcome, ("illegal", "error", "timeout"))
+        self.detail = str(detail)
+        super().__init__(outcome, detail)
 
 
 class Ending(NamedTuple):
@@ -72,6 +82,8 @@ def error_ending(error: BaseException) -> Ending:
     """Raises the error again if it is not the agent's fault."""
     if stops_the_run(error):
         raise error
+    if isinstance(error, Forfeit):
+        return Ending(OUTCOMES.index(error.outcome), error.detail[:_DETAIL_LENGTH])
     theirs = error.__traceback__
     while theirs and theirs.tb_frame.f_globals.get("__name__") in (__name__, call_agent.__module__):
         theirs = theirs.tb_next

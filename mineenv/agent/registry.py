@@ -131,6 +131,8 @@ def resolve_agent(
         label = one_label(label, options.pop("label", None))
     converted = convert_options(name, cls, options)
     shown = {key: value for key, value in converted.items() if key not in cls.neutral_options}
+    if cls.folder_option is not None:
+        converted.setdefault(cls.folder_option, Path())
     for key, value in converted.items():
         if isinstance(value, Path):
             converted[key] = ((folder or Path()) / user_path(value)).resolve()

@@ -43,7 +43,8 @@ def check_agent(
         if moves != again[index, game]:
             raise AssertionError(
                 f"{series[index]} played game {game} in two ways under one seed. Take all "
-                "randomness from self.rng or self.streams, and clear each game's state in reset."
+                "randomness from self.rng or self.streams, and clear each game's state in reset. "
+                "A program does both at each line that starts with game."
             )
 
 

@@ -22,6 +22,7 @@ Games = dict[int, dict[str, Any]]  # by number
 def needs_check(series: Series, agent: Agent) -> bool:
     """Built-in agents and parts have revisions, and an agent that waits on a server costs money."""
     is_ours = is_built_in(series.agent.cls) and not user_parts(series.rules.mechanic)
+    is_ours = is_ours and not agent.files_to_run(series.agent.options)
     return not (is_ours or agent.concurrency)
 
 

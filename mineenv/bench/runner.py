@@ -28,7 +28,7 @@ from mineenv.game.mechanic import user_parts
 from mineenv.game.parts.options import options_of
 from mineenv.game.rules import Rules
 from mineenv.notices import tell
-from mineenv.plugins.option_files import FileWatch, option_files
+from mineenv.plugins.option_files import FileWatch, code_files, option_files
 from mineenv.plugins.sources import is_built_in
 from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
 from mineenv.storage.shard import Shard
@@ -59,7 +59,7 @@ class Runner:
         self._experiment, self._options = experiment, options
         self._plan = plan(experiment)
         self._series, self._games = self._plan.series, self._plan.games
-        self._files = FileWatch(_files_of(self._series))
+        self._files = FileWatch(_files_of(self._series), _code_files_of(self._series))
         with ExitStack() as cleanup:
             self._agents = build_agents(self._series, cleanup)
             check_no_guess(self._series)
@@ -158,7 +158,8 @@ class Runner:
         if file := self._files.rewritten():
             raise MineenvError(
                 f"{file} changed during the run, so no later game is kept. Restore it to go on. "
-                "If an agent writes it, name that option in the agent's neutral_options."
+                "If an agent writes it, name that option in the agent's neutral_options, or the "
+                "file in a program's outputs."
             )
         self._store.add(self._indexes[i], shard)
 
@@ -280,6 +281,11 @@ def _files_of(series: list[Series]) -> set[Path]:
     owners: list[tuple[type, dict]] = [(a.cls, a.options) for a in agents if not is_built_in(a.cls)]
     owners += [(type(part), options_of(part)) for part in parts]
     return {file for owner in owners for files in option_files(*owner).values() for file in files}
+
+
+def _code_files_of(series: list[Series]) -> set[Path]:
+    agents = {each.agent.label: each.agent for each in series}.values()
+    return {f for a in agents for files in code_files(a.cls, a.options).values() for f in files}
 
 
 def _backlog(run: StoredRun, series_index: int) -> Backlog:

@@ -6,8 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import group
-from mineenv.cli.plugin_help import option_lines, print_entry, run_check, write_starter
-from mineenv.errors import InputError
+from mineenv.cli.plugin_help import (
+    option_lines,
+    print_entry,
+    run_check,
+    write_c_starter,
+    write_starter,
+)
+from mineenv.errors import InputError, match_name
 from mineenv.notices import tell
 
 app = group("List agents, start one of your own, or check one.")
@@ -31,9 +37,15 @@ def list_agents() -> None:
 
 
 @app.command()
-def new(name: Annotated[str, Argument(metavar="NAME")]) -> None:
+def new(
+    name: Annotated[str, Argument(metavar="NAME")],
+    language: Annotated[str, Option("--language", metavar="python|c")] = "python",
+) -> None:
     """Write a working starter into agents/."""
-    write_starter("agent", name, "agent")
+    if match_name("language", language, ("python", "c")) == "c":
+        write_c_starter(name)
+    else:
+        write_starter("agent", name, "agent")
 
 
 @app.command()

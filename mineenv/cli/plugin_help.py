@@ -17,8 +17,7 @@ from mineenv.notices import printable
 
 def write_starter(kind: str, name: str, starter: str) -> None:
     """Writes KINDs/NAME.py, and says what to do with it."""
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,79}", name):
-        raise InputError(f"{name!r} cannot name a file and a class. Use letters, digits, - and _.")
+    _check_name(name)
     cls = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", name))
     path = Path(f"{kind}s") / f"{name.replace('-', '_')}.py"
     if keyword.iskeyword(cls) or path.exists():
@@ -30,6 +29,25 @@ def write_starter(kind: str, name: str, starter: str) -> None:
     beside = "--agent random --agent pafg " * (kind == "agent")
     print(f"Wrote {path}. Edit it, and then:")
     print(f"  mineenv {kind}s check {spec}\n  mineenv run {beside}--{kind} {spec}")
+
+
+def write_c_starter(name: str) -> None:
+    _check_name(name)
+    program = f"agents/{name}"
+    for path in (Path(f"{program}.c"), Path(program)):
+        if path.exists():
+            raise InputError(f"{path} exists already. Choose another name.")
+    save(Path(f"{program}.c"), (files("mineenv.cli") / "starters" / "agent-c.txt").read_bytes())
+    spec = f"program:command={program}"
+    print(f"Wrote {program}.c. Edit it, and then:\n  cc -O2 -o {program} {program}.c")
+    print(
+        f"  mineenv agents check {spec}\n  mineenv run --agent random --agent pafg --agent {spec}"
+    )
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,79}", name):
+        raise InputError(f"{name!r} cannot name a file and a class. Use letters, digits, - and _.")
 
 
 def print_entry(name: str, description: str, details: list[str]) -> None:

@@ -28,10 +28,15 @@ def option_files(cls: type, options: Mapping[str, Any]) -> dict[str, list[Path]]
     return {name: files for name, files in found.items() if files}
 
 
+def code_files(cls: type, options: Mapping[str, Any]) -> dict[str, list[Path]]:
+    """The files that an agent says that it runs outside Python, such as an executable."""
+    named = cls.files_to_run(options) if hasattr(cls, "files_to_run") else {}
+    return {name: list(_files(path)) for name, path in named.items()}
+
+
 def file_contents(cls: type, options: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        FILES_OF + name: content_of(files) for name, files in option_files(cls, options).items()
-    }
+    named = option_files(cls, options) | code_files(cls, options)
+    return {FILES_OF + name: content_of(files) for name, files in named.items()}
 
 
 def _paths(value: Any, kinds: Any, depth: int = 4) -> Iterator[Path]:
@@ -63,13 +68,20 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 class FileWatch:
-    """Notices when one of some files is rewritten. One that only grows is taken for a log."""
+    """Notices when one of some files is rewritten. One that only grows is taken for a log.
 
-    def __init__(self, files: Iterable[Path]) -> None:
+    Any write to `code` counts, even if it was undone: a process may have started from it.
+    """
+
+    def __init__(self, files: Iterable[Path], code: Iterable[Path] = ()) -> None:
+        self._code = {file: _last_write(file) for file in code}
         self._began = {file: (file.stat().st_size, file_digest(file)) for file in files}
         self._stamps = {file: _stamp(file) for file in self._began}
 
     def rewritten(self) -> Path | None:
+        for file, last_write in self._code.items():
+            if _last_write(file) != last_write:
+                return file
         for file, (size, digest) in self._began.items():
             if (stamp := _stamp(file)) != self._stamps[file]:
                 if size and (stamp is None or _digest_of_start(file, size) != digest):
@@ -84,6 +96,12 @@ def _stamp(file: Path) -> tuple[int, ...] | None:
     except OSError:
         return None
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _last_write(file: Path) -> tuple[int, ...] | None:
+    """Without the time of a change of status, which a new link or permission moves too."""
+    stamp = _stamp(file)
+    return stamp and stamp[:2]
 
 
 def _digest_of_start(file: Path, size: int) -> str:

@@ -94,7 +94,8 @@ def _agent_difference(old: StoredSeries, new: StoredSeries) -> str:
         if not key.startswith(FILES_OF):
             return _changed(f"{key} of {old.agent}", before.get(key), now.get(key))
         if key in before:  # files that were not there at the start are the agent's output
-            return f"{key} of {old.agent} have changed (an output belongs in its neutral_options)"
+            cure = "an output belongs in its neutral_options, or in a program's outputs"
+            return f"{key} of {old.agent} have changed ({cure})"
     return _changed("an agent's label", old.agent, new.agent) if old.agent != new.agent else ""
 
 

@@ -11,7 +11,7 @@ from mineenv.agent.registry import agent_class, agent_names
 from support.commands import ROOT, games_of, play
 from support.engines import MECHANICS
 
-AGENTS = [name for name in agent_names() if name != "llm"]
+AGENTS = [name for name in agent_names() if name not in ("llm", "program")]
 EXAMPLES = [
     f"{ROOT}/agents/examples/{spec}" for spec in ("one_clue.py:OneClue", "batched.py:NearZeros")
 ]

@@ -48,7 +48,7 @@ class TimedGame:
 
     def play(self, choice: int | Ending) -> None:
         timeout = self._timeout
-        has_raised = isinstance(choice, Ending) and choice.outcome == ERROR
+        has_raised = isinstance(choice, Ending) and choice.outcome in (ERROR, TIMEOUT)
         if timeout is not None and self._status.clock.seconds > timeout and not has_raised:
             self.ending = Ending(TIMEOUT, self._status.why_late(timeout))
         elif isinstance(choice, Ending):

@@ -180,6 +180,7 @@ class TaskRunner:
         layouts = series.layouts and series.layouts[games.start : games.stop]
         arena.deal(np.arange(len(games)), key, numbers, layouts)
         seeds = agent_seeds(series.seed, numbers, practice)
+        self._status.clock.limit = series.timeout
         self._status.begin(games, is_first=not self._has_played)
         self._has_played = True
         return seeds
