@@ -1,5 +1,9 @@
-"""What a move costs over the line protocol: the C starter, its thinking included, on one core."""
+"""What a move costs over the line protocol: the C starter, its thinking included, on one core.
 
+It counts the processor time of both sides, since a busy machine would lengthen any wait.
+"""
+
+import resource
 import subprocess
 import tempfile
 import time
@@ -12,17 +16,19 @@ from mineenv_agents.program.player import Program
 
 
 class Timed(Program):
-    """Adds up all the time that is spent in the agent, between games too."""
+    """Adds up the processor time that is spent in the agent, between games too."""
 
     seconds = 0.0
 
     def _timed(self, method, *arguments):
-        began = time.perf_counter()
+        began = time.thread_time()
         answer = method(*arguments)
-        Timed.seconds += time.perf_counter() - began
+        Timed.seconds += time.thread_time() - began
         return answer
 
     def reset(self, rules, rng):
+        # With usage, the run does not play games again as a check, each in a new process.
+        self.usage = {"games": 1}
         self._timed(super().reset, rules, rng)
 
     def act(self, observation):
@@ -32,11 +38,16 @@ class Timed(Program):
         self._timed(super().on_end, observation, outcome)
 
 
+def children_seconds():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def microseconds_a_move(program, board):
-    Timed.seconds = 0.0
+    Timed.seconds, before = 0.0, children_seconds()
     agent = {"spec": Timed, "options": {"command": str(program)}}
-    games = mineenv.evaluate([agent], "vanilla", board, games=500, jobs=1, progress=False)
-    return 1e6 * Timed.seconds / games["clicks"].sum()
+    games = mineenv.evaluate([agent], "vanilla", board, games=300, jobs=1, progress=False)
+    return 1e6 * (Timed.seconds + children_seconds() - before) / games["clicks"].sum()
 
 
 if __name__ == "__main__":
@@ -46,6 +57,5 @@ if __name__ == "__main__":
         program, source = Path(folder, "starter"), files("mineenv.cli") / "starters/agent-c.txt"
         subprocess.run(["cc", "-O2", "-o", program, "-x", "c", str(source)], check=True)
         for board in ("beginner", "intermediate", "expert"):
-            best = min(microseconds_a_move(program, board) for _ in range(3))
-            targets.check(f"{board}, µs a move", best, most=100)
+            targets.check(f"{board}, µs a move", microseconds_a_move(program, board), most=100)
     targets.exit()
