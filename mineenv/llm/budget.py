@@ -2,10 +2,25 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from mineenv.errors import InputError
 
 _PRICED_TOKENS = 1_000_000
+
+
+class Tokens(NamedTuple):
+    prompt: int
+    completion: int
+    is_estimate: bool
+
+
+def tokens_of(usage: dict[str, Any], messages: list[dict[str, str]], received: str) -> Tokens:
+    """The server's counts or, where it gave none, a token for every two characters."""
+    prompt, completion = usage.get("prompt_tokens"), usage.get("completion_tokens")
+    if isinstance(prompt, int) and isinstance(completion, int):
+        return Tokens(prompt, completion, False)
+    return Tokens(sum(len(each["content"]) for each in messages) // 2, len(received) // 2, True)
 
 
 @dataclass
@@ -41,14 +56,16 @@ class Budget:
                 return f"{name}={limit}"
         return ""
 
-    def charge(self, prompt_tokens: int, completion_tokens: int) -> dict[str, float]:
-        """Returns their cost as an entry of `usage`, which is left out where there is no price."""
-        self.tokens += prompt_tokens + completion_tokens
+    def charge(self, tokens: Tokens) -> None:
+        self.tokens += tokens.prompt + tokens.completion
+        self.cost += sum(self.priced(tokens).values())
+
+    def priced(self, tokens: Tokens, name: str = "dollars") -> dict[str, float]:
+        """Their cost as an entry of `usage`, which is left out where there is no price."""
         if self.input_price is None or self.output_price is None:
             return {}
-        cost = prompt_tokens * self.input_price + completion_tokens * self.output_price
-        self.cost += cost / _PRICED_TOKENS
-        return {"dollars": cost / _PRICED_TOKENS}
+        cost = tokens.prompt * self.input_price + tokens.completion * self.output_price
+        return {f"estimated_{name}" if tokens.is_estimate else name: cost / _PRICED_TOKENS}
 
     def used(self) -> str:
         cost = "" if self.input_price is None else f", {self.cost:,.10g} dollars"

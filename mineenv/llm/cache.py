@@ -36,8 +36,9 @@ class Cache:
         try:
             entry = json.loads(self._path(key).read_bytes())
             is_sound = entry["format"] == FORMAT and isinstance(entry["text"], str)
+            usage = entry["usage"] if is_sound and isinstance(entry.get("usage"), dict) else {}
             reply = Reply(
-                entry["text"], bool(entry["is_cut_off"]), {}, str(entry.get("reasoning", ""))
+                entry["text"], bool(entry["is_cut_off"]), usage, str(entry.get("reasoning", ""))
             )
             return reply if is_sound and not is_blank(reply.text, reply.is_cut_off) else None
         except (OSError, ValueError, KeyError, TypeError):

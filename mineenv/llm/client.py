@@ -15,7 +15,7 @@ from typing import Any, NoReturn, TypeAlias
 from mineenv.clock import charge, off_the_clock
 from mineenv.errors import InputError, MineenvError
 from mineenv.llm.answers import Verdict, judge, reasoning, token_counts
-from mineenv.llm.budget import Budget
+from mineenv.llm.budget import Budget, tokens_of
 from mineenv.llm.cache import Cache, Reply
 from mineenv.llm.server import Answer, Server
 
@@ -105,7 +105,10 @@ class ChatClient:
         key = self._key(messages, scope, schema)
         with off_the_clock():
             if cached := self._cache.get(key):
-                return cached._replace(usage={"cached_replies": 1})
+                # Without this cost, a run that was stopped and resumed would look cheaper.
+                tokens = tokens_of(cached.usage, messages, cached.text + cached.reasoning)
+                paid = self._budget.priced(tokens, "dollars_paid_earlier")
+                return cached._replace(usage={"cached_replies": 1, **paid})
             reply, seconds = self._request(messages, schema, readable)
             reply = self._cache.put(key, reply)
         charge(seconds)
@@ -219,13 +222,10 @@ class ChatClient:
         counts = token_counts(answer)
         if not counts and verdict.action != "finished":
             return {}
-        charged = counts or {
-            "prompt_tokens": sum(len(each["content"]) for each in messages) // 2,
-            "completion_tokens": len(verdict.text + reasoning(answer)) // 2,
-        }
+        tokens = tokens_of(counts, messages, "" if counts else verdict.text + reasoning(answer))
         with self._lock:
-            cost = self._budget.charge(**charged)
-        return {**(counts or {"replies_without_token_counts": 1}), **cost}
+            self._budget.charge(tokens)
+        return {**(counts or {"replies_without_token_counts": 1}), **self._budget.priced(tokens)}
 
     def _stop(self, why: str) -> NoReturn:
         self._stopped = f"{why} Used so far: {self._budget.used()}."

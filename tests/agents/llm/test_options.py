@@ -119,10 +119,20 @@ def test_a_users_prompt_is_filled_however_it_was_saved(server, tmp_path, encodin
     assert server.requests[0]["messages"] == [{"role": "user", "content": text}]
 
 
+@pytest.mark.parametrize("form", ['{"position": %s}', "Board%s", r"Look:\n%s"])
+def test_a_place_is_filled_whatever_stands_beside_it(server, tmp_path, form):
+    (tmp_path / "prompt.txt").write_text(form % "{board}")
+    server.otherwise = '{"cell": "0,0"}'
+    player(server, tmp_path, prompt=tmp_path / "prompt.txt").act(view())
+    text = form % Turn(RULES, view()).board()
+    assert server.requests[0]["messages"] == [{"role": "user", "content": text}]
+
+
 @pytest.mark.parametrize(
     ("option", "words"),
     [
         ("prompt=typo.txt", "{rule}"),
+        ("prompt=spaced.txt", "{ rules }"),
         ("prompt=absent.txt", "no prompt file"),
         ("history=-1", "history"),
         ("moves=0", "moves"),
@@ -134,6 +144,7 @@ def test_a_users_prompt_is_filled_however_it_was_saved(server, tmp_path, encodin
 def test_bad_options_are_refused_before_any_request(server, tmp_path, monkeypatch, option, words):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "typo.txt").write_text("{rule}")
+    (tmp_path / "spaced.txt").write_text("{ rules }")
     with pytest.raises(mineenv.InputError, match=re.escape(words)):
         play(f"llm:{server.options},{option}", "single", "5x5/6", games=1)
     assert not server.requests
@@ -148,6 +159,33 @@ def test_the_cost_counts_failed_replies_and_not_cached_ones_and_is_capped(server
     with pytest.raises(mineenv.MineenvError, match=r"max_cost=0\.5 .* 0\.51 dollars"):
         client.ask(HELLO, "c")
     assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("answer", "name", "cost"),
+    [
+        (completion("four"), "dollars", 0.17),
+        (completion("four", usage=None), "estimated_dollars", 0.022),  # 2 tokens each way
+    ],
+)
+def test_a_cached_reply_keeps_its_cost_and_an_estimate_says_so(
+    server, tmp_path, answer, name, cost
+):
+    server.script = [answer]
+    options = {"cache": tmp_path, "input_price": 1000, "output_price": 10_000}
+    first = mineenv.ChatClient("m", server.url, **options).ask(HELLO, "a").usage
+    again = mineenv.ChatClient("m", server.url, **options, max_cost=0).ask(HELLO, "a").usage
+    assert {key: n for key, n in first.items() if "dollars" in key} == {name: pytest.approx(cost)}
+    assert again == {"cached_replies": 1, f"{name}_paid_earlier": pytest.approx(cost)}
+
+
+def test_a_run_that_the_cap_stopped_reports_its_whole_cost_when_resumed(server, cli):
+    agent = f"llm:{server.options},input_price=1000,output_price=0"
+    run = "--mechanic single:lives=5 --board 5x5/12 --games 3 --no-report --out run"
+    assert "max_cost=0.25" in cli("run", "--agent", f"{agent},max_cost=0.25", *run.split()).err
+    counts = json.loads(cli("run", "--agent", agent, *run.split(), "--json").out)["usage"][0]
+    costs = [counts["counts"][name] for name in ("dollars", "dollars_paid_earlier")]
+    assert sum(costs) == pytest.approx(len(server.requests) / 10)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ import mineenv
 
 DEFAULT = "You play Minesweeper. {rules}\n{legend} {answer}"
 _PLACES = ("rules", "legend", "answer", "board")
-_PLACE = re.compile(r"(?<![\w{])\{([A-Za-z_]+)\}(?!\})")
+# Doubled braces come first, so that {{board}} is kept as text and {"a": {board}} is filled.
+_PLACE = re.compile(rf"\{{(\{{[A-Za-z_]+\}})\}}|\{{({'|'.join(_PLACES)})\}}")
+_MISTYPED = re.compile(r"(?<![\w{])\{( *[A-Za-z_]+ *)\}")  # but not LaTeX, as in \boxed{x}
 _LARGEST = 1 << 20
 
 
@@ -31,19 +33,18 @@ def read_template(path: Path) -> str:
     text = re.sub(r"\r\n?", "\n", text).strip()
     if not text:
         raise mineenv.InputError(f"The prompt {path} is empty. Write the instructions in it.")
-    if unknown := [name for name in _PLACE.findall(text) if name not in _PLACES]:
+    if unknown := _MISTYPED.findall(_PLACE.sub(" ", text)):
         raise mineenv.InputError(
             f"The prompt {path} has {{{unknown[0]}}}, which is none of {{rules}}, {{legend}}, "
-            f"{{answer}} and {{board}}. Correct it, or write {{{{{unknown[0]}}}}} to keep it."
+            f"{{answer}} and {{board}}. Correct it, or write {{{{{unknown[0].strip()}}}}} to keep it."
         )
     return text
 
 
 def holds_board(template: str) -> bool:
-    return "board" in _PLACE.findall(template)
+    return any(found[2] == "board" for found in _PLACE.finditer(template))
 
 
 def filled(template: str, **places: str) -> str:
     """In one pass, so that braces in the rules or on the board stay as they are."""
-    escaped_or_place = rf"{_PLACE.pattern}|\{{(\{{[A-Za-z_]+\}})\}}"
-    return re.sub(escaped_or_place, lambda found: found[2] or places[found[1]], template)
+    return _PLACE.sub(lambda found: found[1] or places[found[2]], template)
