@@ -34,9 +34,10 @@ def read_template(path: Path) -> str:
     if not text:
         raise mineenv.InputError(f"The prompt {path} is empty. Write the instructions in it.")
     if unknown := _MISTYPED.findall(_PLACE.sub(" ", text)):
+        word = unknown[0].strip()
         raise mineenv.InputError(
             f"The prompt {path} has {{{unknown[0]}}}, which is none of {{rules}}, {{legend}}, "
-            f"{{answer}} and {{board}}. Correct it, or write {{{{{unknown[0].strip()}}}}} to keep it."
+            f"{{answer}} and {{board}}. Correct it, or write {{{{{word}}}}} to keep it."
         )
     return text
 
