@@ -50,7 +50,7 @@ class Budget:
         for name, spent in (
             ("max_requests", self.requests),
             ("max_total_tokens", self.tokens),
-            ("max_cost", self.cost),
+            ("max_cost", round(self.cost, 12)),  # eight 0.1s add up to just under 0.8
         ):
             if (limit := getattr(self, name)) is not None and spent >= limit:
                 return f"{name}={limit}"

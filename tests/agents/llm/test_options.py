@@ -179,6 +179,16 @@ def test_a_cached_reply_keeps_its_cost_and_an_estimate_says_so(
     assert again == {"cached_replies": 1, f"{name}_paid_earlier": pytest.approx(cost)}
 
 
+def test_no_request_is_made_once_the_cost_equals_the_cap(server, tmp_path):
+    server.otherwise = "yes"
+    prices = {"input_price": 1000, "output_price": 0, "max_cost": 0.8}
+    client = mineenv.ChatClient("m", server.url, cache=tmp_path, **prices)
+    for scope in "abcdefgh":
+        client.ask(HELLO, scope)
+    with pytest.raises(mineenv.MineenvError, match="max_cost"):
+        client.ask(HELLO, "i")
+
+
 def test_a_run_that_the_cap_stopped_reports_its_whole_cost_when_resumed(server, cli):
     agent = f"llm:{server.options},input_price=1000,output_price=0"
     run = "--mechanic single:lives=5 --board 5x5/12 --games 3 --no-report --out run"
