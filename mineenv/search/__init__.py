@@ -1,0 +1,1 @@
+"""The search for new mechanics that reward skill. See docs/search.md."""

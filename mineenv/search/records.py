@@ -1,0 +1,116 @@
+"""What a search proposes, measures and finds, as plain records."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from mineenv.game.files.mechanic_file import read_mechanic_table
+from mineenv.game.mechanic import Mechanic
+from mineenv.game.rules import Rules
+
+BEST, BASELINE = "bayes", "random"
+Cell = tuple[int, int]  # a bin of each axis
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A mechanic and its board.
+
+    `mechanic` is the table of a mechanic file. A slot holds {"name", "options"}, or {"class",
+    "source", "options"} for the sandbox. A slot or setting at its default is left out.
+    """
+
+    iteration: int
+    mechanic: dict[str, Any]
+    board: str  # as in 16x16/40
+    parent: int | None = None  # the iteration of the candidate that it was made from
+    origin: str = "mutation"  # or "start", or "model"
+
+    @property
+    def label(self) -> str:
+        """Its name in the search's runs."""
+        return f"{self.iteration:04d}"
+
+    def child(self, iteration: int, origin: str, **changes: Any) -> "Candidate":
+        """The same, but for some slots or settings."""
+        return replace(
+            self,
+            iteration=iteration,
+            mechanic=self.mechanic | changes,
+            parent=self.iteration,
+            origin=origin,
+        )
+
+    def rules(self) -> Rules:
+        """Raises InputError if the parts do not go together."""
+        keywords, _ = read_mechanic_table({"format": 1, **self.mechanic}, {})
+        return Rules(self.board, Mechanic(**keywords), "zero")
+
+
+@dataclass(frozen=True)
+class Score:
+    """Skill spread, and what else the same games show."""
+
+    skill_spread: float
+    ci: tuple[float, float]
+    games: int  # of each agent
+    measures: tuple[float, float]  # in the order of the axes
+    measured_on: str = "progress"  # or "wins", where the goal ends a game before the board is clear
+    win_rate: float = 0.0  # of the best agent
+    notes: tuple[str, ...] = ()  # what that agent ignores or approximates, in sentences
+
+
+@dataclass(frozen=True)
+class Elite:
+    candidate: Candidate
+    score: Score  # from the final run alone
+    cell: Cell
+
+
+@dataclass(frozen=True)
+class SetAside:
+    iteration: int
+    kind: str  # a few words that the same faults share, such as "cannot be won"
+    reason: str  # a sentence
+    candidate: Candidate | None = None  # None if the proposer gave none
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    words: str  # what it measures, in a sentence
+    edges: tuple[float, ...]  # bin i is from edges[i] up to edges[i + 1]
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    elites: tuple[Elite, ...]  # the highest skill spread first
+    set_aside: tuple[SetAside, ...]
+    axes: tuple[Axis, Axis]
+    iterations: int
+    settings: Mapping[str, Any]  # JSON: the seed, board, parts, fixed slots and so on
+    final_run: Path  # an ordinary run of BEST and BASELINE, under each `Candidate.label`
+    final_seed: int
+    final_games: int
+
+
+class Proposer(Protocol):
+    """Proposals are stored, so a search that resumes asks only for those that it lacks."""
+
+    def propose(
+        self, iteration: int, parent: Candidate, generator: np.random.Generator
+    ) -> Candidate | str:
+        """A candidate with this iteration, or a sentence on why there is none.
+
+        An exception stops the search, which can then be resumed.
+        """
+
+
+class ResultWriter(Protocol):
+    """The signature of `write_result`."""
+
+    def __call__(self, result: SearchResult, folder: Path) -> list[Path]:
+        """Returns the mechanic file of each elite. `search.json` and `runs/` are the search's."""
