@@ -4,6 +4,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv_agents.program import protocol
+from mineenv_agents.program.process import Process
 from support.commands import ROOT, games_of, play, started, wait_until
 
 RULES = mineenv.Rules("9x12/10")
@@ -134,8 +137,45 @@ def test_no_process_outlives_a_stopped_run(how):
         wait_until(Path("hanging").exists)
         assert len(survivors()) == 2
         run.send_signal(how)
-        run.communicate()
+        assert "could not close" not in run.communicate()[1]
     wait_until(lambda: not survivors(), 10)
+
+
+def test_a_program_closes_from_a_signal_handler_in_the_middle_of_a_move():
+    process = Process(["sh", "-c", "echo $$ > pids; cat > /dev/null"], Path.cwd())
+
+    def close(*_):
+        process.close()
+        raise InterruptedError("closed")
+
+    wait_until(Path("pids").exists)
+    before = signal.signal(signal.SIGUSR2, close)
+    threading.Timer(0.1, signal.pthread_kill, (threading.get_ident(), signal.SIGUSR2)).start()
+    try:
+        with pytest.raises(InterruptedError, match="closed"):
+            process.ask(b"view\n", time.monotonic() + 30)
+    finally:
+        signal.signal(signal.SIGUSR2, before)
+    assert not survivors()
+
+
+@pytest.mark.parametrize("command", ["'my own/solver'", '"my own/solver -x"', "sh my own/solver"])
+def test_a_path_that_was_split_at_a_space_gets_a_cure_that_works(command):
+    answering("echo resign")
+    Path("my own").mkdir()
+    Path("solver").rename("my own/solver")
+    with pytest.raises(mineenv.InputError, match="split at its spaces") as error:
+        play([f"program:command={command}"], "vanilla", "beginner", games=1)
+    cure = str(error.value).partition("Write ")[2].rstrip(".")
+    games = play([f"program:{cure}"], "vanilla", "beginner", games=1)
+    assert list(games["outcome"]) == ["resigned"]
+
+
+def test_a_plan_skips_a_mine_that_has_already_exploded():
+    twice = " ".join(f"{row} {col} {row} {col}" for row in range(4) for col in range(4))
+    games = play([answering(f"echo open {twice}")], "single:lives=5", "4x4/4", games=2)
+    assert list(games["outcome"]) == ["won"] * 2
+    assert all(list(moves) == list(range(len(moves))) for moves in games["moves"])
 
 
 def test_the_files_of_a_command_are_its_identity():

@@ -9,6 +9,7 @@ from pathlib import Path
 import mineenv
 
 _SHELL_WORD = re.compile(r"\|\|?|&&?|;|<|[12&]?>.*")
+_MOST_WORDS_IN_PATH = 8
 _SCRIPTS = (".py", ".js", ".mjs", ".ts", ".jar", ".java", ".sh", ".rb", ".pl", ".jl", ".lua", ".R")
 
 
@@ -34,6 +35,7 @@ def checked_words(command: str, folder: Path) -> list[str]:
         raise mineenv.InputError(
             f"No shell reads the command, so {operator!r} would do nothing. Use sh -c '...'."
         )
+    _check_spaces(words, folder)
     _check_interpreter(_executable(words[0], folder), folder)
     script = next((word for word in words[1:3] if word != "-u" and word != "-jar"), "")
     is_script = "/" not in words[0] or Path(words[0]).name.startswith(("python", "node", "java"))
@@ -62,6 +64,19 @@ def files_named(command: str, folder: Path, inputs: str, outputs: str) -> dict[s
         if folder.resolve().is_relative_to(found[word].resolve()):
             raise mineenv.InputError(f"The input {word} holds the working folder. Name its files.")
     return found | {words[0]: _executable(words[0], folder)}
+
+
+def _check_spaces(words: list[str], folder: Path) -> None:
+    """A spec takes away the quotes around a value, so a path that was quoted once falls apart."""
+    for start, first in enumerate(words):
+        if _exists(folder / first) or (start == 0 and shutil.which(first)):
+            continue
+        for stop in range(start + 2, min(start + _MOST_WORDS_IN_PATH, len(words)) + 1):
+            if _exists(folder / (path := " ".join(words[start:stop]))):
+                command = shlex.join([*words[:start], path, *words[stop:]])
+                raise mineenv.InputError(
+                    f'The path {path!r} was split at its spaces. Write command="{command}".'
+                )
 
 
 def _executable(name: str, folder: Path) -> Path:

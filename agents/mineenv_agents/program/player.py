@@ -54,7 +54,8 @@ class Program(mineenv.Agent):
 
     def act(self, observation: np.ndarray) -> int | None:
         while self._plan:
-            if observation.item(action := self._plan.pop()) < 0:
+            shown = observation.item(action := self._plan.pop())
+            if shown < 0 and shown != mineenv.EXPLODED:
                 return action
         message, self._opening = self._opening + protocol.view_line(observation), b""
         answer = self._ask(message)

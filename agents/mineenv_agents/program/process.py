@@ -40,11 +40,9 @@ class Process:
                 start_new_session=True,  # it must outlive a worker that is killed, to tidy up
             )
             self._open = ours.pop_all()
-        self._poll = select.poll()
         for pipe in (self._input, self._output, self._errors):
             os.set_blocking(pipe.fileno(), False)
-        for pipe in (self._output, self._errors):
-            self._poll.register(pipe, select.POLLIN)
+        self._watch_output()
         self._stderr = b""
         self.bytes_sent = 0
 
@@ -103,6 +101,8 @@ class Process:
         with self._open:
             try:
                 self._input.close()
+                # A stopped worker closes from a signal handler, while the old poll may be waiting.
+                self._watch_output()
                 give_up = time.monotonic() + _GRACE_SECONDS
                 with suppress(TimeoutError, EOFError):
                     while True:
@@ -111,6 +111,11 @@ class Process:
             finally:
                 self.kill()
                 self._guardian.wait()
+
+    def _watch_output(self) -> None:
+        self._poll = select.poll()
+        for pipe in (self._output, self._errors):
+            self._poll.register(pipe, select.POLLIN)
 
     def _send(self, message: bytes) -> bytes:
         """Returns what did not fit in the pipe. `_receive` wakes when there is room for that."""

@@ -7,7 +7,10 @@ from mineenv_agents.program.process import LONGEST_ANSWER
 
 # The text of each code, padded with zero bytes. Looking these up is far quicker than formatting.
 _CELL_TEXT = np.array([b" %d" % code for code in [*range(128), *range(-128, 0)]], "S4").view("u4")
-_ANSWERS = "Answer each view with one line: open R C [R C ...], flag R C or resign."
+_ANSWERS = (
+    "Answer each view with one line: open R C [R C ...], flag R C or resign. "
+    "Print anything else to standard error."
+)
 
 
 def game_line(rules: mineenv.Rules, seed: int) -> bytes:
@@ -29,7 +32,7 @@ def read_answer(answer: bytes, rules: mineenv.Rules) -> list[int]:
     if len(answer) > LONGEST_ANSWER:
         raise _wrong(answer, f"That is over {LONGEST_ANSWER:,} bytes. {_ANSWERS}")
     if b"\n" in answer.rstrip():
-        raise _wrong(answer, f"{_ANSWERS} Print anything else to standard error.")
+        raise _wrong(answer, _ANSWERS)
     verb, *numbers = answer.lower().split()
     if verb == b"resign" and not numbers:
         return []
