@@ -28,6 +28,7 @@ def export(
     from mineenv.report.replays.export import export_moves
     from mineenv.report.replays.replay import find_sources, stored_rules
     from mineenv.solver.explain.judge import why_not_judged
+    from mineenv.solver.explain.reading import model_gap
     from mineenv.storage.stored import GAMES, StoredRun
 
     stored, out = StoredRun(run), user_path(out)
@@ -47,6 +48,10 @@ def export(
         for name, why_not in unjudged.items():
             if why_not:
                 tell(f"Moves under {name} get no risk or safe cells: {why_not}.")
+        gaps = {s.series.mechanic: model_gap(r) for s, r in series.items() if not why_not_judged(r)}
+        for name, gap in gaps.items():
+            if gap:
+                tell(f"Risks under {name} are estimates, and safe cells may be missing: {gap}.")
         out.parent.mkdir(parents=True, exist_ok=True)
         with (
             written_atomically(out.resolve()) as file,

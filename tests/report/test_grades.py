@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -151,6 +152,26 @@ def test_every_format_has_the_grades_or_says_why_not(cli):
     cli("replay", "r", "--agent=random", "--mechanic=drifting", "--blunders").refused("mines move")
     cli("export", "r", "--out", "moves.csv").refused(".parquet")
     cli("export", "r", "--out", "r/games/m.parquet").refused("own games")
+
+
+FAR_CLUES = """
+import mineenv
+
+class Far(mineenv.InfoStrategy):
+    symbols = range(10)
+
+    def encode(self, board, r, c):
+        far = sum(cell.is_mine for row in board.grid[:5] for cell in row)
+        return board.grid[r][c].adjacent_mines + far % 2
+"""
+
+
+def test_an_export_says_when_its_risks_are_estimates(cli):
+    Path("far.py").write_text(FAR_CLUES)
+    words = "--agent random --mechanic single:clues=far.py:Far --board beginner --games 2 --jobs 1"
+    (row,) = json.loads(cli("run", *words.split(), "--no-report", "--out=r", "--json").out)["moves"]
+    assert "not exact" in row["not_graded"]
+    assert "are estimates" in cli("export", "r", "--out", "m.parquet", "--trust-code").err
 
 
 def test_replay_goes_to_blunders_and_failures(cli):
