@@ -43,10 +43,10 @@ def children_seconds():
     return used.ru_utime + used.ru_stime
 
 
-def microseconds_a_move(program, board):
+def microseconds_a_move(program, board, count):
     Timed.seconds, before = 0.0, children_seconds()
     agent = {"spec": Timed, "options": {"command": str(program)}}
-    games = mineenv.evaluate([agent], "vanilla", board, games=300, jobs=1, progress=False)
+    games = mineenv.evaluate([agent], "vanilla", board, games=count, jobs=1, progress=False)
     return 1e6 * (Timed.seconds + children_seconds() - before) / games["clicks"].sum()
 
 
@@ -56,6 +56,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder, "starter"), files("mineenv.cli") / "starters/agent-c.txt"
         subprocess.run(["cc", "-O2", "-o", program, "-x", "c", str(source)], check=True)
-        for board in ("beginner", "intermediate", "expert"):
-            targets.check(f"{board}, µs a move", microseconds_a_move(program, board), most=100)
+        # Short games are played more often, so that the one start-up is spread over many moves.
+        for board, count in (("beginner", 2000), ("intermediate", 500), ("expert", 500)):
+            cost = microseconds_a_move(program, board, count)
+            targets.check(f"{board}, µs a move", cost, most=100)
     targets.exit()

@@ -19,9 +19,10 @@ BAD_INPUT, NOT_DONE, INTERRUPTED = 2, 1, 130
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = group("Benchmark agents against Minesweeper and its rule variants.")
-for command in (run.run, report.report, replay.replay, export.export):
-    app.command()(command)
-for command in (explain.explain, generate.generate, play.play):
+for command in (
+    *(run.run, report.report, replay.replay, export.export),
+    *(explain.explain, generate.generate, play.play),
+):
     app.command()(command)
 app.add_typer(agents.app, name="agents")
 app.add_typer(mechanics.app, name="mechanics")

@@ -1,5 +1,6 @@
 """How hard a position is: the lowest level of the ladder that proves any cell safe."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -18,7 +19,11 @@ class LevelFinder:
         # trivial rules remember, and the others start from the view each time.
         self._trivial, self._deeper = Solver(rules, games), Solver(rules, games)
         deeper = self._deeper
-        self._stages = [partial(deeper.pairs, gradient=False), deeper.pairs, deeper.multistep]
+        self._stages: list[Callable[[np.ndarray], np.ndarray]] = [
+            partial(deeper.pairs, gradient=False),
+            deeper.pairs,
+            deeper.multistep,
+        ]
         if reading.needs_model(rules):
             self._stages.append(deeper.count)
 
