@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from mineenv.notices import shell_command
@@ -30,9 +30,10 @@ class Overview(NamedTuple):
     rows: dict[str, list[Row | None]]
 
 
-def as_html(summary: Summary, losses: list[Row], examples: Sequence[Example] = ()) -> str:
+def templates(*packages: str) -> Environment:
+    """The report's templates, style and filters, beside the templates of any other packages."""
     environment = Environment(
-        loader=PackageLoader("mineenv.report"),
+        loader=ChoiceLoader([PackageLoader(name) for name in ("mineenv.report", *packages)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -40,8 +41,13 @@ def as_html(summary: Summary, losses: list[Row], examples: Sequence[Example] = (
     )
     environment.tests["estimate"] = lambda cell: isinstance(cell, tables.FormattedEstimate)
     environment.filters.update(svg=_inline, breakable=_breakable, sentence=_sentence)
+    return environment
+
+
+def as_html(summary: Summary, losses: list[Row], examples: Sequence[Example] = ()) -> str:
     is_sweep = any(row["sweep"] for row in summary.results)
-    return environment.get_template("report.html").render(
+    page = templates().get_template("report.html")
+    return page.render(
         summary=summary,
         introduction=introduction,
         findings=findings(summary),

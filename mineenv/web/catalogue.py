@@ -4,6 +4,7 @@ import copy
 import threading
 from contextlib import ExitStack
 from typing import Any
+from urllib.parse import urlencode
 
 from mineenv.agent.base import Agent
 from mineenv.agent.lifecycle import close_agent
@@ -52,6 +53,15 @@ class Catalogue:
     def close(self) -> None:
         while self._built:
             close_agent(self._built.popitem()[1])
+
+    def links(self) -> dict[str, str]:
+        """For each mechanic that was offered, the query that starts it as its file intends."""
+        found = {}
+        for name, mechanic in self._mechanics.items():
+            notes = file_notes(mechanic)
+            choice = {"mechanic": name, "board": notes.board, "first_click": notes.first_click}
+            found[name] = "?" + urlencode({key: value for key, value in choice.items() if value})
+        return found
 
     def options(self) -> dict[str, Any]:
         reveals = list(dict.fromkeys([*SLOTS["reveal"].built_in, *self._mechanics]))

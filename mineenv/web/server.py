@@ -11,6 +11,7 @@ import uvicorn
 
 from mineenv.errors import InputError, MineenvError
 from mineenv.game.rules import Rules
+from mineenv.notices import printable
 from mineenv.web.answers import next_answer
 from mineenv.web.archive import Archive
 from mineenv.web.catalogue import Catalogue
@@ -28,9 +29,12 @@ def serve(
             host, f"[{host}]" if ":" in host else host
         )
         address = f"http://{name}:{listener.getsockname()[1]}/"
-        print(f"Playing at {address} (Ctrl-C stops it)", flush=True)
+        links = {label: address + query for label, query in catalogue.links().items()}
+        offered = "".join(f"\n  {label}: {link}" for label, link in links.items())
+        print(printable(f"Playing at {address} (Ctrl-C stops it){offered}"), flush=True)
         if browse:
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            first = next(iter(links.values()), address)
+            threading.Thread(target=webbrowser.open, args=(first,), daemon=True).start()
         config = uvicorn.Config(
             app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1
         )

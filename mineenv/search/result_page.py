@@ -1,0 +1,142 @@
+"""A search's report: one HTML file that needs nothing else."""
+
+import base64
+import io
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from mineenv.game.codes import OTHER_CLUE
+from mineenv.game.mechanic import Mechanic
+from mineenv.game.slots import SLOTS
+from mineenv.gym.picture import board_picture
+from mineenv.notices import printable, shell_command
+from mineenv.plugins.specs import format_value, join_label
+from mineenv.report import introduction, tables
+from mineenv.report.page import templates
+from mineenv.report.replays.replay import dealt, find_source, stored_game
+from mineenv.search.records import BASELINE, BEST, Axis, Candidate, Elite, SearchResult, SetAside
+from mineenv.storage.stored import StoredRun
+
+_GAMES_TO_PICK_FROM = 15
+
+
+class Picture(NamedTuple):
+    address: str  # a data: URL
+    caption: str
+
+
+class Entry(NamedTuple):
+    """An elite as the page shows it."""
+
+    rank: int
+    elite: Elite
+    name: str
+    board: str
+    rules: list[str]  # those that differ from the classic game's
+    source: str
+    spread: tables.FormattedEstimate
+    picture: Picture
+    command: str
+
+
+def as_html(result: SearchResult, files: Sequence[Path], experiment: Path) -> str:
+    run = StoredRun(result.final_run) if result.elites else None
+    entries = [
+        _entry(rank, elite, file, run)
+        for rank, (elite, file) in enumerate(zip(result.elites, files, strict=True), 1)
+        if run is not None
+    ]
+    kinds: dict[str, list[SetAside]] = {}
+    for each in result.set_aside:
+        kinds.setdefault(each.kind, []).append(each)
+    page = templates("mineenv.search").get_template("search.html")
+    text = page.render(
+        result=result,
+        entries=entries,
+        by_cell={tuple(entry.elite.cell): entry for entry in entries},
+        bins=[_bin_names(axis) for axis in result.axes],
+        set_aside=sorted(kinds.items(), key=lambda item: -len(item[1])),
+        settings={key: _in_brief(value) or "none" for key, value in result.settings.items()},
+        rerun=shell_command(["mineenv", "run", experiment.absolute()]),
+        best=BEST,
+        baseline=BASELINE,
+        introduction=introduction,
+        short_name=short_name,
+    )
+    return printable(text).encode(errors="replace").decode()
+
+
+def short_name(candidate: Candidate) -> str:
+    """Like a spec, with a class's name for source. It runs nothing, since a part may be broken."""
+    options = {}
+    for key, value in candidate.mechanic.items():
+        if key in SLOTS and isinstance(value, dict):
+            options[key] = value.get("name") or value["class"]
+            options |= {f"{key}.{name}": each for name, each in value.get("options", {}).items()}
+        else:
+            options[key] = value
+    return join_label(options.pop("reveal", SLOTS["reveal"].default), options)
+
+
+def _in_brief(setting: Any) -> str:
+    """Without the source of any part, which stands beside the elites that use it."""
+    if isinstance(setting, dict):
+        shown = {key: value for key, value in setting.items() if key != "source"}
+        return ", ".join(f"{key}: {_in_brief(value) or 'none'}" for key, value in shown.items())
+    if isinstance(setting, list):
+        return "; ".join(map(_in_brief, setting))
+    return format_value(setting)
+
+
+def _entry(rank: int, elite: Elite, file: Path, run: StoredRun) -> Entry:
+    rules, score = elite.candidate.rules(), elite.score
+    classic = Mechanic().describe().splitlines()
+    return Entry(
+        rank,
+        elite,
+        short_name(elite.candidate),
+        f"{rules.rows} by {rules.cols} cells with {introduction.plural(rules.mines, 'mine')}",
+        [line for line in rules.mechanic.describe().splitlines() if line not in classic],
+        rules.mechanic.source(),
+        tables.share({"value": score.skill_spread, "ci": score.ci, "games": score.games}, "value"),
+        _picture(elite.candidate, run),
+        shell_command(["mineenv", "play", "--mechanic", file.absolute()]),
+    )
+
+
+def _picture(candidate: Candidate, run: StoredRun) -> Picture:
+    """The middle of a typical game from the final run: of the first few, the median in progress."""
+    source, rules = find_source(run, BEST, candidate.label, None), candidate.rules()
+    first = range(min(run.played(source.place), _GAMES_TO_PICK_FROM))
+    games = sorted((stored_game(source, game) for game in first), key=lambda game: game["progress"])
+    game = games[len(games) // 2]
+    moves, arena = game["moves"], dealt(source, rules, [game["game"]])
+    played = math.ceil(len(moves) / 2)
+    for move in moves[:played]:
+        arena.move(0, move)
+    view = arena.observe(0)
+    unlisted = np.flatnonzero(view == OTHER_CLUE).tolist()
+    texts = {divmod(cell, rules.cols): arena.clue_text(0, cell) or "" for cell in unlisted}
+    ringed = [divmod(move % rules.cells, rules.cols) for move in moves[played : played + 1]]
+    image = Image.fromarray(board_picture(view, ringed, rules=rules, texts=texts))
+    file = io.BytesIO()
+    image.quantize(128, Image.Quantize.FASTOCTREE).save(file, "PNG")
+    return Picture(
+        "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
+        f"Game {game['game']} of {BEST}, after {played} of "
+        f"{introduction.plural(len(moves), 'move')}{', with the next one ringed' * len(ringed)}. "
+        f"It ended as {game['outcome']}.",
+    )
+
+
+def _bin_names(axis: Axis) -> list[tuple[str, str]]:
+    return [
+        (f"{low:.3g}", f"to {high:.3g}" if math.isfinite(high) else "or more")
+        for low, high in pairwise(axis.edges)
+    ]
