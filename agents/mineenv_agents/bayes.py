@@ -16,14 +16,14 @@ class Bayes(mineenv.BatchAgent):
     """Learns the rules on imagined boards, and opens the cell least likely to be a mine.
 
     It pins moving mines with flags, and plays toward the goal. With `wait=true` it passes turns
-    rather than guess, where that can bring news.
+    rather than guess, where that can bring news. `count_guesses=true` reports its guesses as usage.
     """
 
     revision = 1
     odds: mineenv.Odds
 
-    def __init__(self, wait: bool = False) -> None:
-        self.wait = wait
+    def __init__(self, wait: bool = False, count_guesses: bool = False) -> None:
+        self.wait, self.count_guesses = wait, count_guesses
         self._capacity = 0
 
     def prepare(self, rules: mineenv.Rules) -> dict[str, Any] | None:
@@ -47,6 +47,9 @@ class Bayes(mineenv.BatchAgent):
         self.approximations = self.odds.approximations[:games]
         self._clicked = np.full(games, -1)
         self._moves, self._waited = np.zeros((2, games), np.int64)
+        self._counts = {"guesses": 0}
+        if self.count_guesses:
+            self.usage = self._counts
 
     def _learn(self, rules: mineenv.Rules) -> None:
         odds = self.odds = mineenv.Odds(rules, self._capacity)
@@ -148,6 +151,7 @@ class Bayes(mineenv.BatchAgent):
         # If the game goes on with only proved mines left, a proof was wrong or the goal needs more.
         is_open_to_guess = least < (2 if self.rules.mechanic.traits.ends_when_clear else 1)
         plans[rows, 0] = np.where(is_open_to_guess, scores.argmax(axis=1), -1)
+        self._counts["guesses"] += int((is_open_to_guess & (least > 0)).sum())
         self.reason = (
             f"Guess: the safest cell, with a {least[0]:.1%} chance of a mine."
             if is_open_to_guess[0]

@@ -47,16 +47,19 @@ class ExecutionOptions:
     progress: bool = True
     inline: bool = False  # whether one job may play in this process
 
+    def checked(self) -> "ExecutionOptions":
+        if self.jobs is not None:
+            whole_number("The number of jobs", self.jobs, 1, MAX_JOBS)
+            if self.scheduler is not None:
+                raise InputError("A cluster's workers set the number of jobs. Leave --jobs out.")
+        return self
+
 
 class Runner:
     """Making one checks all the input. Only `run` touches the disk."""
 
     def __init__(self, experiment: Experiment, options: ExecutionOptions) -> None:
-        if options.jobs is not None:
-            whole_number("The number of jobs", options.jobs, 1, MAX_JOBS)
-            if options.scheduler is not None:
-                raise InputError("A cluster's workers set the number of jobs. Leave --jobs out.")
-        self._experiment, self._options = experiment, options
+        self._experiment, self._options = experiment, options.checked()
         self._plan = plan(experiment)
         self._series, self._games = self._plan.series, self._plan.games
         self._files = FileWatch(_files_of(self._series), _code_files_of(self._series))

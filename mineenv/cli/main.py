@@ -8,7 +8,18 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from mineenv.cli import agents, explain, export, generate, mechanics, play, replay, report, run
+from mineenv.cli import (
+    agents,
+    explain,
+    export,
+    generate,
+    mechanics,
+    play,
+    replay,
+    report,
+    run,
+    search,
+)
 from mineenv.cli.output import group
 from mineenv.errors import InputError, MineenvError, not_utf8
 from mineenv.memory import LEAN_ENVIRONMENT
@@ -21,7 +32,7 @@ _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 app = group("Benchmark agents against Minesweeper and its rule variants.")
 for command in (
     *(run.run, report.report, replay.replay, export.export),
-    *(explain.explain, generate.generate, play.play),
+    *(explain.explain, generate.generate, play.play, search.search),
 ):
     app.command()(command)
 app.add_typer(agents.app, name="agents")

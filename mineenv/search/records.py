@@ -58,7 +58,7 @@ class Score:
     ci: tuple[float, float]
     games: int  # of each agent
     measures: tuple[float, float]  # in the order of the axes
-    measured_on: str = "progress"  # or "wins", where the goal ends a game before the board is clear
+    measured_on = "progress"  # under every goal, so that all scores compare
     win_rate: float = 0.0  # of the best agent
     notes: tuple[str, ...] = ()  # what that agent ignores or approximates, in sentences
 

@@ -1,0 +1,113 @@
+"""`mineenv search`."""
+
+from collections import Counter
+from json import dumps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from mineenv.cli.output import Json, prints_aside
+from mineenv.errors import InputError, MineenvError, check_utf8
+from mineenv.files import user_path
+from mineenv.notices import printable, shell_command, tell
+
+if TYPE_CHECKING:
+    from mineenv.search.records import SearchResult
+
+
+def search(
+    context: typer.Context,
+    iterations: Annotated[int, Option(metavar="N", help="Candidates to try. Default: 200.")] = 200,
+    seed: Annotated[int, Option(metavar="S", help="Default: 0.")] = 0,
+    board: Annotated[
+        str,
+        Option(
+            "--board", metavar="BOARD", help="The size, and the first mines. Default: 12x12/20."
+        ),
+    ] = "12x12/20",
+    part: Annotated[
+        list[str] | None,
+        Option(metavar="FILE.py:CLASS", help="Add a part of your own. Repeat for more."),
+    ] = None,
+    fix: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Hold a slot, a setting or the mines, as in goal=clear."),
+    ] = None,
+    games: Annotated[
+        int, Option(metavar="N", help="For each agent on each final elite. Default: 400.")
+    ] = 400,
+    jobs: Annotated[int | None, Option(metavar="J", help="Workers. Default: all cores.")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The search's folder; one that exists is resumed or extended."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Search for mechanics that reward skill."""
+    from mineenv.bench.runner import ExecutionOptions
+    from mineenv.search.loop import Settings, check_iterations, run_search
+    from mineenv.search.result import write_result
+    from mineenv.search.space import Space
+    from mineenv.storage.store import new_folder
+
+    check_utf8(*context.obj)
+    check_iterations(iterations)
+    options = ExecutionOptions(jobs, scheduler).checked()
+    with prints_aside():
+        settings = Settings(Space.of_flags(board, part or [], fix or []), seed, games)
+        folder = new_folder(Path("results")) if out is None else user_path(out)
+        resuming = f"To go on, repeat the command with {shell_command(['--out', folder])}"
+        try:
+            result = run_search(settings, iterations, folder, options)
+            files = write_result(result, folder)
+        except KeyboardInterrupt:
+            tell(f"Stopped. {resuming}")
+            raise
+        except InputError:
+            raise
+        except MineenvError as error:
+            raise MineenvError(f"{error} {resuming}") from error
+    found = _as_json(result, files)
+    print(dumps(found, indent=1) if json else printable(_as_text(found)))
+    tell(f"Search: {folder}")
+
+
+def _as_json(result: "SearchResult", files: list[Path]) -> dict[str, Any]:
+    from dataclasses import asdict
+
+    return {
+        "iterations": result.iterations,
+        "final_seed": result.final_seed,
+        "axes": [asdict(axis) for axis in result.axes],
+        "elites": [
+            {"file": str(file), "mechanic": each.candidate.rules().mechanic.name}
+            | {"board": each.candidate.board, "iteration": each.candidate.iteration}
+            | {"origin": each.candidate.origin, "cell": each.cell, **asdict(each.score)}
+            for each, file in zip(result.elites, files, strict=True)
+        ],
+        "set_aside": [
+            {"iteration": each.iteration, "kind": each.kind, "reason": each.reason}
+            for each in result.set_aside
+        ],
+    }
+
+
+def _as_text(found: dict[str, Any]) -> str:
+    lines = ["Skill spread [95%]      Luck  Guesses  File, board and mechanic"]
+    for each in found["elites"]:
+        figures = "{:.3f} [{:.3f}, {:.3f}]".format(each["skill_spread"], *each["ci"])
+        measures = "{:5.2f}  {:7.2f}".format(*each["measures"])
+        words = f"{Path(each['file']).name}  {each['board']}  {each['mechanic']}"
+        lines.append(f"{figures:<22} {measures}  {words}{' *' * bool(each['notes'])}")
+    if not found["elites"]:
+        lines = ["No mechanic became an elite."]
+    if any(each["notes"] for each in found["elites"]):
+        lines.append("* Its figures come with a caution, which the report and --json give.")
+    if kinds := Counter(each["kind"] for each in found["set_aside"]).most_common():
+        lines.append(f"Set aside: {'; '.join(f'{kind}, {count}' for kind, count in kinds)}.")
+    return "\n".join(lines)

@@ -1,0 +1,111 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from mineenv.bench.runner import ExecutionOptions
+from mineenv.search import loop
+from mineenv.search.journal import read_journal
+from mineenv.search.loop import Settings, run_search
+from mineenv.search.records import Score
+from mineenv.search.space import Space
+from mineenv.search.trials import Trial
+from support.commands import ROOT, play, started, wait_until
+
+FIXTURE = ROOT / "tests/data/formats/search-1"
+FIXES = ["clues=count", "goal=clear", "behavior=static"]
+FLAGS = ["--board", "9x9/12", "--games", 32, *(word for fix in FIXES for word in ("--fix", fix))]
+SETTINGS = Settings(Space.of_flags("9x9/12", [], FIXES), 0, 32)
+ONE_JOB = ExecutionOptions(jobs=1, progress=False)
+FAILS = """
+class Fails(MineBehavior):
+    def on_post_action(self, board, game, action):
+        raise ValueError("no such luck")
+"""
+
+
+class Scripted:
+    def __init__(self, *changes):
+        self.changes = changes
+
+    def propose(self, iteration, parent, generator):
+        return parent.child(iteration, "model", **self.changes[iteration - 1])
+
+
+def test_each_fault_is_set_aside_with_its_reason_and_costs_only_itself(tmp_path):
+    cases = [
+        ({"behavior": {"class": "Fails", "source": FAILS}}, "broken", "no such luck"),
+        ({"clues": {"name": "flags"}, "reveal": {"name": "single"}}, "cannot be won", "won any"),
+        ({"lives": 13}, "won without reading a clue", "random won 8 of 8"),
+        ({"goal": {"name": "survive"}}, "won without reading a clue", "flag"),
+        ({"behavior": {"name": "chain-reaction"}}, "plays like a simpler one", "With behavior"),
+        ({}, "repeats another", "iteration 0"),
+    ]
+    settings = replace(SETTINGS, space=Space.of_flags("12x12/24", [], []))
+    proposer = Scripted(*(changes for changes, _, _ in cases))
+    result = run_search(settings, len(cases) + 1, tmp_path, ONE_JOB, proposer, model_every=1)
+    assert [each.kind for each in result.set_aside] == [kind for _, kind, _ in cases]
+    assert all(case[2] in each.reason for each, case in zip(result.set_aside, cases, strict=True))
+
+    (elite,) = result.elites
+    games = play(["random", "bayes"], "vanilla", "12x12/24", games=32, seed=result.final_seed)
+    means = games.groupby("agent", observed=True)["progress"].mean()
+    assert elite.score.skill_spread == pytest.approx(means["bayes"] - means["random"])
+    assert elite.score.measures[0] == pytest.approx(means["random"])
+
+
+def test_bayes_counts_the_guesses_that_the_odds_show():
+    def guesses(mechanic, games):
+        frame = play("bayes:count_guesses=true", mechanic, "8x8/14", games=games)
+        usages = [json.loads(u) if isinstance(u, str) else u for u in frame["usage"].dropna()]
+        return sum(each["guesses"] for each in usages), frame
+
+    assert guesses("no_guess=true", 10)[0] == 0
+    counted, frame = guesses("vanilla", 40)
+    assert 0 < (frame["outcome"] == "lost").sum() < counted < frame["clicks"].sum() / 4
+
+
+def test_a_lucky_holder_loses_its_cell(tmp_path, monkeypatch):
+    """The start scores 0.9 in its first contest and 0.1 later. Its rival always scores 0.6."""
+    seeds = []
+
+    def scripted(candidates, games, seed, folder, options):
+        folder.mkdir(parents=True)
+        seeds.append(seed)
+        start = 0.9 if len(seeds) <= 2 else 0.1
+        spreads = {label: 0.6 if each.mechanic else start for label, each in candidates.items()}
+        return {k: Trial(Score(x, (0, 1), games, (0.3, 1)), None, k) for k, x in spreads.items()}
+
+    monkeypatch.setattr(loop, "play", scripted)
+    monkeypatch.setattr(loop, "GENERATION", 1)
+    result = run_search(SETTINGS, 2, tmp_path, ONE_JOB, Scripted({"lives": 2}))
+    assert [each.candidate.iteration for each in result.elites] == [1]
+    assert result.final_seed not in seeds[:-1]
+
+
+@pytest.mark.slow
+def test_a_killed_search_on_two_jobs_ends_as_the_stored_one_does_when_extended(cli, tmp_path):
+    """The stored search was made on one job, with 3 iterations."""
+    words = ["search", *FLAGS, "--iterations", 5, "--json"]
+    with started(*words, "--jobs", 2, "--out", "killed", cwd=tmp_path) as process:
+        wait_until(lambda: any(tmp_path.glob("killed/runs/current/*/games/*.parquet")))
+        process.kill()
+    shutil.copytree(FIXTURE, tmp_path / "stored")
+    resumed = cli(*words, "--jobs", 2, "--out", "killed")
+    extended = cli(*words, "--jobs", 1, "--out", "stored")
+    assert json.loads(resumed.out)["elites"]
+    assert resumed.out.replace("killed", "stored") == extended.out
+
+
+def test_a_stored_search_opens_and_refuses_other_settings(cli, tmp_path):
+    journal = read_journal(FIXTURE / "search.json")
+    assert [each.iteration for each in journal.proposals] == [0, 1, 2]
+    assert all(trial.score or trial.fault for trial in journal.trials.values())
+    shutil.copytree(FIXTURE, tmp_path / "s")
+    cli("search", *FLAGS, "--seed", 1, "--out", "s").refused("seed was 0 and is now 1")
+    cli("search", *FLAGS, "--fix", "lives=1", "--out", "s").refused("'fixed'")
+    cli("search", *FLAGS, "--iterations", 2, "--out", "s").refused("has 3 iterations")
+    for text, said in [('{"format": 2}', "Upgrade"), ("{", "JSON"), ('{"format": 1}', "damaged")]:
+        (tmp_path / "s/search.json").write_text(text)
+        cli("search", *FLAGS, "--out", "s").refused(said)
