@@ -1,5 +1,7 @@
 """Finds a rule that raises, cannot be repeated or cannot be won, by playing it."""
 
+import math
+import time
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -74,6 +76,13 @@ def check_mechanic(mechanic: Any) -> None:
         tell(f"On board {board}, a player who sees the mines won no game.")
 
 
+def check_rules(rules: Rules, seconds: float) -> None:
+    """As `check_mechanic` checks a file with this board. No game starts after `seconds`."""
+    with stopping_endless_calls(user_parts(rules.mechanic)):
+        if failure := _check_on(rules, time.monotonic() + seconds):
+            raise AssertionError(failure)
+
+
 def try_out(rules: Rules, most_moves: int) -> None:
     """Plays the start of a few games, and lets a rule's RuleError through."""
     arena = Arena(rules)
@@ -84,17 +93,17 @@ def try_out(rules: Rules, most_moves: int) -> None:
             arena.move(0, _choose(rules, _position(arena), style, rng))
 
 
-def _check_on(rules: Rules) -> str:
+def _check_on(rules: Rules, deadline: float = math.inf) -> str:
     """Returns why no game was won, or nothing if one was."""
     arena, games = Arena(rules), list[_Game]()
     for number, style in enumerate([*_TRIALS, *_ATTEMPTS]):
         if number >= len(_TRIALS) and any(game.outcome == WON for game in games):
             break
-        games.append(_play(arena, number, style))
+        games.append(_play(arena, number, style, deadline))
     # New rules and another order show up any state that passes from one game to the next.
     arena = Arena(Rules(rules.board, rules.mechanic, rules.first_click))
     for number, game in reversed(list(enumerate(games))):
-        again = _play(arena, number, game.moves)
+        again = _play(arena, number, game.moves, deadline)
         for turn, (one, other) in enumerate(zip_longest(game.positions, again.positions)):
             if one.facts != other.facts:
                 raise AssertionError(
@@ -115,9 +124,11 @@ def _check_on(rules: Rules) -> str:
     )
 
 
-def _play(arena: Arena, number: int, player: str | list[int]) -> _Game:
+def _play(arena: Arena, number: int, player: str | list[int], deadline: float) -> _Game:
     """`player` is a style, or the moves to play again."""
     rules, rng = arena.rules, np.random.default_rng(number)
+    if time.monotonic() > deadline:
+        raise AssertionError(f"{rules.mechanic.name} is too slow to check. Make it quicker.")
     moves, positions = list[int](), list[_Position]()
     try:
         arena.deal(0, stream_key(0, "practice-board"), number)

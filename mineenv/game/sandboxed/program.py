@@ -15,6 +15,7 @@ from mineenv.game.sandboxed.rewrite import rewritten, without_imports
 from mineenv.plugins.specs import convert
 
 LONGEST_SOURCE = 50_000  # characters
+UNDESCRIBED = "{} (no description given)."
 
 #: Each base class, and the members of which a rule must define one.
 KINDS = {
@@ -137,7 +138,7 @@ def _read(source: str, name: str) -> Program:
     is_pure = not analysis.keeps_state(tree)
     is_clue = is_pure and kind == "InfoStrategy"
     facts: dict[str, Any] = {
-        "description": ast.get_docstring(classes[name]) or f"{name} (no description given).",
+        "description": ast.get_docstring(classes[name]) or UNDESCRIBED.format(name),
         "keeps_state": not is_pure,
         "may_move_mines": analysis.may_move_mines(tree),
         "uses_counts": not is_pure or analysis.uses_counts(tree),
