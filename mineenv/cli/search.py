@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 def search(
     context: typer.Context,
     iterations: Annotated[int, Option(metavar="N", help="Candidates to try. Default: 200.")] = 200,
+    model: Annotated[
+        str | None,
+        Option(
+            "--model", metavar="MODEL", help="A model writes parts too, as in NAME:max_requests=50."
+        ),
+    ] = None,
     seed: Annotated[int, Option(metavar="S", help="Default: 0.")] = 0,
     board: Annotated[
         str,
@@ -50,7 +56,9 @@ def search(
 ) -> None:
     """Search for mechanics that reward skill."""
     from mineenv.bench.runner import ExecutionOptions
+    from mineenv.report.tables import counted
     from mineenv.search.loop import Settings, check_iterations, run_search
+    from mineenv.search.model import ModelProposer
     from mineenv.search.result import write_result
     from mineenv.search.space import Space
     from mineenv.storage.store import new_folder
@@ -59,11 +67,13 @@ def search(
     check_iterations(iterations)
     options = ExecutionOptions(jobs, scheduler).checked()
     with prints_aside():
-        settings = Settings(Space.of_flags(board, part or [], fix or []), seed, games)
+        space = Space.of_flags(board, part or [], fix or [])
+        proposer = None if model is None else ModelProposer(model, space.fixed)
+        settings = Settings(space, seed, games, None if proposer is None else proposer.settings)
         folder = new_folder(Path("results")) if out is None else user_path(out)
         resuming = f"To go on, repeat the command with {shell_command(['--out', folder])}"
         try:
-            result = run_search(settings, iterations, folder, options)
+            result = run_search(settings, iterations, folder, options, proposer)
             files = write_result(result, folder)
         except KeyboardInterrupt:
             tell(f"Stopped. {resuming}")
@@ -74,6 +84,8 @@ def search(
             raise MineenvError(f"{error} {resuming}") from error
     found = _as_json(result, files)
     print(dumps(found, indent=1) if json else printable(_as_text(found)))
+    if proposer is not None:
+        tell(f"In this command, the model used {counted(dict(proposer.usage)) or 'nothing'}.")
     tell(f"Search: {folder}")
 
 

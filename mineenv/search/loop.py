@@ -57,17 +57,16 @@ def run_search(
     folder: Path,
     options: ExecutionOptions,
     model: Proposer | None = None,
-    model_every: int = 4,
 ) -> SearchResult:
     """Starts, resumes or extends the search in `folder`. `model` proposes at iterations 1,
-    1 + `model_every` and so on."""
+    1 + `model.every` and so on."""
     with opened_journal(folder, settings.as_json()) as journal:
         if iterations < (made := len(journal.proposals)):
             raise InputError(
                 f"The search in {folder} has {made:,} iterations, more than {iterations:,}. "
                 "Ask for at least as many, or choose another --out."
             )
-        search = _Search(settings, journal, folder, options, model, model_every)
+        search = _Search(settings, journal, folder, options, model)
         for first in range(0, iterations, GENERATION):
             last = min(first + GENERATION, iterations)
             search.generation(range(first, last))
@@ -106,11 +105,10 @@ class _Search:
         folder: Path,
         options: ExecutionOptions,
         model: Proposer | None,
-        model_every: int,
     ) -> None:
         self._settings, self._space, self._journal = settings, settings.space, journal
         self._folder, self._options = folder, options
-        self._model, self._model_every = model, model_every
+        self._model = model
         self._contenders: dict[int, _Contender] = {}  # by iteration
         self._set_aside: list[SetAside] = []
         self._tried: dict[str, int] = {}  # the iteration of each mechanic and board
@@ -192,7 +190,7 @@ class _Search:
             parent = parents[generator.integers(len(parents))]
             if not iteration:
                 proposals.append(parent)
-            elif self._model and (iteration - 1) % self._model_every == 0:
+            elif self._model and (iteration - 1) % self._model.every == 0:
                 proposals.append(self._model.propose(iteration, parent, generator))
                 self._journal.save(self._folder)  # it may have been paid for
             else:

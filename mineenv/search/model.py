@@ -53,7 +53,7 @@ class ModelProposer:
             "every": self.every,
             "repairs": self._repairs,
         }
-        self.usage: Counter[str] = Counter()
+        self.usage = Counter[str]()
 
     def propose(
         self, iteration: int, parent: Candidate, generator: np.random.Generator

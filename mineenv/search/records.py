@@ -100,6 +100,8 @@ class SearchResult:
 class Proposer(Protocol):
     """Proposals are stored, so a search that resumes asks only for those that it lacks."""
 
+    every: int  # it is asked once in so many iterations
+
     def propose(
         self, iteration: int, parent: Candidate, generator: np.random.Generator
     ) -> Candidate | str:

@@ -8,9 +8,10 @@ import pytest
 from mineenv.errors import InputError, MineenvError
 from mineenv.game.slots import SLOTS
 from mineenv.llm import client
-from mineenv.search import model
+from mineenv.search import loop, model
 from mineenv.search.model import ModelProposer
 from mineenv.search.records import Candidate
+from mineenv.search.trials import Trial
 from support.llm_server import ScriptedServer, completion, refusal
 
 OTHER_SLOTS = {key: slot.default for key, slot in SLOTS.items() if key != "clues"}
@@ -80,7 +81,10 @@ def test_a_search_takes_sound_and_repaired_parts_and_survives_a_loop(cli, server
 def test_with_no_model_named_no_request_is_made(cli, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "a-key-that-is-never-sent")
-    assert (cli(*SEARCH, "--iterations", 2).code, server.requests) == (0, [])
+    unplayed = Trial(fault=("unplayed", "Its games would only make this test slow."))
+    monkeypatch.setattr(loop, "play", lambda due, *rest: dict.fromkeys(due, unplayed))
+    monkeypatch.setattr(loop.shutil, "rmtree", lambda folder: None)
+    assert (cli(*SEARCH, "--iterations", 6).code, server.requests) == (0, [])
 
 
 @pytest.mark.parametrize(
