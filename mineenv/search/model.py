@@ -61,7 +61,9 @@ class ModelProposer:
         slot = self._slots[generator.integers(len(self._slots))]
         scope = f"search {iteration} {generator.integers(2**63)}"
         known = [cls().describe() for cls in SLOTS[slot].built_in.values()]
-        task = model_prompt.task(slot, parent.rules().mechanic.describe(), parent.board, known)
+        theme = model_prompt.THEMES[generator.integers(len(model_prompt.THEMES))]
+        rules = parent.rules().mechanic.describe()
+        task = model_prompt.task(slot, rules, parent.board, known, theme)
         opening = [_said("system", model_prompt.INSTRUCTIONS), _said("user", task)]
         messages = opening
         for attempt in range(self._repairs + 1):

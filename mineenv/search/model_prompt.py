@@ -50,12 +50,19 @@ _TASKS = {
     'which is called after each move, only reads the board, and returns "won", "lost" or None. '
     f"A clear board must not leave the game going. {_SEEDED}",
 }
+# One is drawn for each task, since a model tends to give the same prompt the same answer.
+THEMES = (
+    *("rows and columns", "diagonals", "the edges of the board", "its centre", "symmetry"),
+    *("distance", "direction", "odd and even", "pairs and clusters of mines", "regions"),
+    *("what is already open", "lines of sight", "risk and reward", "a chess piece", "scarcity"),
+)
 
 
-def task(slot: str, rules: str, board: str, known: Sequence[str]) -> str:
+def task(slot: str, rules: str, board: str, known: Sequence[str], theme: str) -> str:
     return (
         f"This variant is played on {board} (rows x columns / mines):\n\n{rules}\n\n"
         f"Replace one of its parts by writing {_TASKS[slot]}\n\n"
+        f"If it helps, start from this theme: {theme}.\n\n"
         "These exist already, so write something else:\n" + "\n".join(f"- {each}" for each in known)
     )
 

@@ -19,7 +19,7 @@ from mineenv.notices import printable, shell_command
 from mineenv.plugins.specs import format_value, join_label
 from mineenv.report import introduction, tables
 from mineenv.report.page import templates
-from mineenv.report.replays.replay import dealt, find_source, stored_game
+from mineenv.report.replays.replay import dealt, find_source, stored_game, stored_rules
 from mineenv.search.records import BASELINE, BEST, Axis, Candidate, Elite, SearchResult, SetAside
 from mineenv.storage.stored import StoredRun
 
@@ -87,8 +87,10 @@ def short_name(candidate: Candidate) -> str:
 def _in_brief(setting: Any) -> str:
     """Without the source of any part, which stands beside the elites that use it."""
     if isinstance(setting, dict):
-        shown = {key: value for key, value in setting.items() if key != "source"}
-        return ", ".join(f"{key}: {_in_brief(value) or 'none'}" for key, value in shown.items())
+        rest = {key: _in_brief(value) for key, value in setting.items() if key != "source"}
+        name = rest.pop("name", "") or rest.pop("class", "")
+        pairs = ", ".join(f"{key}={value}" for key, value in rest.items() if value)
+        return f"{name} ({pairs})" if name and pairs else name or pairs
     if isinstance(setting, list):
         return "; ".join(map(_in_brief, setting))
     return format_value(setting)
@@ -112,7 +114,8 @@ def _entry(rank: int, elite: Elite, file: Path, run: StoredRun) -> Entry:
 
 def _picture(candidate: Candidate, run: StoredRun) -> Picture:
     """The middle of a typical game from the final run: of the first few, the median in progress."""
-    source, rules = find_source(run, BEST, candidate.label, None), candidate.rules()
+    source = find_source(run, BEST, candidate.label, None)
+    rules = stored_rules(source)
     first = range(min(run.played(source.place), _GAMES_TO_PICK_FROM))
     games = sorted((stored_game(source, game) for game in first), key=lambda game: game["progress"])
     game = games[len(games) // 2]
