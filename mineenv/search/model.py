@@ -114,6 +114,6 @@ def _part(slot: str, source: str) -> dict[str, Any]:
     if not isinstance(part, SLOTS[slot].bases):
         bases = " or ".join(base.__name__ for base in SLOTS[slot].bases)
         raise InputError(f"{name} is another kind of part than was asked for. Subclass {bases}.")
-    if part.describe() == UNDESCRIBED.format(name):
+    if read_program(source, name).description == UNDESCRIBED.format(name):
         raise InputError(f"{name} has no docstring. State its rule there, for players.")
     return {"class": name, "source": source}
