@@ -51,7 +51,8 @@ def _compiled_imports(package: Path, source: Path) -> set[Path]:
         place = module.replace(".", "/")
         inside = re.findall(r"\w+", names) if (package / place).is_dir() else []
         files += [package / f"{place}.py", *(package / place / f"{name}.py" for name in inside)]
-    return {file for file in files if b"from mineenv.jit import" in _text(file)}
+    # A file named tables.py defines the arrays and constants that compiled code reads.
+    return {f for f in files if f.name == "tables.py" or b"from mineenv.jit import" in _text(f)}
 
 
 @cache

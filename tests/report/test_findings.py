@@ -77,11 +77,13 @@ def test_losses_come_from_every_run_and_count_once(cli):
 
 
 def test_a_sweep_gets_its_curve_first_and_few_sentences(cli):
-    play(["random", "pafg"], "vanilla", "8x8/{n}", sweep={"n": range(5, 13)}, games=10, out="run")
-    assert re.search(r"pafg won .* at n = 5, and .* at n = 12\.", said("run"))
+    values = range(5, 15)
+    play(["random", "pafg"], "vanilla", "8x8/{n}", sweep={"n": values}, games=10, out="run")
+    assert re.search(r"pafg won .* at n = 5, and .* at n = 14\.", said("run"))
     assert len(said("run").splitlines()) <= 6
     html = cli("report", "run", "--format", "html").out
-    assert html.index('aria-label="sweep') < html.index("<table") and html.count("<table") < 8
+    assert html.index('aria-label="sweep') < html.index("<table")
+    assert html.count("<table") < len(values)
 
 
 def test_markdown_and_the_terminal_carry_the_same_warnings(cli):
