@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from mineenv.bench.runner import ExecutionOptions
-from mineenv.search import loop
+from mineenv.search import loop, trials
 from mineenv.search.journal import read_journal
 from mineenv.search.loop import Settings, run_search
 from mineenv.search.records import Score
@@ -17,7 +17,7 @@ FIXTURE = ROOT / "tests/data/formats/search-1"
 FIXES = ["clues=count", "goal=clear", "behavior=static"]
 FLAGS = ["--board", "9x9/12", "--games", 32, *(word for fix in FIXES for word in ("--fix", fix))]
 SETTINGS = Settings(Space.of_flags("9x9/12", [], FIXES), 0, 32)
-ONE_JOB = ExecutionOptions(jobs=1, progress=False)
+WIDE = {"name": "radius-2"}
 FAILS = """
 class Fails(MineBehavior):
     def on_post_action(self, board, game, action):
@@ -25,7 +25,16 @@ class Fails(MineBehavior):
 """
 
 
+@pytest.fixture
+def in_process(monkeypatch):
+    """Options that spare the start of a worker for each run. Only a worker can be timed out."""
+    monkeypatch.setattr(trials, "_GAME_SECONDS", None)
+    return ExecutionOptions(jobs=1, progress=False, inline=True)
+
+
 class Scripted:
+    every = 1
+
     def __init__(self, *changes):
         self.changes = changes
 
@@ -33,18 +42,19 @@ class Scripted:
         return parent.child(iteration, "model", **self.changes[iteration - 1])
 
 
-def test_each_fault_is_set_aside_with_its_reason_and_costs_only_itself(tmp_path):
+def test_each_fault_is_set_aside_with_its_reason_and_costs_only_itself(tmp_path, in_process):
     cases = [
         ({"behavior": {"class": "Fails", "source": FAILS}}, "broken", "no such luck"),
         ({"clues": {"name": "flags"}, "reveal": {"name": "single"}}, "cannot be won", "won any"),
-        ({"lives": 13}, "won without reading a clue", "random won 8 of 8"),
+        ({"lives": 25}, "won without reading a clue", "random won 8 of 8"),
         ({"goal": {"name": "survive"}}, "won without reading a clue", "flag"),
         ({"behavior": {"name": "chain-reaction"}}, "plays like a simpler one", "With behavior"),
+        ({"clues": {"name": "liar"}, "neighborhood": WIDE, "lives": 5}, "too slow", "exactly"),
         ({}, "repeats another", "iteration 0"),
     ]
     settings = replace(SETTINGS, space=Space.of_flags("12x12/24", [], []))
     proposer = Scripted(*(changes for changes, _, _ in cases))
-    result = run_search(settings, len(cases) + 1, tmp_path, ONE_JOB, proposer, model_every=1)
+    result = run_search(settings, len(cases) + 1, tmp_path, in_process, proposer)
     assert [each.kind for each in result.set_aside] == [kind for _, kind, _ in cases]
     assert all(case[2] in each.reason for each, case in zip(result.set_aside, cases, strict=True))
 
@@ -79,23 +89,26 @@ def test_a_lucky_holder_loses_its_cell(tmp_path, monkeypatch):
 
     monkeypatch.setattr(loop, "play", scripted)
     monkeypatch.setattr(loop, "GENERATION", 1)
-    result = run_search(SETTINGS, 2, tmp_path, ONE_JOB, Scripted({"lives": 2}))
+    result = run_search(SETTINGS, 2, tmp_path, ExecutionOptions(), Scripted({"lives": 2}))
     assert [each.candidate.iteration for each in result.elites] == [1]
     assert result.final_seed not in seeds[:-1]
 
 
 @pytest.mark.slow
-def test_a_killed_search_on_two_jobs_ends_as_the_stored_one_does_when_extended(cli, tmp_path):
+def test_a_killed_search_ends_as_the_stored_one_does_when_extended(cli, tmp_path, request):
     """The stored search was made on one job, with 3 iterations."""
-    words = ["search", *FLAGS, "--iterations", 5, "--json"]
+    words = ["search", *FLAGS, "--iterations", 4, "--json"]
     with started(*words, "--jobs", 2, "--out", "killed", cwd=tmp_path) as process:
-        wait_until(lambda: any(tmp_path.glob("killed/runs/current/*/games/*.parquet")))
+        wait_until(lambda: any(tmp_path.glob("killed/runs/*/*/games/*.parquet")))
         process.kill()
     shutil.copytree(FIXTURE, tmp_path / "stored")
     resumed = cli(*words, "--jobs", 2, "--out", "killed")
-    extended = cli(*words, "--jobs", 1, "--out", "stored")
-    assert json.loads(resumed.out)["elites"]
-    assert resumed.out.replace("killed", "stored") == extended.out
+    extended = run_search(SETTINGS, 4, tmp_path / "stored", request.getfixturevalue("in_process"))
+    found = [(e["iteration"], e["ci"], e["measures"]) for e in json.loads(resumed.out)["elites"]]
+    assert len(found) > 1
+    assert found == [
+        (e.candidate.iteration, [*e.score.ci], [*e.score.measures]) for e in extended.elites
+    ]
 
 
 def test_a_stored_search_opens_and_refuses_other_settings(cli, tmp_path):

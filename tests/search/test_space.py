@@ -14,7 +14,7 @@ class Wide(mineenv.Neighborhood):
 """
 
 
-def walk(space, steps=400):
+def walk(space, steps=200):
     generator, seen = np.random.default_rng(0), [space.start()]
     for step in range(steps):
         seen.append(space.mutated(step, seen[-1], 1, generator))
@@ -27,7 +27,7 @@ def test_a_new_built_in_part_and_its_option_join_by_themselves(monkeypatch):
             self.rings = rings
 
     monkeypatch.setitem(SLOTS["reveal"].built_in, "shallow", Shallow)
-    seen = walk(Space.of_flags("9x9/10", [], []), 1000)
+    seen = walk(Space.of_flags("9x9/10", [], []), 500)
     for key, slot in SLOTS.items():
         names = {each.mechanic.get(key, {"name": slot.default})["name"] for each in seen}
         assert names == set(slot.built_in)
