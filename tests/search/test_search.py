@@ -49,7 +49,7 @@ def test_each_fault_is_set_aside_with_its_reason_and_costs_only_itself(tmp_path,
         ({"lives": 25}, "won without reading a clue", "random won 8 of 8"),
         ({"goal": {"name": "survive"}}, "won without reading a clue", "flag"),
         ({"behavior": {"name": "chain-reaction"}}, "plays like a simpler one", "With behavior"),
-        ({"clues": {"name": "liar"}, "neighborhood": WIDE, "lives": 5}, "too slow", "exactly"),
+        ({"clues": {"name": "noisy"}, "neighborhood": WIDE, "lives": 3}, "too slow", "exactly"),
         ({}, "repeats another", "iteration 0"),
     ]
     settings = replace(SETTINGS, space=Space.of_flags("12x12/24", [], []))
