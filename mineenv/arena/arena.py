@@ -129,6 +129,10 @@ class Arena(OwnsArrays):
             )  # twice `_make`'s speed
         return Status._make(map(state.take(slots).__getitem__, Status._fields))
 
+    def safe_moves(self, slot: int) -> int:
+        """The player's safe clicks and flag changes, where the goal is to survive some."""
+        return self._engine.safe_moves(slot)
+
     def playing(self, slots: np.ndarray) -> np.ndarray:
         """Those of the slots whose game is not over."""
         return slots[self._engine.boards.game_state["outcome"][slots] == PLAYING]

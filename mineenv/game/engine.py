@@ -58,6 +58,10 @@ class Engine(OwnsArrays, ABC):
         Meanwhile only a lost last life, or a clear board under the default goal, ends the game.
         """
 
+    def safe_moves(self, slot: int) -> int:
+        """The player's safe clicks and flag changes. An engine with no such goal keeps no count."""
+        raise NotImplementedError
+
     @abstractmethod
     def settle(self, slots: np.ndarray) -> None:
         """Ends each slot's open move, if it has one: the goal is asked and the behaviour acts."""

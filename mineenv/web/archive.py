@@ -13,7 +13,7 @@ from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Source
 from mineenv.storage.stored import StoredRun
 from mineenv.web.catalogue import check_size
-from mineenv.web.live_game import board_facts
+from mineenv.web.board_view import board_facts
 
 PAGE = 50
 

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,14 @@ from mineenv.arena.arena import Arena
 from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OTHER_CLUE, OUTCOMES, PLAYING, WARNING
 from mineenv.game.layout import Layout
-from mineenv.game.rules import Rules, tables_of
+from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
-from mineenv.solver.clues import true_meanings
+from mineenv.web.board_view import chord, goal_progress, move_notice
+
+_NOT_OPENED = {
+    FLAG: "Nothing opened: that cell is flagged.",
+    WARNING: "Nothing opened: that cell warns of a mine.",
+}
 
 
 class LiveGame:
@@ -22,6 +28,7 @@ class LiveGame:
         self.rules, self.seed = rules, seed
         self.lock = threading.Lock()
         self.moves = 0
+        self.notice = ""  # what the last move came to, where the board does not show it
         self.touched = time.monotonic()
         self.last_opened: tuple[np.ndarray, int] | None = None  # the view before, and the cell
         self._arena = Arena(rules, is_capped=False)  # a person is not held to the cap on moves
@@ -60,6 +67,9 @@ class LiveGame:
             "cleared": is_cleared,
             "moves": self.moves,
             "lives": status.lives,
+            "full_lives": self.rules.mechanic.lives,
+            "goal": goal_progress(self._arena),
+            "notice": self.notice,
             "mines_left": 0 if is_cleared else self.rules.cells - status.safe - marked,
             "seconds": self._began and (self._ended or time.monotonic()) - self._began,
             "mines": self._arena.layout(0).mines.tolist() if self.is_over else None,
@@ -67,12 +77,31 @@ class LiveGame:
 
     def click(self, cell: int) -> None:
         """Opens a hidden cell, or the other neighbours of a clue that its flags satisfy."""
-        for target in self._chord(cell) if self._view[self._checked(cell)] >= 0 else [cell]:
+        for target in self._targets(self._checked(cell)):
             if self._view[target] == HIDDEN and not self.is_over:
                 lives = self._arena.status(0).lives
                 self._play(target)
                 if self._arena.status(0).lives < lives:
                     break  # one slip costs one life
+
+    def _targets(self, cell: int) -> Iterator[int]:
+        """The cells that a click opens, one by one. Leaves a notice if there are none."""
+        if self._view[cell] < 0:
+            self.notice = _NOT_OPENED.get(self._view[cell], "")
+            yield cell
+            return
+        targets, self.notice = chord(self.rules, self._view, cell)
+        mines_move = self.rules.mechanic.traits.mines_move
+        for target in targets:
+            if self._view[target] != HIDDEN or self.is_over:
+                continue
+            # Each cell is a move of its own, after which a mine may have come in.
+            if mines_move and not (
+                self._view[cell] >= 0 and chord(self.rules, self._view, cell)[0]
+            ):
+                self.notice = "The clue changed, so the rest of its cells were left hidden."
+                return
+            yield target
 
     def toggle_flag(self, cell: int) -> None:
         if self._view[self._checked(cell)] in (HIDDEN, FLAG, WARNING) and not self.is_over:
@@ -97,35 +126,14 @@ class LiveGame:
     def _play(self, action: int) -> None:
         if action < self.rules.cells:
             self.last_opened = self.view, action
+        before, lives = self._view, self._arena.status(0).lives
         self._arena.move(0, action)
+        self.notice = move_notice(self.rules, action, before, lives, self._arena.status(0).lives)
         self.moves += 1
         self._began = self._began or time.monotonic()
         self._ended = time.monotonic() if self.is_over else 0.0
-
-    def _chord(self, cell: int) -> list[int]:
-        """A disguised clue is satisfied once the flags reach the only count that it can mean."""
-        rules, view = self.rules, self._view
-        around = [row * rules.cols + col for row, col in rules.neighbors(*divmod(cell, rules.cols))]
-        marked = int(np.count_nonzero(np.isin(view[around], (FLAG, EXPLODED, WARNING))))
-        return around if true_meanings(rules)[view[cell]] == 1 << marked else []
 
     def _checked(self, cell: int) -> int:
         if not 0 <= cell < self.rules.cells:
             raise InputError(f"Cell {cell} is off the board. Use 0 to {self.rules.cells - 1}.")
         return cell
-
-
-def board_facts(rules: Rules) -> dict[str, Any]:
-    """What the page needs to draw a board and explain it."""
-    grid = tables_of(rules).grid
-    around = zip(grid.neighbors.tolist(), grid.degree.tolist(), strict=True)
-    return {
-        "rows": rules.rows,
-        "cols": rules.cols,
-        "mine_total": rules.mines,
-        "mechanic": rules.mechanic.name,
-        "description": rules.describe().split("\n"),
-        "symbols": rules.symbols,
-        "hexagonal": rules.mechanic.neighborhood.is_hexagonal,
-        "neighbors": [cells[:degree] for cells, degree in around],
-    }

@@ -23,10 +23,11 @@ from mineenv.game.files.position_file import mine_text
 from mineenv.web import answers
 from mineenv.web.agent_session import AgentSession
 from mineenv.web.archive import Archive
+from mineenv.web.board_view import board_facts
 from mineenv.web.catalogue import Catalogue
 from mineenv.web.form import Choice
 from mineenv.web.gate import Gate
-from mineenv.web.live_game import LiveGame, board_facts
+from mineenv.web.live_game import LiveGame
 from mineenv.web.lobby import Lobby
 
 Json = dict[str, Any]

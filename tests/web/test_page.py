@@ -119,7 +119,7 @@ def test_the_answer_sheet_gives_odds_and_then_a_deduction(visit):
     cell(page, 1).click()
     page.click("#hint")
     expect(page.locator("#answer")).to_contain_text("A guess is needed")
-    expect(cell(page, 2)).to_have_text("20")
+    expect(cell(page, 2)).to_have_text("20%")
     cell(page, 10).click()
     page.click("#hint")
     expect(page.locator("#answer")).to_contain_text("(0, 2) is a mine")
@@ -212,7 +212,7 @@ def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_p
 def test_text_clues_warnings_and_other_goals_are_shown(visit):
     page = visit("board=beginner&seed=1&neighborhood=hex&clues=split&behavior=telegraphed")
     page.click("[data-cell='40']")
-    expect(page.locator(".cell.warning")).to_have_text(["!"] * 2)
+    expect(page.locator(".cell.warning")).to_have_count(2)
     expect(page.locator("[data-cell='40']")).to_have_text("0|0")
     first, second = (page.locator(f"[data-cell='{cell}']").bounding_box() for cell in (0, 9))
     assert second["x"] - first["x"] == pytest.approx(first["width"] / 2, abs=2)

@@ -57,6 +57,9 @@ class PlainEngine(Engine):
                 board.toggle_flag(*divmod(index, self.rules.cols))
                 self._show(slot)
 
+    def safe_moves(self, slot: int) -> int:
+        return self._games[slot].player.moves
+
     def clue_text(self, slot: int, cell: int) -> str:
         texts = self._games[slot].other_texts
         is_other = self.boards.visible[slot, cell] == OTHER_CLUE and cell in texts

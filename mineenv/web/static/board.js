@@ -4,99 +4,203 @@ import { $ } from "./page.js";
 
 const KINDS = { "-1": "hidden", "-2": "flag", "-3": "exploded", "-4": "warning" };
 const WORDS = { hidden: "hidden", flag: "flagged", exploded: "exploded mine", warning: "warning of a mine", mine: "mine", "flag wrong": "wrongly flagged" };
-const SMALLEST = 20, LARGEST = 46; // pixels a cell
+const LEGEND = {
+  tinted: "The two shades are the colours of the checkerboard.",
+  wrapped: "The faint border repeats the opposite edge.",
+  warning: "A triangle warns of a mine.",
+  changed: "Clues on yellow have just changed.",
+};
+// A cell's width in pixels.
+const SMALLEST = 17, TOUCHABLE = 24, ZOOMED = 38, LARGEST = 54;
+// Pixels of the window's height that the rest of the game needs, with one column and with two.
+const RESERVED = { narrow: 340, wide: 250 };
+const LABEL = 16; // as in board.css
 
 export class Board {
   element = $("board");
   cells = [];
-  isTurned = false;
   #facts;
-  #values = [];
-  #outlined = [];
+  #copies = []; // for each cell, its faint copies across a wrapped edge
+  #looks = [];
+  #clues = []; // the text of each open cell, and null for the others
+  #view = "";
+  #changed = new Set();
+  #outlined = new Set();
 
   constructor() {
-    new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe($("frame"));
+    const refit = () => requestAnimationFrame(() => this.#fit());
+    new ResizeObserver(refit).observe($("frame"));
+    addEventListener("resize", refit);
+    $("zoom").addEventListener("click", () => {
+      $("zoom").ariaPressed = $("zoom").ariaPressed !== "true";
+      this.#fit();
+      this.#scrollToMarks();
+    });
   }
 
   get rows() { return this.#facts.rows; }
   get cols() { return this.#facts.cols; }
 
   build(facts) {
+    const { rows, cols } = (this.#facts = facts);
     const hadFocus = this.element.contains(document.activeElement);
-    this.#facts = facts;
-    this.#outlined = [];
-    this.element.classList.toggle("hexagonal", facts.hexagonal);
-    this.cells = Array.from({ length: facts.rows * facts.cols }, (_, index) => {
-      const cell = Object.assign(document.createElement("div"), { role: "gridcell", tabIndex: index ? -1 : 0 });
+    this.#looks = [];
+    this.#clues = [];
+    this.#view = "";
+    this.#outlined = new Set();
+    for (const name of ["hexagonal", "wrapped"]) $("sheet").classList.toggle(name, facts[name]);
+    this.cells = range(rows * cols).map((index) => {
+      const cell = Object.assign(tile(Math.floor(index / cols), index % cols), { role: "gridcell", tabIndex: index ? -1 : 0 });
       cell.dataset.cell = index;
       return cell;
     });
-    this.element.replaceChildren(...Array.from({ length: facts.rows }, (_, r) => {
+    this.element.replaceChildren(...range(rows).map((r) => {
       const row = Object.assign(document.createElement("div"), { role: "row" });
-      row.append(...this.cells.slice(r * facts.cols, (r + 1) * facts.cols));
+      row.append(...this.cells.slice(r * cols, (r + 1) * cols));
       return row;
     }));
+    this.#buildCopies();
+    const label = (textContent) => Object.assign(document.createElement("span"), { textContent });
+    $("row-labels").replaceChildren(...range(rows).map(label));
+    $("column-labels").replaceChildren(...range(cols).map(label));
     this.#fit();
-    if (hadFocus) this.cells[0].focus();
+    if (hadFocus) this.cells[0].focus({ preventScroll: true });
   }
 
   /** `mines` comes only with a finished game. `marks` has any of clues, safe, mines, risks, last. */
   draw({ cells, texts, mines, outcome }, marks = {}) {
-    this.#values = cells;
+    const { symbols, neighbors, checkered, wrapped } = this.#facts;
     this.element.classList.toggle("over", Boolean(mines));
-    const mined = new Set(mines ?? []);
-    const [clues, safe, danger] = [marks.clues, marks.safe, marks.mines].map((list) => new Set(list ?? []));
+    this.#noteChanges(cells, cells.map((code, index) => (code < 0 ? null : texts?.[index] ?? symbols[code] ?? String(code))));
+    const [mined, used, safe, danger] = [mines, marks.clues, marks.safe, marks.mines].map((list) => new Set(list ?? []));
     const lowest = Math.min(...(marks.risks ?? []).filter((risk) => risk !== null));
-    cells.forEach((value, index) => {
-      let kind = KINDS[value] ?? `open n${value && ((value - 1) % 8) + 1}`;
+    this.#looks = cells.map((code, index) => {
+      let kind = KINDS[code] ?? "open";
       if (kind === "hidden" && mined.has(index)) kind = outcome === "won" ? "flag" : "mine";
       else if (kind === "flag" && mines && !mined.has(index)) kind = "flag wrong";
-      const clue = value < 0 ? "" : texts?.[index] ?? this.#facts.symbols[value] ?? String(value);
-      const text = kind === "warning" ? "!" : clue === "0" ? "" : clue;
-      const look = { classes: [kind], text, words: [WORDS[kind] ?? (clue || "blank")] };
-      if (text.length > 2) look.classes.push("long");
+      const clue = this.#clues[index] ?? "";
+      // A zero is left blank once it has nothing more to tell.
+      const isSpent = clue === "0" && !used.has(index) && !this.#changed.has(index) && neighbors[index].every((near) => cells[near] >= 0);
+      const look = { classes: [kind], text: isSpent ? "" : clue, words: [WORDS[kind] ?? (clue || "blank")] };
       const mark = (name, words) => { look.classes.push(name); look.words.push(words); };
-      if (clues.has(index)) mark("clue", "used in the deduction");
+      if (clue) look.classes.push(colourOf(clue));
+      if (checkered && (Math.floor(index / this.cols) + (index % this.cols)) % 2) look.classes.push("tinted");
+      if (this.#changed.has(index)) mark("changed", "just changed");
+      if (used.has(index)) mark("clue", "used in the deduction");
       if (safe.has(index)) mark("safe", "proved safe");
       if (danger.has(index)) mark("danger", "proved a mine");
       if (marks.last === index) mark("last", "last move");
-      const risk = kind === "hidden" ? marks.risks?.[index] : null;
+      const risk = kind === "hidden" || kind === "flag" ? marks.risks?.[index] : null;
       if (typeof risk === "number") {
-        look.text = String(Math.min(Math.max(Math.round(100 * risk), 1), risk < 1 ? 99 : 100));
-        mark(risk - lowest < 1e-9 ? "risk lowest" : "risk", `${look.text}% risk`);
-        this.cells[index].style.setProperty("--risk", risk);
+        Object.assign(look, { risk, text: percent(risk) });
+        mark(risk - lowest < 1e-9 ? "risk lowest" : "risk", `${look.text} risk`);
       }
-      this.#paint(index, look);
+      return look;
     });
+    cells.forEach((_, index) => this.#paint(index));
+    const shown = { tinted: checkered, wrapped, warning: cells.some((code) => KINDS[code] === "warning"), changed: this.#changed.size };
+    $("legend").textContent = Object.keys(LEGEND).filter((key) => shown[key]).map((key) => LEGEND[key]).join(" ");
+    // On the next frame, since the words that come with the marks may leave the board less room.
+    requestAnimationFrame(() => this.#scrollToMarks());
   }
 
-  /** Outlines the cells that a clue counts; null clears. */
+  /** Lights a cell's row and column labels, and outlines the cells that its clue counts; null clears. */
   outline(index) {
-    for (const cell of this.#outlined) this.cells[cell].classList.remove("counted");
-    this.#outlined = index !== null && this.#values[index] >= 0 ? this.#facts.neighbors[index] : [];
-    for (const cell of this.#outlined) this.cells[cell].classList.add("counted");
+    const before = this.#outlined;
+    this.#outlined = new Set(this.isClue(index) ? this.#facts.neighbors[index] : []);
+    for (const cell of [...before, ...this.#outlined]) this.#paint(cell);
+    for (const label of $("sheet").querySelectorAll(".current")) label.className = "";
+    if (index === null) return;
+    $("row-labels").children[Math.floor(index / this.cols)].className = "current";
+    $("column-labels").children[index % this.cols].className = "current";
   }
 
-  #paint(index, { classes, text, words }) {
+  isClue(index) { return typeof this.#clues[index] === "string"; }
+
+  #buildCopies() {
+    const { rows, cols, wrapped } = this.#facts;
+    this.#copies = this.cells.map(() => []);
+    for (let r = -1; wrapped && r <= rows; r++) {
+      for (const c of r < 0 || r === rows ? range(cols + 2).map((n) => n - 1) : [-1, cols]) {
+        this.#copies[((r + rows) % rows) * cols + ((c + cols) % cols)].push(tile(r, c));
+      }
+    }
+    $("copies").replaceChildren(...this.#copies.flat());
+  }
+
+  /** Drawing one position again, with other marks, keeps its changes. */
+  #noteChanges(cells, clues) {
+    const view = JSON.stringify([cells, clues]);
+    if (view === this.#view) return;
+    this.#changed = new Set(range(clues.length).filter((i) => this.isClue(i) && clues[i] !== null && clues[i] !== this.#clues[i]));
+    this.#view = view;
+    this.#clues = clues;
+  }
+
+  #paint(index) {
+    const { classes, text, words, risk } = this.#looks[index];
     const cell = this.cells[index];
-    const className = ["cell", ...classes, ...(this.#outlined.includes(index) ? ["counted"] : [])].join(" ");
-    if (cell.className === className && cell.textContent === text) return;
-    const ariaLabel = `Row ${Math.floor(index / this.cols)}, column ${index % this.cols}: ${words.join(", ")}`;
-    Object.assign(cell, { className, ariaLabel, textContent: text });
+    const look = [...classes, ...(this.#outlined.has(index) ? ["counted"] : [])].join(" ");
+    const label = `Row ${Math.floor(index / this.cols)}, column ${index % this.cols}: ${words.join(", ")}`;
+    if (cell.dataset.look === look && cell.ariaLabel === label && cell.textContent === text) return;
+    Object.assign(cell, { ariaLabel: label, title: text.length > 3 ? text : "" }).dataset.look = look;
+    for (const each of [cell, ...this.#copies[index]]) {
+      const isOddRow = each.style.getPropertyValue("--row") % 2;
+      each.className = `${each === cell ? "cell " : ""}tile ${isOddRow ? "odd-row " : ""}${look}`;
+      each.textContent = text;
+      each.style.setProperty("--length", [...text].length || 1);
+      each.style.setProperty("--risk", risk ?? 0);
+    }
   }
 
-  // A wide board is turned on a phone, where it would otherwise be too small to touch.
+  /** Scrolls the board, and never the page, to the cell that the words are about. */
+  #scrollToMarks() {
+    const marked = [".safe", ".danger", ".last", ".clue", ".lowest"].map((mark) => this.element.querySelector(mark)).find(Boolean);
+    if (!marked) return;
+    const cell = marked.getBoundingClientRect(), frame = $("frame").getBoundingClientRect();
+    const toCentre = (start, end) => {
+      const isInView = cell[start] >= frame[start] + LABEL && cell[end] <= frame[end];
+      return isInView ? 0 : (cell[start] + cell[end] - frame[start] - frame[end]) / 2;
+    };
+    $("frame").scrollBy(toCentre("left", "right"), toCentre("top", "bottom"));
+  }
+
+  /** The whole board is shown if it can be read so. If not, it scrolls, with cells that a finger can hit. */
   #fit() {
     if (!this.#facts) return;
-    const width = $("frame").clientWidth - 4;
-    this.isTurned = !this.#facts.hexagonal && this.cols > this.rows && this.cols * SMALLEST > width && width < 600;
-    const [across, down] = this.isTurned ? [this.rows, this.cols] : [this.cols, this.rows];
-    const tallest = width < 600 ? LARGEST : (innerHeight - 345) / down;
-    const size = Math.max(SMALLEST, Math.floor(Math.min(LARGEST, width / (across + this.#facts.hexagonal / 2), tallest)));
-    for (const [name, value] of [["rows", this.rows], ["cols", this.cols], ["size", `${size}px`]]) {
-      this.element.style.setProperty(`--${name}`, value);
-    }
-    this.element.classList.toggle("turned", this.isTurned);
-    $("turned").hidden = !this.isTurned;
+    const { rows, cols, hexagonal, wrapped } = this.#facts;
+    const across = cols + hexagonal / 2 + 2 * wrapped;
+    const down = (rows + 2 * wrapped) * (hexagonal ? 0.866 : 1) + (hexagonal ? 0.29 : 0);
+    const reserved = RESERVED[matchMedia("(min-width: 56rem)").matches ? "wide" : "narrow"];
+    const byWidth = ($("frame").offsetWidth - LABEL) / across;
+    const byHeight = (document.documentElement.clientHeight - reserved - LABEL) / down;
+    const fitted = byWidth < SMALLEST ? TOUCHABLE : Math.floor(Math.min(LARGEST, byWidth, Math.max(byHeight, TOUCHABLE)));
+    $("zoom").hidden = fitted >= ZOOMED - 6;
+    const size = !$("zoom").hidden && $("zoom").ariaPressed === "true" ? ZOOMED : fitted;
+    for (const [name, value] of Object.entries({ rows, cols, size: `${size}px` })) $("sheet").style.setProperty(`--${name}`, value);
   }
+}
+
+const range = (length) => Array.from({ length }, (_, index) => index);
+
+function tile(row, col) {
+  const element = document.createElement("div");
+  element.style.setProperty("--row", row);
+  element.style.setProperty("--col", col);
+  return element;
+}
+
+/** A number has its classic colour, and a text such as 2|1 that of its numbers' sum. */
+function colourOf(clue) {
+  const numbers = clue.match(/\d+/g);
+  if (!numbers) return "text";
+  const sum = numbers.reduce((total, number) => total + Number(number), 0);
+  return `n${sum && ((sum - 1) % 8) + 1}`;
+}
+
+/** Only a certainty is shown as 0% or 100%. */
+function percent(risk) {
+  const rounded = Math.round(100 * risk);
+  if (rounded === 0 && risk > 0) return "<1%";
+  return rounded === 100 && risk < 1 ? ">99%" : `${rounded}%`;
 }

@@ -1,5 +1,6 @@
 // The live game: sends moves in order, and shows what the server answers.
 
+import { showGauges, showNotice } from "./gauges.js";
 import { $, downloadPosition, request, showAnswer, showRules } from "./page.js";
 
 const ENDINGS = { won: "Goal reached!", lost: "Boom. Game over." };
@@ -45,7 +46,8 @@ export class Game {
 
   /** Takes a state, unless a newer one has overtaken it. */
   update(id, state, marks = {}) {
-    if (!state || id !== this.facts.id || state.moves <= this.state.moves) return;
+    if (!state || id !== this.facts.id || state.moves < this.state.moves) return;
+    if (state.moves === this.state.moves) return showNotice(state.notice);
     this.state = state;
     this.#shownAt = performance.now();
     this.#draw(marks);
@@ -82,8 +84,7 @@ export class Game {
     if (!this.isShown) return;
     this.#board.draw(this.state, marks);
     showAnswer(marks);
-    $("mines-left").textContent = this.state.mines_left;
-    $("lives").textContent = this.state.lives;
+    showGauges(this.state);
     const { outcome, cleared } = this.state;
     Object.assign($("status"), { className: outcome, textContent: cleared ? "Cleared!" : ENDINGS[outcome] ?? "" });
     this.#tick();

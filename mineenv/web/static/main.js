@@ -2,7 +2,7 @@
 
 import { Board } from "./board.js";
 import { Game } from "./game.js";
-import { listen } from "./input.js";
+import { listen, listenForShortcuts } from "./input.js";
 import { $, request, showProblem } from "./page.js";
 import { Settings } from "./settings.js";
 import { StoredGames } from "./stored.js";
@@ -30,11 +30,7 @@ async function start(options) {
   }
 
   const newGame = () => deal({ ...settings.fromForm(), seed: undefined });
-  listen(board, (kind, cell) => {
-    if (!game.isShown) return;
-    watcher.takeBack();
-    game.move(kind, cell);
-  });
+  listen(board, (kind, cell) => game.isShown && game.move(kind, cell), () => watcher.takeBack());
   $("new-game").addEventListener("click", newGame);
   $("hint").addEventListener("click", () => game.answer());
   $("download").addEventListener("click", () => game.download());
@@ -49,12 +45,7 @@ async function start(options) {
     else if (file) await deal(settings.fromForm(), [...new Uint8Array(await file.arrayBuffer())]);
     target.value = "";
   });
-  document.addEventListener("keydown", (event) => {
-    const isTyping = event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey;
-    if (isTyping || !game.isShown) return;
-    if (event.key.toLowerCase() === "n") newGame();
-    if (event.key.toLowerCase() === "h") game.answer();
-  });
+  listenForShortcuts({ n: () => game.isShown && newGame(), h: () => game.isShown && game.answer() });
 
   const asked = settings.fromAddress();
   settings.show(asked);

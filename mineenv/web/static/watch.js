@@ -24,12 +24,14 @@ export class Watcher {
     this.#setPlaying(false);
   }
 
-  /** Also voids a move that the agent is still thinking about. */
+  /** Also voids a move that the agent is still thinking about. Returns whether an agent had the game. */
   takeBack() {
     const { id } = this.#game.facts ?? {};
     if (this.#pending && id === this.#pending.id) request(`games/${id}/recall`, {}).then((state) => this.#game.update(id, state));
-    if (this.#isPlaying) $("agent-said").textContent = "You took the game back.";
+    const hadGame = this.#isPlaying || Boolean(this.#pending && id === this.#pending.id);
+    if (hadGame) $("agent-said").textContent = "You took the game back.";
     this.pause();
+    return hadGame;
   }
 
   async #play() {

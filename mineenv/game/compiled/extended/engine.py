@@ -40,6 +40,9 @@ class ExtendedEngine(Engine):
             ExtendedEngine._play_single = compiled_for(play_plans, arguments)
         ExtendedEngine._play_single(*arguments)
 
+    def safe_moves(self, slot: int) -> int:
+        return int(self._arrays.state["moves"][slot])
+
     def settle(self, slots: np.ndarray) -> None:
         settle_moves(self.tables, self._parts, self.boards, self._arrays, slots)
 
