@@ -12,8 +12,8 @@ from mineenv.report.replays.replay import Replay
 from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Source
 from mineenv.storage.stored import StoredRun
-from mineenv.web.catalogue import check_size
 from mineenv.web.board_view import board_facts
+from mineenv.web.catalogue import check_size
 
 PAGE = 50
 

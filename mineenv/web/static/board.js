@@ -8,7 +8,7 @@ const LEGEND = {
   tinted: "The two shades are the colours of the checkerboard.",
   wrapped: "The faint border repeats the opposite edge.",
   warning: "A triangle warns of a mine.",
-  changed: "Clues on yellow have just changed.",
+  changed: "The highlighted clues have just changed.",
 };
 // A cell's width in pixels.
 const SMALLEST = 17, TOUCHABLE = 24, ZOOMED = 38, LARGEST = 54;
