@@ -21,18 +21,21 @@ def explain(
     ] = "-",
     mines: Annotated[int | None, Option(metavar="N", help="The mine total of a grid.")] = None,
     mechanic: Annotated[
-        str, Option(metavar="SPEC", help="For another neighbourhood or clue encoding.")
-    ] = "vanilla",
+        str | None, Option(metavar="SPEC", help="In place of the file's own, or of vanilla.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Show what a position proves and why, or else the odds."""
-    from mineenv.game.files.position_file import parse_position
+    from mineenv.game.files.position_file import parse_position, saved_mechanic
+    from mineenv.game.files.saved_mechanic import built_in_mechanic
     from mineenv.report.replays.answer_sheet import answer_sheet
     from mineenv.solver.explain.analysis import analyze
 
-    view, total = parse_position(*_read(file), mines)
+    text, name = _read(file)
+    view, total = parse_position(text, name, mines)
+    chosen = built_in_mechanic(saved_mechanic(text)) if mechanic is None else mechanic
     with prints_aside():
-        found = analyze(view, total, mechanic)
+        found = analyze(view, total, chosen)
     if not json:
         print(answer_sheet(view, total, found, wants_color()), end="")
         return

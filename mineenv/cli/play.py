@@ -18,7 +18,8 @@ def play(
         list[str] | None, Option(metavar="SPEC", help="Offer this agent too. Repeat for more.")
     ] = None,
     mechanic: Annotated[
-        list[str] | None, Option(metavar="SPEC", help="Offer this mechanic too. Repeat for more.")
+        list[str] | None,
+        Option(metavar="SPEC", help="Offer this mechanic, or a folder of them. Repeat for more."),
     ] = None,
     run: Annotated[Path | None, Option(metavar="DIR", help="Browse this run's games.")] = None,
     trust_code: TrustCode = False,

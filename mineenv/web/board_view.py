@@ -6,6 +6,7 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
+from mineenv.game.files.saved_mechanic import name_to_save
 from mineenv.game.parts.reveal import Checkerboard
 from mineenv.game.rules import Rules, tables_of
 from mineenv.game.slots import SLOTS
@@ -21,6 +22,7 @@ def board_facts(rules: Rules) -> dict[str, Any]:
         "cols": rules.cols,
         "mine_total": rules.mines,
         "mechanic": rules.mechanic.name,
+        "saved_as": name_to_save(rules.mechanic),
         "description": rules.describe().split("\n"),
         "symbols": rules.symbols,
         "hexagonal": rules.mechanic.neighborhood.is_hexagonal,

@@ -2,7 +2,8 @@
 
 import copy
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,15 +17,18 @@ from mineenv.agent.registry import (
     resolve_agent,
 )
 from mineenv.errors import InputError, match_name
+from mineenv.files import read_toml, user_path
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
+from mineenv.game.files.saved_mechanic import built_in_mechanic, name_to_save
 from mineenv.game.mechanic import Mechanic, file_notes, labelled_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.slots import SLOTS
 from mineenv.game.specs import mechanic_spec
 from mineenv.notices import tell
 from mineenv.plugins.specs import parameters, short_specs
-from mineenv.web.form import Choice, chosen_mechanic, mechanic_fields
+from mineenv.search.result import ELITES, EXPERIMENT
+from mineenv.web.form import Choice, chosen_mechanic, mechanic_fields, settings_of
 
 LONGEST_SIDE = 64
 
@@ -35,13 +39,16 @@ class Catalogue:
         self._entrants = {each.label: each for each in [*_ready_agents(), *named]}
         self._prepared: dict[tuple[str, Rules], Any] = {}
         self._preparing = {label: threading.Lock() for label in self._entrants}
-        labelled = [labelled_mechanic(spec) for spec in dict.fromkeys(mechanics)]
+        specs = list(dict.fromkeys(each for spec in mechanics for each in _unfolded(spec)))
+        labelled = [labelled_mechanic(spec) for spec in specs]
         whole, labels = (
             [m for m, _ in labelled],
             [label or file_notes(m).name or m.name for m, label in labelled],
         )
         names = short_specs([mechanic_spec(m) for m in whole], labels)
+        names = [_apart_from_built_in(*each) for each in zip(names, whole, strict=True)]
         self._mechanics = dict(zip(names, whole, strict=True))
+        self._named_singly = [n for n, spec in zip(names, specs, strict=True) if spec in mechanics]
 
         self._built: dict[str, Agent] = {}
         with ExitStack() as on_failure:
@@ -55,12 +62,17 @@ class Catalogue:
             close_agent(self._built.popitem()[1])
 
     def links(self) -> dict[str, str]:
-        """For each mechanic that was offered, the query that starts it as its file intends."""
+        """The query of each offered mechanic. Those of a folder are left to the gallery."""
+        offered = self.offered()
+        return {name: "?" + urlencode(offered[name]) for name in self._named_singly}
+
+    def offered(self) -> dict[str, dict[str, str]]:
+        """For each mechanic that was offered, the settings that start it as its file intends."""
         found = {}
         for name, mechanic in self._mechanics.items():
             notes = file_notes(mechanic)
             choice = {"mechanic": name, "board": notes.board, "first_click": notes.first_click}
-            found[name] = "?" + urlencode({key: value for key, value in choice.items() if value})
+            found[name] = {key: value for key, value in choice.items() if value}
         return found
 
     def options(self) -> dict[str, Any]:
@@ -70,6 +82,7 @@ class Catalogue:
             "boards": {name: "{}×{}, {} mines".format(*size) for name, size in PRESETS.items()},
             "fields": fields,
             "mechanics": reveals,
+            "offered": self.offered(),
             "neighborhoods": list(SLOTS["neighborhood"].built_in),
             "clues": list(SLOTS["clues"].built_in),
             "first_clicks": FIRST_CLICKS,
@@ -80,11 +93,37 @@ class Catalogue:
     def rules(self, choice: Choice, fixed: Board | None = None) -> Rules:
         board = fixed or parse_board(choice.board)
         check_size(board.rows, board.cols)
-        name = match_name("mechanic", choice.mechanic, self.options()["mechanics"])
-        mechanic = chosen_mechanic(self._mechanics.get(name) or Mechanic(name), choice)
-        if fixed and mechanic.no_guess:
-            raise InputError("A loaded layout is played as it is. Turn no-guess off.")
-        return Rules(board, mechanic, "any" if fixed else choice.first_click)
+        return Rules(board, self.mechanic(choice), "any" if fixed else choice.first_click)
+
+    def mechanic(self, choice: Choice) -> Mechanic:
+        return chosen_mechanic(self._base(choice)[1], choice)
+
+    def form(self, choice: Choice, rules: Rules, is_from_file: bool) -> dict[str, Any]:
+        """`shown` is what the fields read under these rules, and `choice` asks for them again.
+
+        The fields in `locked` are decided by a file, by an offered mechanic or by no-guess.
+        """
+        name, base = self._base(choice)
+        own, defaults = settings_of(base), Choice().model_dump()
+        shown = {"board": rules.board.name, "mechanic": name, "first_click": rules.first_click}
+        shown |= settings_of(rules.mechanic)
+        locked = [*own, *(["first_click"] if is_from_file or rules.mechanic.no_guess else [])]
+        unsaid = {"first_click", "board" if is_from_file else ""} if "first_click" in locked else ()
+        asked = {k: v for k, v in shown.items() if v != (defaults | own).get(k) and k not in unsaid}
+        return {"shown": shown, "choice": asked, "locked": locked}
+
+    def settings_saved_as(self, saved: str) -> dict[str, str]:
+        """The settings of the mechanic that a position's comment names."""
+        for name, mechanic in self._mechanics.items():
+            if name_to_save(mechanic) == saved:
+                return {"mechanic": name}
+        mechanic = built_in_mechanic(saved)
+        return {"mechanic": str(SLOTS["reveal"].name_of(mechanic.reveal))} | settings_of(mechanic)
+
+    def _base(self, choice: Choice) -> tuple[str, Mechanic]:
+        known = dict.fromkeys([*SLOTS["reveal"].built_in, *self._mechanics])
+        name = match_name("mechanic", choice.mechanic, known)
+        return name, self._mechanics.get(name) or Mechanic(name)
 
     def agent_name(self, name: str) -> str:
         return match_name("agent", name, self._entrants)
@@ -110,6 +149,33 @@ def check_size(rows: int, cols: int) -> None:
         raise InputError(
             f"The page shows boards up to {LONGEST_SIDE} a side. Choose a smaller one."
         )
+
+
+def _unfolded(spec: str) -> list[str]:
+    """A folder stands for its mechanic files: a search's finds, the best first, or any others."""
+    folder, is_folder = Path(), False
+    with suppress(OSError, ValueError):  # a spec need not be a possible path
+        is_folder = (folder := user_path(Path(spec))).is_dir()
+    if not (spec and is_folder) or spec.lower() in SLOTS["reveal"].built_in:
+        return [spec]
+    files = sorted(
+        {*folder.glob("*.toml"), *folder.glob(f"{ELITES}/*.toml")} - {folder / EXPERIMENT}
+    )
+    if not files:
+        raise InputError(f"{spec} holds no mechanic file. Give the folder of a finished search.")
+    # The experiment gives only the order: an entry of its own could name code to load.
+    listed = (
+        read_toml(folder / EXPERIMENT).get("mechanics") if (folder / EXPERIMENT).is_file() else []
+    )
+    places = {
+        folder / str(each): n for n, each in enumerate(listed if isinstance(listed, list) else [])
+    }
+    return [str(file) for file in sorted(files, key=lambda file: places.get(file, len(places)))]
+
+
+def _apart_from_built_in(name: str, mechanic: Mechanic) -> str:
+    is_taken = name in SLOTS["reveal"].built_in and mechanic != Mechanic(name)
+    return f"{name} (yours)" if is_taken else name
 
 
 def _ready_agents() -> list[ResolvedAgent]:

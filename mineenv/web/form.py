@@ -1,11 +1,12 @@
 """The page's settings form and its answers, derived from the description of a mechanic."""
 
+import re
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from mineenv.bench.experiment import MAX_SEED
-from mineenv.errors import InputError, match_name, unknown_name
+from mineenv.errors import InputError, match_name, unknown_name, whole_number
 from mineenv.game.mechanic import Mechanic, changed
 from mineenv.game.parts.options import build_part, options_of, options_taken
 from mineenv.game.slots import SETTINGS, SLOTS
@@ -13,7 +14,7 @@ from mineenv.plugins.specs import convert, format_value
 
 # The reveal rule is chosen together with the whole mechanics on offer, in the field `mechanic`.
 _FIELD_OF_SLOT = {key: "mechanic" if key == "reveal" else key for key in SLOTS}
-_LABELS = {"neighborhood": "Neighbourhood", "no_guess": "No-guess"}
+_LABELS = {"neighborhood": "Neighbourhood", "no_guess": "No-guess", "behavior": "Mines"}
 
 
 class Choice(BaseModel):
@@ -37,14 +38,14 @@ def mechanic_fields(mechanics: list[str]) -> list[dict[str, Any]]:
     for key, slot in SLOTS.items():
         field = _FIELD_OF_SLOT[key]
         choices = mechanics if key == "reveal" else list(slot.built_in)
-        fields[field] = {"label": _label(key), "default": slot.default, "choices": choices}
+        fields[field] = {"label": label_for(key), "default": slot.default, "choices": choices}
         for part, cls in slot.built_in.items():
             for name, parameter in options_taken(cls).items():
-                blank = {"label": _label(name), "default": None, "when": [field, {}]}
+                blank = {"label": label_for(name), "default": None, "when": [field, {}]}
                 defaults = fields.setdefault(f"{key}.{name}", blank)["when"][1]
                 defaults[part] = format_value(parameter.default)
     for key, setting in SETTINGS.items():
-        fields[key] = {"label": _label(key), "default": setting.default, "least": setting.least}
+        fields[key] = {"label": label_for(key), "default": setting.default, "least": setting.least}
     return [{"name": name} | field for name, field in fields.items()]
 
 
@@ -63,10 +64,7 @@ def chosen_mechanic(base: Mechanic, choice: Choice) -> Mechanic:
             raise InputError("The options of a user's part are set when the server starts.")
         keywords[key] = build_part(type(part), options_of(part) | options) if options else part
     for key, setting in SETTINGS.items():
-        if (
-            key in asked
-            and (value := convert(key, asked.pop(key), setting.annotation)) != setting.default
-        ):
+        if key in asked and (value := _setting(key, asked.pop(key))) != setting.default:
             keywords[key] = value
     if asked:
         known = [*Choice.model_fields, *(field["name"] for field in mechanic_fields([]))]
@@ -74,5 +72,51 @@ def chosen_mechanic(base: Mechanic, choice: Choice) -> Mechanic:
     return changed(base, **keywords)
 
 
-def _label(name: str) -> str:
+def settings_of(mechanic: Mechanic) -> dict[str, str]:
+    """What each field reads under this mechanic, but for `mechanic` and those at their default."""
+    found = {}
+    for key, slot in SLOTS.items():
+        part = getattr(mechanic, key)
+        name = slot.name_of(part)
+        if key != "reveal" and name != slot.default:
+            found[key] = name or part.class_name()
+        if name:
+            found |= {f"{key}.{k}": format_value(v) for k, v in options_of(part).items()}
+    for key, setting in SETTINGS.items():
+        if (value := getattr(mechanic, key)) != setting.default:
+            found[key] = str(value).lower()
+    return found
+
+
+def in_form_words(message: str) -> str:
+    """A refusal that was worded for a spec, with the names that the form shows."""
+    message = re.sub(r"^Option (\w+) of \w+", lambda found: label_for(found[1]), message)
+    message = re.sub(
+        r"\b(no_guess|flag_limit|first_click|turbo)\b", lambda f: label_for(f[1]), message
+    )
+    return message.replace("Input should be a valid", "Give a").replace(
+        "Leave out one", "Change one"
+    )
+
+
+def malformed_words(field: object) -> str:
+    if field == "seed":
+        return f"The seed must be a whole number from 0 to {MAX_SEED:,}. Clear it for a random one."
+    return f"The server cannot read the {str(field)[:50]!r} of this request. Check the address."
+
+
+def _setting(key: str, written: Any) -> Any:
+    setting = SETTINGS[key]
+    try:
+        value = convert(key, written, setting.annotation)
+    except InputError:
+        if setting.type is bool:
+            raise InputError(f"{label_for(key)} must be true or false; got {written!r}.") from None
+        value = written
+    if setting.type is bool or value is None:
+        return value
+    return whole_number(label_for(key), value, setting.least, setting.most)
+
+
+def label_for(name: str) -> str:
     return _LABELS.get(name, name.replace("_", " ").capitalize())

@@ -9,7 +9,16 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OTHER_CLUE, OUTCOMES, PLAYING, WARNING
+from mineenv.game.codes import (
+    EXPLODED,
+    FLAG,
+    HIDDEN,
+    NO_MOVE,
+    OTHER_CLUE,
+    OUTCOMES,
+    PLAYING,
+    WARNING,
+)
 from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
@@ -24,16 +33,19 @@ _NOT_OPENED = {
 class LiveGame:
     """Game 0 of a run with this seed. Hold `lock` while using it."""
 
-    def __init__(self, rules: Rules, seed: int, mines: np.ndarray | None = None) -> None:
+    def __init__(
+        self, rules: Rules, seed: int, mines: np.ndarray | None = None, start: int = NO_MOVE
+    ) -> None:
         self.rules, self.seed = rules, seed
         self.lock = threading.Lock()
         self.moves = 0
         self.notice = ""  # what the last move came to, where the board does not show it
+        self.record: list[str] = []  # 7 is a click on cell 7, f7 a flag, a7 an agent's action 7
         self.touched = time.monotonic()
         self.last_opened: tuple[np.ndarray, int] | None = None  # the view before, and the cell
         self._arena = Arena(rules, is_capped=False)  # a person is not held to the cap on moves
         self._arena.deal(
-            0, stream_key(seed, "board"), 0, None if mines is None else [Layout(mines)]
+            0, stream_key(seed, "board"), 0, None if mines is None else [Layout(mines, start)]
         )
         self._human_flags = np.zeros(rules.cells, bool)  # the person's own flags
         self._began = self._ended = 0.0
@@ -66,6 +78,7 @@ class LiveGame:
             "outcome": self.outcome,
             "cleared": is_cleared,
             "moves": self.moves,
+            "record": ".".join(self.record),
             "lives": status.lives,
             "full_lives": self.rules.mechanic.lives,
             "goal": goal_progress(self._arena),
@@ -74,6 +87,17 @@ class LiveGame:
             "seconds": self._began and (self._ended or time.monotonic()) - self._began,
             "mines": self._arena.layout(0).mines.tolist() if self.is_over else None,
         }
+
+    def play_for_person(self, kind: str, cell: int) -> None:
+        """A "click" or a "flag". One that does nothing is left out of the record."""
+        moves = self.moves
+        (self.click if kind == "click" else self.toggle_flag)(cell)
+        if self.moves > moves:
+            self.record.append(f"{'' if kind == 'click' else 'f'}{cell}")
+
+    def add_seconds(self, seconds: float) -> None:
+        """For a game that was replayed in less time than it took to play."""
+        self._began -= seconds if self._began else 0
 
     def click(self, cell: int) -> None:
         """Opens a hidden cell, or the other neighbours of a clue that its flags satisfy."""
@@ -121,6 +145,7 @@ class LiveGame:
             self._arena.move(0, self.rules.cells + cell)
         self._human_flags[cell] = False
         self._play(action)
+        self.record.append(f"a{action}")
         return bool((before != self.agents_view()).any())
 
     def _play(self, action: int) -> None:

@@ -33,9 +33,14 @@ class Lobby:
         for _, session in list(self._games.values()):
             session.close()
 
+    def holds(self, name: str, like: LiveGame) -> bool:
+        """Whether the game of that name is still here, and was dealt as `like` was."""
+        found = self._games.get(name)
+        return found is not None and (found[0].rules, found[0].seed) == (like.rules, like.seed)
+
     def find(self, name: str) -> tuple[LiveGame, AgentSession]:
         if (found := self._games.get(name)) is None:
-            raise HTTPException(404, "The server no longer has this game. Start a new one.")
+            raise HTTPException(404, "The server no longer has this game. Reload to bring it back.")
         found[0].touched = time.monotonic()
         return found
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import mimetypes
-import secrets
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -18,17 +17,16 @@ from pydantic import BaseModel, Field
 
 from mineenv.errors import InputError, MineenvError
 from mineenv.game.codes import WARNING
-from mineenv.game.files.layout_file import parse_mbf
 from mineenv.game.files.position_file import mine_text
-from mineenv.web import answers
+from mineenv.web import answers, deals, gallery
 from mineenv.web.agent_session import AgentSession
 from mineenv.web.archive import Archive
 from mineenv.web.board_view import board_facts
 from mineenv.web.catalogue import Catalogue
-from mineenv.web.form import Choice
+from mineenv.web.form import Choice, in_form_words, malformed_words
 from mineenv.web.gate import Gate
-from mineenv.web.live_game import LiveGame
 from mineenv.web.lobby import Lobby
+from mineenv.web.uploads import read_upload
 
 Json = dict[str, Any]
 
@@ -39,12 +37,6 @@ _FILE_TYPES = {
     ".html": "text/html",
     ".svg": "image/svg+xml",
 }
-
-
-class NewGame(BaseModel):
-    choice: Choice = Choice()
-    layout: list[Annotated[int, Field(ge=0, le=255)]] | None = None  # the bytes of an .mbf file
-    replaces: str | None = None
 
 
 class Move(BaseModel):
@@ -60,6 +52,17 @@ class Position(BaseModel):
     cells: list[Annotated[int, Field(ge=WARNING, le=127)]] = Field(min_length=1)
     cols: int = Field(ge=1)
     mine_total: int = Field(ge=0)
+    mechanic: str = Field(default="vanilla", pattern=r"^[^\r\n]+$")
+
+
+class Upload(BaseModel):
+    name: str = Field(max_length=300)
+    data: deals.Bytes
+
+
+class Sheet(BaseModel):
+    choice: Choice = Choice()
+    position: str
 
 
 def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastAPI:
@@ -82,7 +85,33 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
             raise InputError("A position file cannot hold a warning. Save a position without one.")
         if len(asked.cells) % asked.cols:
             raise InputError("The cells do not fill whole rows.")
-        return {"text": mine_text(np.reshape(asked.cells, (-1, asked.cols)), asked.mine_total)}
+        view = np.reshape(asked.cells, (-1, asked.cols))
+        return {"text": mine_text(view, asked.mine_total, asked.mechanic)}
+
+    @app.post("/api/upload")
+    def upload(asked: Upload) -> Json:
+        return read_upload(catalogue, asked.name, bytes(asked.data))
+
+    @app.post("/api/sheet")
+    def sheet(asked: Sheet) -> Json:
+        rules, view = deals.read_position(catalogue, asked.choice, asked.position)
+        return (
+            board_facts(rules)
+            | deals.position_state(rules, view)
+            | {
+                "answer": answers.next_answer(rules, view),
+                "form": catalogue.form(asked.choice, rules, True),
+                "introduction": gallery.introduction(rules.mechanic),
+            }
+        )
+
+    @app.get("/api/gallery")
+    def cards() -> Json:
+        return {"cards": gallery.cards(catalogue)}
+
+    @app.get("/api/gallery/{card}")
+    def picture(card: int) -> Json:
+        return gallery.picture(catalogue, card)
 
     for suffix, kind in _FILE_TYPES.items():
         mimetypes.add_type(kind, suffix)
@@ -92,13 +121,17 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
 
 def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
     @app.post("/api/games")
-    def new_game(asked: NewGame) -> Json:
-        board, mines = None, None
-        if asked.layout is not None:
-            board, mines = parse_mbf(bytes(asked.layout), "The file")
-        seed = secrets.randbelow(10**6) if asked.choice.seed is None else asked.choice.seed
-        game = LiveGame(catalogue.rules(asked.choice, board), seed, mines)
-        return whole_game(lobby.add(game, AgentSession(game, catalogue), asked.replaces))
+    def new_game(asked: deals.NewGame) -> Json:
+        game, name = deals.deal(catalogue, asked), asked.resumes
+        if name is None or not lobby.holds(name, game):
+            deals.replay(game, asked.moves, asked.seconds)
+            name = lobby.add(game, AgentSession(game, catalogue), asked.replaces)
+        whole = whole_game(name)
+        return whole | {
+            "form": catalogue.form(asked.choice, game.rules, asked.layout is not None),
+            "introduction": gallery.introduction(game.rules.mechanic),
+            "remark": "" if whole["moves"] else deals.remark(game),
+        }
 
     @app.get("/api/games/{name}")
     def whole_game(name: str) -> Json:
@@ -110,7 +143,7 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
     def move(name: str, asked: Move) -> Json:
         game, _ = lobby.find(name)
         with game.lock:
-            (game.click if asked.kind == "click" else game.toggle_flag)(asked.cell)
+            game.play_for_person(asked.kind, asked.cell)
             return game.state()
 
     @app.post("/api/games/{name}/step")
@@ -178,9 +211,11 @@ async def _in_own_thread(work: Callable[[], Json]) -> Json:
 
 
 def _our_error(request: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": str(error)}, 400 if isinstance(error, InputError) else 409)
+    is_about_settings = request.url.path in ("/api/games", "/api/sheet")
+    words = in_form_words(str(error)) if is_about_settings else str(error)
+    return JSONResponse({"detail": words}, 400 if isinstance(error, InputError) else 409)
 
 
 def _malformed(request: Request, error: Any) -> JSONResponse:
-    first = error.errors()[0]
-    return JSONResponse({"detail": f"{first['loc'][-1]}: {first['msg']}."}, 400)
+    names = [each for each in error.errors()[0]["loc"] if isinstance(each, str)]
+    return JSONResponse({"detail": malformed_words(names[-1])}, 400)

@@ -32,8 +32,9 @@ def visit(browser, address):
             lambda sent: sent.url.startswith((address, "blob:")) or errors.append(sent.url),
         )
         page.goto(f"{address}?{query}")
-        expect(page.locator("#scrub-place")).not_to_be_empty()
+        expect(page.locator(".cell").first).to_be_visible()
         page.click(f"#tab-{tab}")
+        expect(page.locator(f"#tab-{tab}")).to_have_attribute("aria-pressed", "true")
         return page
 
     open_page.errors = errors

@@ -15,6 +15,7 @@ from mineenv.game.files.grid_text import Line, Row, split_grid
 _HEADER = re.compile(r"(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})")
 _NO_CONTENT = re.compile(r"|```\w*|SEP=.?")  # blank, a Markdown fence, or a spreadsheet's hint
 _DECORATION = re.compile(r"\x1b\[[\d;]*m|[\ufe0f\u20e3\u200b]")  # colours, and emoji digits' frames
+_MECHANIC = re.compile(r"^[ \t#]*mechanic[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _DIGITS = {str(n): n for n in range(9)}
 _MINE_SYMBOLS = _DIGITS | dict.fromkeys("H?M", HIDDEN) | {"F": FLAG}
 
@@ -48,13 +49,27 @@ def parse_position(text: str, name: str, mines: int | None = None) -> tuple[np.n
         raise InputError(f"{name}: {error}") from None
 
 
-def mine_text(view: np.ndarray, mines: int) -> str:
+def is_position(text: str) -> bool:
+    """Whether it starts as a `.mine` file does."""
+    return bool(_HEADER.fullmatch(text.strip().partition("\n")[0].strip()))
+
+
+def saved_mechanic(text: str) -> str:
+    """What the comment `mechanic: NAME` says. See `saved_mechanic.py` for what a name may be."""
+    names = {name.strip() for name in _MECHANIC.findall(text)}
+    if len(names) > 1:
+        raise InputError("The position names more than one mechanic. Keep one of those lines.")
+    return names.pop() if names else "vanilla"
+
+
+def mine_text(view: np.ndarray, mines: int, mechanic: str = "vanilla") -> str:
     """A view as a `.mine` file, which has no mark for an exploded mine but a flag."""
     if view.max() > 8:
         raise InputError("A .mine file holds clues up to 8, and this position has a higher one.")
     symbols = {HIDDEN: "H", FLAG: "F", EXPLODED: "F"}
     rows = ("".join(symbols.get(value, str(value)) for value in row) for row in view.tolist())
-    return "\n".join([f"{view.shape[1]}x{len(view)}x{mines}", *rows]) + "\n"
+    comments = [] if mechanic == "vanilla" else [f"mechanic: {mechanic}"]
+    return "\n".join([f"{view.shape[1]}x{len(view)}x{mines}", *rows, *comments]) + "\n"
 
 
 def _mine_rows(lines: list[Line], rows: int, cols: int) -> np.ndarray:

@@ -1,14 +1,19 @@
 // The live game: sends moves in order, and shows what the server answers.
 
+import { bytesOf } from "./address.js";
 import { showGauges, showNotice } from "./gauges.js";
-import { $, downloadPosition, request, showAnswer, showRules } from "./page.js";
+import { $, downloadPosition, request, showAnswer, showProblem, showRemark, showRules } from "./page.js";
 
 const ENDINGS = { won: "Goal reached!", lost: "Boom. Game over." };
+export const ONLY_A_POSITION = "This is a saved position. Its mines are unknown, so it can be read but not played.";
 
 export class Game {
   facts = null;
   state = null;
-  isShown = true;
+  isShown = false;
+  onChange = () => {};
+  #source = {};
+  #isStale = false;
   #board;
   #queue = Promise.resolve();
   #marks = {};
@@ -17,28 +22,50 @@ export class Game {
   constructor(board) {
     this.#board = board;
     setInterval(() => this.#tick(), 250);
+    document.addEventListener("lostreply", ({ detail: path }) => {
+      if (!path.startsWith(`games/${this.facts?.id}/`)) return;
+      this.#isStale = true;
+      this.#inTurn(() => this.#isStale && this.#catchUp());
+    });
   }
 
   get isOver() { return this.state.outcome !== "playing"; }
 
-  async start(choice, layout) {
-    return this.#inTurn(async () => this.#adopt(await request("games", { choice, layout, replaces: this.facts?.id })));
+  /** A loaded position has no mines, so it can be read but not played. */
+  get isPosition() { return Boolean(this.#source.position); }
+
+  /** The parameters of an address that brings this game back as it stands. */
+  get parameters() {
+    const { layout, position } = this.#source;
+    return { ...this.facts.form.choice, seed: this.facts.seed, layout, position, moves: this.state.record };
   }
 
-  /** Only a reload goes on with the tab's game; a copied tab would otherwise share it. */
-  async resume() {
-    const id = sessionStorage.getItem("game");
-    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
-    return Boolean(id) && isReload && this.#adopt(await request(`games/${id}`));
+  get seconds() {
+    const isRunning = this.state.moves > 0 && !this.isOver;
+    return this.state.seconds + (isRunning ? (performance.now() - this.#shownAt) / 1000 : 0);
   }
+
+  /** Resolves to whether the server took these parameters. If not, the game stays as it was. */
+  open(parameters, { resumes, seconds } = {}) {
+    return this.#inTurn(() => this.#open(parameters, resumes, seconds));
+  }
+
+  /** Resolves once the moves that were asked for are on the board. */
+  settled() { return this.#queue; }
 
   move(kind, cell) {
-    const { id } = this.facts;
-    this.#inTurn(async () => !this.isOver && this.update(id, await request(`games/${id}/move`, { kind, cell })));
+    if (this.isPosition) return showRemark(ONLY_A_POSITION);
+    this.#inTurn(async () => {
+      const seen = this.state.record;
+      if (this.#isStale && !((await this.#catchUp()) && seen === this.state.record)) return;
+      const { id } = this.facts;
+      if (!this.isOver) this.update(id, await request(`games/${id}/move`, { kind, cell }));
+    });
   }
 
   async answer() {
     await this.#queue;
+    if (this.isPosition) return this.#draw(this.facts.answer);
     const { facts: { id }, state: { moves } } = this;
     const answer = await request(`games/${id}/answer`);
     if (answer && id === this.facts.id && moves === this.state.moves) this.#draw(answer);
@@ -51,6 +78,7 @@ export class Game {
     this.state = state;
     this.#shownAt = performance.now();
     this.#draw(marks);
+    this.onChange();
     if (state.outcome === "lost") this.answer();
   }
 
@@ -64,15 +92,28 @@ export class Game {
     downloadPosition(this.facts, this.state.cells);
   }
 
-  #adopt(whole) {
+  async #open({ layout, position, moves, ...choice }, resumes, seconds) {
+    const bytes = layout && bytesOf(layout);
+    if (layout && !bytes) return showProblem("The layout in this address is damaged. Check that the whole link was copied.");
+    const whole = await (position
+      ? request("sheet", { choice, position })
+      : request("games", { choice, layout: bytes, moves, seconds, resumes, replaces: this.facts?.id }));
     if (!whole) return false;
-    sessionStorage.setItem("game", whole.id);
     this.facts = this.state = whole;
-    this.#marks = {};
+    this.#source = { layout, position };
+    this.#isStale = false;
+    this.#marks = whole.answer ?? {};
     this.#shownAt = performance.now();
     if (this.isShown) this.show();
     if (whole.outcome === "lost") this.answer();
     return true;
+  }
+
+  /** Takes the server's own state of this game, or replays it on a server that has forgotten it. */
+  async #catchUp() {
+    const isCaughtUp = await this.#open(this.parameters, this.facts.id, this.seconds);
+    if (isCaughtUp) this.onChange();
+    return isCaughtUp;
   }
 
   #inTurn(work) {
@@ -92,8 +133,7 @@ export class Game {
 
   #tick() {
     if (!this.state) return;
-    const isRunning = this.state.moves > 0 && !this.isOver;
-    const seconds = Math.floor(this.state.seconds + (isRunning ? (performance.now() - this.#shownAt) / 1000 : 0));
+    const seconds = Math.floor(this.seconds);
     $("timer").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   }
 }

@@ -7,6 +7,13 @@ export function showProblem(text) {
   $("problem").hidden = !text;
 }
 
+/** A remark that stays until the next game or move. `action` is a button's [label, handler]. */
+export function showRemark(text, action) {
+  $("remark-text").textContent = text ?? "";
+  Object.assign($("remark-action"), { hidden: !action, textContent: action?.[0] ?? "", onclick: action?.[1] });
+  $("remark").hidden = !text;
+}
+
 /** Resolves to the answer, or to null once it has told the player what went wrong. */
 export async function request(path, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" } };
@@ -14,12 +21,19 @@ export async function request(path, body) {
   try {
     response = await fetch(`api/${path}`, body && { ...post, body: JSON.stringify(body) });
   } catch {
-    showProblem("The server has stopped. Start it again with “mineenv play”, then reload this page.");
-    return null;
+    return lostReply(path);
   }
   const answer = await response.json().catch(() => null);
+  if (response.ok && !answer) return lostReply(path);
   showProblem(response.ok ? "" : (answer?.detail ?? `The server failed (${response.status}).`));
   return response.ok ? answer : null;
+}
+
+/** The server may have acted all the same, so whoever shows a game must ask for it again. */
+function lostReply(path) {
+  showProblem("The server has stopped, or cannot be reached. Start it again with “mineenv play”: this page's address holds your game.");
+  document.dispatchEvent(new CustomEvent("lostreply", { detail: path }));
+  return null;
 }
 
 export function fillSelect(select, values, label = (value) => value) {
@@ -34,13 +48,15 @@ export function showAnswer(answer) {
 }
 
 export function showRules(facts) {
-  $("mechanic-name").textContent = facts.mechanic;
+  $("mechanic-name").textContent = facts.introduction?.title ?? facts.mechanic;
+  $("introduction").hidden = !facts.introduction;
+  for (const id of ["different", "use"]) $(id).textContent = facts.introduction?.[id] ?? "";
   const item = (textContent) => Object.assign(document.createElement("li"), { textContent });
   $("description").replaceChildren(...facts.description.map(item));
 }
 
-export async function downloadPosition({ cols, mine_total }, cells) {
-  const file = await request("position", { cells, cols, mine_total });
+export async function downloadPosition({ cols, mine_total, saved_as }, cells) {
+  const file = await request("position", { cells, cols, mine_total, mechanic: saved_as });
   if (!file) return;
   const href = URL.createObjectURL(new Blob([file.text], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: "position.mine" }).click();

@@ -1,4 +1,4 @@
-// The settings form, and the address that records it.
+// The settings form. It shows the game on the board, and turns an edit into another game's parameters.
 
 import { $, fillSelect } from "./page.js";
 
@@ -10,7 +10,7 @@ function addField({ name, label, choices, least, default: fallback }) {
     holder.append(Object.assign(input, { type: "checkbox" }), ` ${label}`);
     return $("switches").append(holder);
   }
-  if (least !== undefined) Object.assign(input, { type: "number", min: least });
+  if (least !== undefined) input.inputMode = "numeric";
   holder.append(`${label} `, input);
   $("first-click").before(holder);
 }
@@ -18,62 +18,76 @@ function addField({ name, label, choices, least, default: fallback }) {
 export class Settings {
   #fields = $("settings").elements;
   #options;
+  #onChange;
+  #edits = {};
 
+  /** `onChange` is called when there are edits to take. */
   constructor(options, onChange) {
     const fields = this.#fields;
     this.#options = options;
-    fillSelect(fields.preset, [...Object.keys(options.boards), "custom"]);
-    for (const option of fields.preset.options) option.title = options.boards[option.value] ?? "";
+    this.#onChange = onChange;
     options.fields.forEach(addField);
     fillSelect(fields.first_click, options.first_clicks);
+    $("settings").addEventListener("input", ({ target }) => this.#note(target));
+
+    // A click elsewhere ends typing before it lands. Dealing at once would rebuild the board under
+    // that click, so the click has the first chance to take the edit.
+    let isMouseDown = false;
     $("settings").addEventListener("change", ({ target }) => {
-      if (target.type === "file") return;
-      if (target === fields.preset) {
-        $("custom").hidden = target.value !== "custom";
-        fields.board.value = target.value === "custom" ? "12x20/40" : target.value;
-      }
-      this.#showOptionsOfParts();
-      onChange();
+      if (target.matches("select, [type=checkbox]")) this.#note(target);
+      else if (isMouseDown) return;
+      this.#offerEdits();
     });
+    addEventListener("mousedown", () => (isMouseDown = true), true);
+    addEventListener("mouseup", () => {
+      isMouseDown = false;
+      setTimeout(() => document.activeElement.name in this.#edits || this.#offerEdits());
+    }, true);
   }
 
-  /** Passed on as written: it is for the server to say what is wrong with it. */
-  fromAddress() {
-    return Object.fromEntries(new URLSearchParams(location.search));
+  get hasEdits() { return Object.keys(this.#edits).length > 0; }
+
+  /** These parameters with the edits made, which are then forgotten. */
+  take(parameters) {
+    const edits = this.#edits, changed = { ...parameters };
+    this.#edits = {};
+    for (const { name, when } of this.#options.fields) if (when?.[0] in edits) delete changed[name];
+    if ("board" in edits) changed.layout = changed.position = undefined;
+    return { ...changed, ...this.#options.offered[edits.mechanic], ...edits };
   }
 
-  fromForm() {
-    const read = (name) => (this.#fields[name].type === "checkbox" ? this.#fields[name].checked : this.#fields[name].value.trim());
-    const entries = Object.keys(this.#options.defaults).map((name) => [name, read(name)]);
-    return Object.fromEntries(entries.filter(([, value]) => value !== ""));
-  }
-
-  show(choice) {
-    for (const [name, fallback] of Object.entries(this.#options.defaults)) {
-      const field = this.#fields[name], value = String(choice[name] ?? fallback ?? "");
-      const known = [...(field.options ?? [])].find((option) => option.value.toLowerCase() === value.toLowerCase());
-      if (field.type === "checkbox") field.checked = /^(true|1|on|yes)$/i.test(value);
-      else field.value = known?.value ?? value;
+  /** `shown` has the fields that are not at their default. */
+  show({ shown, locked }, { seed, layout, position }) {
+    const fields = this.#fields, { boards, defaults } = this.#options, values = { ...defaults, ...shown, seed };
+    for (const [name, value] of Object.entries(values)) {
+      const field = fields[name], text = String(value ?? "");
+      field.querySelector("[data-own]")?.remove();
+      if (field.options && ![...field.options].some((option) => option.value === text)) {
+        field.appendChild(new Option(text)).dataset.own = ""; // a user's part
+      }
+      if (field.type === "checkbox") field.checked = text === "true";
+      else if (!(name in this.#edits)) field.value = text;
+      field.disabled = locked.includes(name);
+      field.parentElement.title = field.disabled ? "The mechanic or the loaded file decides this." : "";
     }
-    const board = this.#fields.board.value.toLowerCase();
-    $("custom").hidden = board in this.#options.boards;
-    this.#fields.preset.value = $("custom").hidden ? board : "custom";
-    this.#showOptionsOfParts();
-  }
-
-  /** An option is on show, and is sent, only while a part that takes it is chosen. */
-  #showOptionsOfParts() {
+    const loaded = layout ? ["loaded layout"] : position ? ["loaded position"] : [];
+    fillSelect(fields.preset, [...loaded, ...Object.keys(boards), "custom"]);
+    for (const option of fields.preset.options) option.title = boards[option.value] ?? "";
+    fields.preset.value = loaded[0] ?? (shown.board in boards ? shown.board : "custom");
+    $("custom").hidden = fields.preset.value !== "custom";
     for (const { name, when } of this.#options.fields.filter((field) => field.when)) {
-      const input = this.#fields[name], fallback = when[1][this.#fields[when[0]].value];
-      input.parentElement.hidden = fallback === undefined;
-      input.placeholder = fallback ?? "";
-      if (fallback === undefined) input.value = "";
+      const fallback = when[1][fields[when[0]].value];
+      fields[name].parentElement.hidden = fallback === undefined && !(name in shown);
+      fields[name].placeholder = fallback ?? "";
     }
   }
 
-  record(choice) {
-    this.show(choice);
-    const changed = Object.entries(choice).filter(([name, value]) => String(value) !== String(this.#options.defaults[name]));
-    history.replaceState(null, "", `?${new URLSearchParams(changed)}`);
+  #note({ name, type, checked, value }) {
+    if (name === "preset") this.#edits.board = value === "custom" ? "12x20/40" : value;
+    else if (name) this.#edits[name] = type === "checkbox" ? String(checked) : value.trim();
+  }
+
+  #offerEdits() {
+    if (this.hasEdits) this.#onChange();
   }
 }
