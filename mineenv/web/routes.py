@@ -25,6 +25,7 @@ from mineenv.web.board_view import board_facts
 from mineenv.web.catalogue import Catalogue
 from mineenv.web.form import Choice, in_form_words, malformed_words
 from mineenv.web.gate import Gate
+from mineenv.web.introductions import introduction
 from mineenv.web.lobby import Lobby
 from mineenv.web.uploads import read_upload
 
@@ -101,7 +102,7 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
             | {
                 "answer": answers.next_answer(rules, view),
                 "form": catalogue.form(asked.choice, rules, True),
-                "introduction": gallery.introduction(rules.mechanic),
+                "introduction": introduction(rules.mechanic),
             }
         )
 
@@ -129,7 +130,7 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
         whole = whole_game(name)
         return whole | {
             "form": catalogue.form(asked.choice, game.rules, asked.layout is not None),
-            "introduction": gallery.introduction(game.rules.mechanic),
+            "introduction": introduction(game.rules.mechanic),
             "remark": "" if whole["moves"] else deals.remark(game),
         }
 

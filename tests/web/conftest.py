@@ -15,6 +15,10 @@ def address(tmp_path_factory):
     play(["random", "pafg"], "vanilla", "beginner", games=120, out=run)
     agents = ["Uniform:pause=3", "Faulty:fault=raises,share=1"]
     offered = [word for agent in agents for word in ("--agent", f"{users_agents.__file__}:{agent}")]
+    finds = run.with_name("search") / "elites"
+    finds.mkdir(parents=True)
+    (finds / "0007.toml").write_text('board = "6x6/4"\nneighborhood = "knight"\nlives = 3\n')
+    offered += ["--mechanic", finds.parent]
     with started("play", "--port", 0, "--no-browser", "--run", run, *offered) as server:
         yield server.stdout.readline().split()[2]
         server.send_signal(signal.SIGINT)

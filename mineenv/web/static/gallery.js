@@ -28,10 +28,10 @@ export class Gallery {
         drawPicture(target);
       }
     }, { rootMargin: "300px" });
-    cards.forEach(({ title, different, use, settings, is_featured }, number) => {
+    cards.forEach(({ title, different, use, caption, settings, is_featured }, number) => {
       const picture = element("div", { className: "picture", ariaHidden: true });
       picture.dataset.card = number;
-      const words = [element("h3", {}, title), element("p", {}, different), element("p", { className: "how" }, use)];
+      const words = [element("h3", {}, title), element("small", {}, caption), element("p", {}, different), element("p", { className: "how" }, use)];
       $(is_featured ? "featured" : "offered").append(element("a", { className: "card", href: linkTo(settings) }, picture, ...words));
       nearing.observe(picture);
     });
@@ -42,12 +42,14 @@ export class Gallery {
 async function drawPicture(picture) {
   const drawn = await request(`gallery/${picture.dataset.card}`);
   if (!drawn) return;
-  const { cols, cells, texts, hexagonal } = drawn;
+  const { cols, cells, texts, hexagonal, checkered } = drawn;
   picture.classList.toggle("six-sided", hexagonal);
   const tiles = cells.map((value, index) => {
     const text = value === -4 ? "!" : texts[index] === "0" ? "" : texts[index] ?? "";
     const className = `${KINDS[value] ?? `n${((value + 7) % 8) + 1}`}${text.length > 2 ? " wordy" : ""}`;
-    return element("i", { className }, text);
+    const tile = element("i", { className }, text);
+    tile.classList.toggle("other-colour", checkered && (Math.floor(index / cols) + (index % cols)) % 2 === 1);
+    return tile;
   });
   for (let first = 0; first < tiles.length; first += cols) picture.append(element("div", {}, ...tiles.slice(first, first + cols)));
 }

@@ -24,7 +24,7 @@ async function start(options) {
   const stored = options.run && new StoredGames(board, options.run);
   const views = { gallery: new Gallery(), play: game, run: stored };
   const agentsFirstWords = $("agent-said").textContent;
-  let mode, turn = Promise.resolve();
+  let mode, visits = 0, turn = Promise.resolve();
 
   /** One change of game at a time, each after the moves that came before it. */
   const inTurn = (work) => (turn = turn.then(() => game.settled()).then(work).catch(reportError));
@@ -53,9 +53,10 @@ async function start(options) {
   /** Whether or not the server takes the parameters, the form then shows the game on the board. */
   async function open(parameters, remembered) {
     watcher.takeBack();
+    const visit = visits;
     const isOpen = await game.open(given(parameters), remembered);
     if (game.facts) settings.show(game.facts.form, game.parameters);
-    if (!isOpen) return false;
+    if (!isOpen || visit !== visits) return false; // Back or Forward has moved on meanwhile
     $("agent-said").textContent = agentsFirstWords;
     for (const id of ["agent-play", "agent-step"]) $(id).disabled = game.isPosition;
     showRemark(game.isPosition ? ONLY_A_POSITION : game.facts.remark);
@@ -99,7 +100,7 @@ async function start(options) {
 
   /** Shows what the address holds. Only a reload goes on with the server's game: a copied tab would share it. */
   async function follow(isReload) {
-    const { parameters, others } = readAddress(options), remembered = history.state ?? {};
+    const { parameters, others } = readAddress(options), remembered = history.state ?? {}, visit = visits;
     const isGame = Object.keys(parameters).length > 0;
     showRemark("");
     if (!isGame) return showMode(remembered.mode === "gallery" || !stored ? "gallery" : "run");
@@ -113,6 +114,7 @@ async function start(options) {
         else if (others.length) showRemark(`This link's ${others.join(", ")} means nothing here, and was left out.`);
         return;
       }
+      if (visit !== visits) return;
       problem ||= $("problem").textContent;
     }
   }
@@ -147,6 +149,7 @@ async function start(options) {
   $("tab-run").hidden = !stored;
   for (const each of MODES) $(`tab-${each}`).addEventListener("click", () => inTurn(() => choose(each)));
   addEventListener("popstate", () => {
+    visits++;
     mode = null; // a late reply must not write the game that was left into this entry
     watcher.pause();
     inTurn(() => follow(false));

@@ -48,7 +48,7 @@ export function showAnswer(answer) {
 }
 
 export function showRules(facts) {
-  $("mechanic-name").textContent = facts.introduction?.title ?? facts.mechanic;
+  $("mechanic-name").textContent = facts.mechanic;
   $("introduction").hidden = !facts.introduction;
   for (const id of ["different", "use"]) $(id).textContent = facts.introduction?.[id] ?? "";
   const item = (textContent) => Object.assign(document.createElement("li"), { textContent });

@@ -38,6 +38,11 @@ export class Settings {
       else if (isMouseDown) return;
       this.#offerEdits();
     });
+    $("settings").addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || !event.target.matches("input")) return;
+      event.preventDefault(); // the form would also press Restart, even after a refused edit
+      this.#offerEdits();
+    });
     addEventListener("mousedown", () => (isMouseDown = true), true);
     addEventListener("mouseup", () => {
       isMouseDown = false;
