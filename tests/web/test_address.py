@@ -219,7 +219,7 @@ def test_the_address_of_any_game_brings_it_back(address, link):
 
 
 def test_a_layout_that_always_needs_a_guess_is_refused():
-    fifty_fifty = [4, 2, 0, 1, 3, 0]
+    fifty_fifty = [6, 2, 0, 2, 0, 0, 5, 0]  # 2 rows, with a mine at each end of the first
     asked = deals.NewGame(choice=Choice(no_guess=True), layout=fifty_fifty)
     with pytest.raises(InputError, match="needs a guess from every zero"):
         deals.deal(Catalogue([], []), asked)
