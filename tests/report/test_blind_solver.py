@@ -107,3 +107,11 @@ def test_bayes_joining_the_defaults_leaves_the_overall_scores_whole(tmp_path):
 def test_evaluate_warns_where_pafg_is_blind_and_bayes_is_absent(capped, capsys, agents, warns):
     mineenv.evaluate(agents, [capped], games=2, jobs=1)
     assert ("pafg ignores part of the rules" in capsys.readouterr().err) == warns
+
+
+def test_no_warning_asks_for_bayes_where_it_played_and_got_no_further(tmp_path):
+    # With more lives than mines, every agent clears every board.
+    agents, run = ["random", "pafg", "bayes"], tmp_path / "run"
+    games = mineenv.evaluate(agents, "vanilla:clues=parity,lives=9", "4x4/2", games=5, out=run)
+    assert set(games["progress"]) == {1}
+    assert [row["warning"] for row in Summary.of_runs([run], best="pafg").skill_spread] == [""]

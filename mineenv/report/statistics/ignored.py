@@ -20,9 +20,10 @@ def is_stand_in(sample: Sample) -> bool:
 
 def may_understate_skill(best: Sample, group: list[Sample], beats_luck: bool) -> bool:
     """Whether a skill spread with this best agent says more of the agent than of the rules."""
-    if ignored_by(best):
-        return True
-    if not _unread(best) or any(map(is_stand_in, group)):
+    stand_ins = [each for each in group if is_stand_in(each)]
+    if ignored_by(best):  # unless it got as far as an agent that reads all the rules
+        return not any(each.mean_progress <= best.mean_progress for each in stand_ins)
+    if not _unread(best) or stand_ins:
         return False
     # Under noise or distances, what ladder can prove of a count is next to nothing.
     return _name(best) == "ladder" or not beats_luck
