@@ -100,6 +100,8 @@ def read_program(source: str, name: str) -> Program:
     except SyntaxError as error:
         place = f" (line {error.lineno})" if error.lineno else ""
         raise InputError(f"The source of {name} is not Python: {error.msg}{place}.") from None
+    except InputError:  # a ValueError that already names its cause
+        raise
     except ValueError as error:
         raise InputError(f"The source of {name} is not Python: {error}.") from None
     except (RecursionError, MemoryError):
