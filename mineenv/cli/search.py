@@ -19,19 +19,17 @@ if TYPE_CHECKING:
 
 def search(
     context: typer.Context,
-    iterations: Annotated[int, Option(metavar="N", help="Candidates to try. Default: 200.")] = 200,
+    iterations: Annotated[int, Option(metavar="N", help="Candidates to try.")] = 200,
     model: Annotated[
         str | None,
         Option(
             "--model", metavar="MODEL", help="A model writes parts too, as in NAME:max_requests=50."
         ),
     ] = None,
-    seed: Annotated[int, Option(metavar="S", help="Default: 0.")] = 0,
+    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same search.")] = 0,
     board: Annotated[
         str,
-        Option(
-            "--board", metavar="BOARD", help="The size, and the first mines. Default: 12x12/20."
-        ),
+        Option("--board", metavar="BOARD", help="The size, and the first mines."),
     ] = "12x12/20",
     part: Annotated[
         list[str] | None,
@@ -41,9 +39,7 @@ def search(
         list[str] | None,
         Option(metavar="KEY=VALUE", help="Hold a slot, a setting or the mines, as in goal=clear."),
     ] = None,
-    games: Annotated[
-        int, Option(metavar="N", help="For each agent on each final elite. Default: 400.")
-    ] = 400,
+    games: Annotated[int, Option(metavar="N", help="For each agent on each final elite.")] = 400,
     jobs: Annotated[int | None, Option(metavar="J", help="Workers. Default: all cores.")] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")
@@ -59,7 +55,7 @@ def search(
     from mineenv.report.tables import counted
     from mineenv.search.loop import Settings, check_iterations, run_search
     from mineenv.search.model import ModelProposer
-    from mineenv.search.result import write_result
+    from mineenv.search.result import REPORT, write_result
     from mineenv.search.space import Space
     from mineenv.storage.store import new_folder
 
@@ -86,6 +82,7 @@ def search(
     print(dumps(found, indent=1) if json else printable(_as_text(found)))
     if proposer is not None:
         tell(f"In this command, the model used {counted(dict(proposer.usage)) or 'nothing'}.")
+    tell(f"Report: {folder / REPORT}")
     tell(f"Search: {folder}")
 
 

@@ -12,6 +12,7 @@ from mineenv.bench.experiment import MAX_SEED
 from mineenv.bench.runner import ExecutionOptions
 from mineenv.errors import InputError, whole_number
 from mineenv.notices import tell
+from mineenv.report.introduction import plural
 from mineenv.search.journal import Journal, opened_journal
 from mineenv.search.records import Candidate, Cell, Elite, Proposer, Score, SearchResult, SetAside
 from mineenv.search.space import Space, refusal
@@ -134,10 +135,10 @@ class _Search:
         trials = self._trials([*entrants, *(twin.simpler for twin in twins)], games, seed)
         own = {each.iteration: trial for each, trial in zip(entrants, trials, strict=False)}
         for (candidate, name, _), trial in zip(twins, trials[len(entrants) :], strict=True):
-            if own[candidate.iteration].ends_like(trial):
+            if own[candidate.iteration].plays_like(trial):
                 reason = (
-                    f"With {name} at its default, both agents had the same outcome and progress "
-                    f"in each of {games:,} games."
+                    f"With {name} at its default, both agents made the same moves, with the "
+                    f"same outcome and progress, in each of {games:,} games."
                 )
                 own[candidate.iteration] = Trial(fault=("plays like a simpler one", reason))
         for candidate, score in self._sound(entrants, list(own.values())):
@@ -145,7 +146,7 @@ class _Search:
             entry.scores.append(score)
 
     def standing(self) -> str:
-        return f"{len(self._map())} cells filled, {len(self._set_aside):,} set aside"
+        return f"{plural(len(self._map()), 'cell')} filled, {len(self._set_aside):,} set aside"
 
     def result(self, iterations: int) -> SearchResult:
         """The final games choose nothing by skill spread, or the lucky would win again."""
@@ -155,7 +156,7 @@ class _Search:
         trials = {}
         if finalists:
             if self._options.progress:
-                tell(f"Scoring {len(finalists)} finalists afresh, on {games:,} games each.")
+                tell(f"Scoring {plural(len(finalists), 'finalist')} afresh on {games:,} games.")
             labelled = {each.label: each for each in finalists}
             trials = play(labelled, games, seed, folder, self._options)
         elites: dict[Cell, Elite] = {}
@@ -208,14 +209,20 @@ class _Search:
     def _mutation(
         self, iteration: int, parent: Candidate, generator: np.random.Generator
     ) -> Candidate | str:
+        for child in self._space.starts_with_own_parts(iteration):
+            if self._is_new_and_allowed(child):
+                return child
         # The first generation has one parent, so it takes longer steps.
         most_changes = 4 if iteration < GENERATION else 2
         for _ in range(_DRAWS):
             changes = int(generator.integers(most_changes)) + 1
             child = self._space.mutated(iteration, parent, changes, generator)
-            if _identity(child) not in self._tried and not refusal(child):
+            if self._is_new_and_allowed(child):
                 return child
         return f"No change to {parent.label} gave a mechanic that is new and allowed."
+
+    def _is_new_and_allowed(self, candidate: Candidate) -> bool:
+        return _identity(candidate) not in self._tried and not refusal(candidate)
 
     def _twins(self, candidates: list[Candidate]) -> list[_Twin]:
         """The simpler mechanics that the few games of a screening cannot tell from these."""
@@ -227,7 +234,7 @@ class _Search:
         ]
         ours = self._screen([pair.candidate for pair in pairs])
         theirs = self._screen([pair.simpler for pair in pairs])
-        return [pair for pair, a, b in zip(pairs, ours, theirs, strict=True) if a.ends_like(b)]
+        return [pair for pair, a, b in zip(pairs, ours, theirs, strict=True) if a.plays_like(b)]
 
     def _screen(self, candidates: Sequence[Candidate]) -> list[Trial]:
         games = max(self._settings.games // 16, _FEWEST_GAMES)

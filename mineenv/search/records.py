@@ -54,11 +54,10 @@ class Candidate:
 class Score:
     """Skill spread, and what else the same games show."""
 
-    skill_spread: float
+    skill_spread: float  # on progress under every goal, so that all scores compare
     ci: tuple[float, float]
     games: int  # of each agent
     measures: tuple[float, float]  # in the order of the axes
-    measured_on = "progress"  # under every goal, so that all scores compare
     win_rate: float = 0.0  # of the best agent
     notes: tuple[str, ...] = ()  # what that agent ignores or approximates, in sentences
 
@@ -109,10 +108,3 @@ class Proposer(Protocol):
 
         An exception stops the search, which can then be resumed.
         """
-
-
-class ResultWriter(Protocol):
-    """The signature of `write_result`."""
-
-    def __call__(self, result: SearchResult, folder: Path) -> list[Path]:
-        """Returns the mechanic file of each elite. `search.json` and `runs/` are the search's."""

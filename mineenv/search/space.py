@@ -4,14 +4,13 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError, RuleError, match_name, whole_number
-from mineenv.files import read_text
+from mineenv.files import read_text, user_path
 from mineenv.game.board import make_board, parse_board
 from mineenv.game.parts.options import build_part, options_of, options_taken
 from mineenv.game.sandboxed import sandboxed_part
@@ -60,6 +59,11 @@ class Space:
     def start(self) -> Candidate:
         fixed = {key: value for key, value in self.fixed.items() if key != MINES}
         return Candidate(0, _without_defaults(fixed), self.board, origin="start")
+
+    def starts_with_own_parts(self, iteration: int) -> Iterator[Candidate]:
+        """The start with each user's part in turn, which random changes might never draw."""
+        child = self.start().child(iteration, "mutation")
+        return (_with(child, key, part) for key, parts in self.parts.items() for part in parts)
 
     def mutated(
         self, iteration: int, parent: Candidate, changes: int, generator: np.random.Generator
@@ -172,7 +176,7 @@ def _users_part(spec: str) -> tuple[str, Part]:
     file, _, name = target.rpartition(":")
     if not file.endswith(".py"):
         raise InputError(f"A part of your own is written FILE.py:Class; got {spec!r}.")
-    built = sandboxed_part(read_text(Path(file)), name, options)
+    built = sandboxed_part(read_text(user_path(file)), name, options)
     key = next(key for key, slot in SLOTS.items() if isinstance(built, slot.bases))
     return key, _with_options({"class": name, "source": built.source}, built.options)
 

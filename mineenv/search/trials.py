@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,10 +48,10 @@ class Trial:
 
     score: Score | None = None
     fault: tuple[str, str] | None = None  # its kind and its reason
-    endings: str = ""  # a digest of both agents' outcome and progress in every game
+    games_digest: str = ""  # of both agents' moves, outcome and progress in every game
 
-    def ends_like(self, other: "Trial") -> bool:
-        return self.score is not None and not self.fault and self.endings == other.endings
+    def plays_like(self, other: "Trial") -> bool:
+        return self.score is not None and not self.fault and self.games_digest == other.games_digest
 
 
 def digest(value: Any) -> str:
@@ -101,7 +101,8 @@ def play(
             if (label := samples[0].sources[0].series.mechanic) not in trials:
                 best, luck = sorted(samples, key=lambda sample: sample.agent != BEST)
                 score = _score(best, luck, spreads[setting], wins.get(setting))
-                trials[label] = Trial(score, _fault(rules[label], best, luck), _endings(best, luck))
+                fault = _fault(rules[label], best, luck)
+                trials[label] = Trial(score, fault, _games_digest(best, luck))
     return trials
 
 
@@ -116,9 +117,7 @@ def _score(best: Sample, luck: Sample, spread: Row, wins: Row | None) -> Score:
             "Its goal can end a game before the board is clear, which cuts progress short. Its "
             "win spread is {:.3f} [{:.3f}, {:.3f}].".format(wins["value"], *wins["ci"])
         )
-    source = best.sources[0]
-    tables = source.run.tables(source.place, ["opened"])
-    opened = sum(sum(table["opened"].to_pylist()) for _, table in tables)
+    opened = sum(_column(best, "opened"))
     return Score(
         skill_spread=float(spread["value"]),
         ci=(float(spread["ci"][0]), float(spread["ci"][1])),
@@ -137,9 +136,7 @@ def _fault(rules: Rules, best: Sample, luck: Sample) -> tuple[str, str] | None:
             return BROKEN, f"{each.agent} failed in it: {each.failure and each.failure.detail}"
         if each.sources[0].series.unrepeatable:
             return BROKEN, "Its games do not repeat for a seed."
-    source = best.sources[0]
-    tables = source.run.tables(source.place, ["approximations"])
-    spent = sum(sum(table["approximations"].to_pylist()) for _, table in tables) / best.games
+    spent = sum(_column(best, "approximations")) / best.games
     if spent > _MOST_APPROXIMATIONS:
         return TOO_SLOW, f"{BEST} could not count the layouts exactly {spent:.1f} times a game."
     if not (best.wins or luck.wins):
@@ -151,6 +148,15 @@ def _fault(rules: Rules, best: Sample, luck: Sample) -> tuple[str, str] | None:
     return None
 
 
-def _endings(*samples: Sample) -> str:
+def _games_digest(*samples: Sample) -> str:
+    """Outcomes alone would make all mechanics alike in which bayes wins every game."""
     games = (each.chunk(seed, slice(None)) for each in samples for seed in each.blocks)
-    return digest([[column.tolist() for column in each] for each in games])
+    moves = [digest(game) for each in samples for game in _column(each, "moves")]
+    return digest([moves, [[column.tolist() for column in each] for each in games]])
+
+
+def _column(sample: Sample, name: str) -> Iterator[Any]:
+    """A stored value of each game, in order."""
+    source = sample.sources[0]
+    for _, table in source.run.tables(source.place, [name]):
+        yield from table[name].to_pylist()

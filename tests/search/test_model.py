@@ -49,7 +49,7 @@ def last_words(request):
     return request["messages"][-1]["content"]
 
 
-def test_a_search_takes_sound_and_repaired_parts_and_survives_a_loop(cli, server):
+def test_a_search_takes_sound_and_repaired_parts_and_survives_a_loop(cli, server, few_workers):
     server.script = [SOUND, BROKEN, MENDED, LOOPING, LOOPING]
     command = [*SEARCH, "--iterations", 4, "--model"]
     spec = f"{server.spec},every=1,repairs=1"

@@ -71,6 +71,7 @@ def test_the_map_links_each_cell_to_its_elite_and_text_stays_text(result, tmp_pa
     assert re.findall(r'id="elite-(\d+)"', page) == ["0003", "0012"]
     assert ("<script" in page, "\x1b" in page, unescape(page).count(MARKUP)) == (False, False, 3)
     assert "[0.500, 0.750]" in page
+    assert re.findall(r"<h3>#.* on (\S+) <small>", page) == ["7x7/6", "6x8/5"]
 
 
 def test_a_later_result_removes_stale_elites_and_keeps_users_files(result, tmp_path):

@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from mineenv.bench.runner import ExecutionOptions
+from mineenv.errors import InputError
 from mineenv.search import loop, trials
 from mineenv.search.journal import read_journal
 from mineenv.search.loop import Settings, run_search
-from mineenv.search.records import Score
+from mineenv.search.records import Candidate, Score
 from mineenv.search.space import Space
 from mineenv.search.trials import Trial
 from support.commands import ROOT, play, started, wait_until
@@ -65,6 +66,32 @@ def test_each_fault_is_set_aside_with_its_reason_and_costs_only_itself(tmp_path,
     assert elite.score.measures[0] == pytest.approx(means["random"])
 
 
+def test_only_the_same_moves_make_two_mechanics_alike(tmp_path, in_process):
+    """With five lives bayes wins every game, and random reads no clue, so both end alike."""
+    changes = {"plain": {}, "liar": {"clues": {"name": "liar"}}}
+    candidates = {k: Candidate(0, {"lives": 5} | v, "12x12/20") for k, v in changes.items()}
+    found = trials.play(candidates, 8, 0, tmp_path, in_process)
+    assert len({(each.score.skill_spread, each.score.win_rate) for each in found.values()}) == 1
+    assert not found["liar"].plays_like(found["plain"])
+
+
+def test_a_users_part_is_tried_first_and_once(tmp_path, monkeypatch):
+    def unplayed(candidates, games, seed, folder, options):
+        folder.mkdir(parents=True)
+        return dict.fromkeys(candidates, Trial(fault=("unplayed", "")))
+
+    monkeypatch.setattr(loop, "play", unplayed)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "fails.py").write_text(FAILS)
+    with pytest.raises(InputError, match=r"^Unknown class .* Did you mean 'Fails'"):
+        Space.of_flags("9x9/12", ["~/fails.py:fails"], [])
+    settings = replace(SETTINGS, space=Space.of_flags("9x9/12", ["~/fails.py:Fails"], []))
+    result = run_search(settings, 3, tmp_path / "found", ExecutionOptions())
+    start, own, other = (each.candidate.mechanic for each in result.set_aside)
+    assert (start, own) == ({}, {"behavior": {"class": "Fails", "source": FAILS}})
+    assert other != own
+
+
 def test_bayes_counts_the_guesses_that_the_odds_show():
     def guesses(mechanic, games):
         frame = play("bayes:count_guesses=true", mechanic, "8x8/14", games=games)
@@ -95,7 +122,9 @@ def test_a_lucky_holder_loses_its_cell(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_killed_search_ends_as_the_stored_one_does_when_extended(cli, tmp_path, request):
+def test_a_killed_search_ends_as_the_stored_one_does_when_extended(
+    cli, tmp_path, request, few_workers
+):
     """The stored search was made on one job, with 3 iterations."""
     words = ["search", *FLAGS, "--iterations", 4, "--json"]
     with started(*words, "--jobs", 2, "--out", "killed", cwd=tmp_path) as process:
