@@ -20,6 +20,7 @@ class Pafg(mineenv.BatchAgent):
     #: Whether the last moves that it chose were all proved safe: no opening move, and no guess.
     moves_are_proved = False
     guesses = True
+    _reads_clues = True
 
     def __init__(
         self, opening: Literal["inset", "corner", "centre"] = "inset", read_zeros: bool = True
@@ -38,7 +39,9 @@ class Pafg(mineenv.BatchAgent):
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
         if len(streams) > self._capacity or rules is not self.solver.rules:
             self._capacity = len(streams)
-            self.solver = mineenv.Solver(rules, self._capacity, counts=self.clue_counts(rules))
+            counts = self.clue_counts(rules)
+            self.solver = mineenv.Solver(rules, self._capacity, counts=counts)
+            self._reads_clues = counts is None or bool(counts)
         super().reset_batch(rules, streams)
         self.solver.forget(np.arange(len(streams)))
         self.approximations = self.solver.approximations[: len(streams)]
@@ -96,12 +99,12 @@ class Pafg(mineenv.BatchAgent):
 
     def primary(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
         """The two trivial rules, to a fixed point. Returns the games that have no safe cell."""
-        self.reason = "Primary: one clue proves this cell safe."
+        self.reason = "Primary: one clue, with what is proved so far, makes this cell safe."
         return self.solver.observe(observations, games)
 
     def advanced(self, stuck: np.ndarray) -> np.ndarray:
         for stage, how in (
-            (self.solver.pairs, "two clues together prove"),
+            (self.solver.pairs, "comparing clues, two at a time, proves"),
             (self.solver.eliminate, "elimination on the clues' equations proves"),
             (self.solver.count, "counting the layouts that fit proves"),
         ):
@@ -113,6 +116,8 @@ class Pafg(mineenv.BatchAgent):
     def guess(self, observations: np.ndarray, stuck: np.ndarray) -> np.ndarray:
         cells, risks = self.solver.safest(stuck)
         self.reason = f"Guess: the safest cell, with a {risks[0]:.1%} chance of a mine."
+        if not self._reads_clues:
+            self.reason = "Guess: this agent cannot read these clues, so it chooses blindly."
         return cells
 
     def clue_counts(self, rules: mineenv.Rules) -> Mapping[int, Iterable[int]] | None:

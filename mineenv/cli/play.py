@@ -21,7 +21,13 @@ def play(
         list[str] | None,
         Option(metavar="SPEC", help="Offer this mechanic, or a folder of them. Repeat for more."),
     ] = None,
-    run: Annotated[Path | None, Option(metavar="DIR", help="Browse this run's games.")] = None,
+    run: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Browse this run's games. Repeat for more.")
+    ] = None,
+    game: Annotated[
+        str | None,
+        Option(metavar="SERIES:GAME", help="Open at this stored game, as a report names it."),
+    ] = None,
     trust_code: TrustCode = False,
 ) -> None:
     """Play in the browser, or hand the board to an agent and watch."""
@@ -29,5 +35,5 @@ def play(
     from mineenv.web.catalogue import Catalogue
     from mineenv.web.server import serve
 
-    archive = None if run is None else Archive(run, trust_code)
-    serve(Catalogue(agent or [], mechanic or []), archive, host, port, not no_browser)
+    archive = Archive(run, trust_code) if run else None
+    serve(Catalogue(agent or [], mechanic or []), archive, host, port, not no_browser, game)

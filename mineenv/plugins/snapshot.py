@@ -128,6 +128,16 @@ def import_privately(folder: Path, name: str, file: Source | None = None) -> Mod
     return importlib.import_module(f"{package}.{name}")
 
 
+def edited_files(module: str) -> list[Path]:
+    """The files of this privately imported module's snapshot that now hold something else."""
+    package, edited = module.partition(".")[0] + ".", []
+    for name, source in IMPORTER.sources.items():
+        if name.startswith(package) and source.text is not None:
+            with suppress(OSError):  # an editor may be replacing it just now
+                edited += [source.path] * (source.path.read_bytes() != source.text)
+    return edited
+
+
 def install(snapshot: Snapshot) -> None:
     """From now on, these modules are imported from the snapshot and not from the disk."""
     IMPORTER.sources |= snapshot

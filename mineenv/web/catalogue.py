@@ -128,6 +128,9 @@ class Catalogue:
     def agent_name(self, name: str) -> str:
         return match_name("agent", name, self._entrants)
 
+    def agent_class(self, name: str) -> type[Agent]:
+        return self._entrants[name].cls
+
     def agent(self, name: str, rules: Rules) -> Agent:
         """A new agent for one game. Copies of one that waits on a server share its budget."""
         with self._preparing[name]:

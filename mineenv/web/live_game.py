@@ -101,10 +101,15 @@ class LiveGame:
 
     def click(self, cell: int) -> None:
         """Opens a hidden cell, or the other neighbours of a clue that its flags satisfy."""
+        seen = self.view
         for target in self._targets(self._checked(cell)):
             if self._view[target] == HIDDEN and not self.is_over:
                 lives = self._arena.status(0).lives
                 self._play(target)
+                self.last_opened = (
+                    seen,
+                    target,
+                )  # a chord is one choice, made before any of it opens
                 if self._arena.status(0).lives < lives:
                     break  # one slip costs one life
 

@@ -2,14 +2,12 @@
 
 import asyncio
 import mimetypes
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -150,36 +148,41 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
     @app.post("/api/games/{name}/step")
     async def step(name: str, asked: Turn) -> Json:
         game, session = lobby.find(name)
+        turn = await asyncio.wrap_future(await run_in_threadpool(session.step, asked.agent))
 
-        def take_turn() -> Json:
-            turn = session.step(asked.agent)
+        def state() -> Json:
             with game.lock:
                 return game.state() | {"turn": turn}
 
-        return await _in_own_thread(take_turn)
+        return await run_in_threadpool(state)
 
     @app.post("/api/games/{name}/recall")
     def recall(name: str) -> Json:
         game, session = lobby.find(name)
+        session.cancel_move()
         with game.lock:
-            session.cancel_move()
             return game.state()
 
     @app.get("/api/games/{name}/answer")
-    def answer(name: str) -> Json:
+    def answer(name: str, rest: Annotated[list[int] | None, Query()] = None) -> Json:
         game, _ = lobby.find(name)
         with game.lock:
             view, outcome, last = game.view, game.outcome, game.last_opened
+            texts = game.state()["texts"]
         if outcome == "won" and not game.rules.mechanic.traits.ends_when_clear:
             return {"title": "Won", "text": "The goal is reached."}
         if outcome == "won":
             return {"title": "Cleared", "text": "Every safe cell is open."}
         if outcome == "lost" and last:
             return answers.loss_verdict(game.rules, *last)
-        return answers.next_answer(game.rules, view)
+        return answers.next_answer(game.rules, view, texts, rest or ())
 
 
 def _add_archive(app: FastAPI, archive: Archive) -> None:
+    @app.get("/api/totals/{series}")
+    def totals(series: int) -> Json:
+        return archive.totals(series)
+
     @app.get("/api/run/{series}")
     def games(series: int, outcome: str | None = None, start: int = 0) -> Json:
         return archive.games(series, outcome, start)
@@ -187,28 +190,6 @@ def _add_archive(app: FastAPI, archive: Archive) -> None:
     @app.get("/api/run/{series}/{game}")
     def replay(series: int, game: int) -> Json:
         return archive.replay(series, game)
-
-
-_agent_threads = threading.BoundedSemaphore(64)
-
-
-async def _in_own_thread(work: Callable[[], Json]) -> Json:
-    """So that slow agents neither use up the server's threads nor keep it from stopping."""
-    if not _agent_threads.acquire(blocking=False):
-        raise HTTPException(429, "Too many agents are thinking. Try again when some have moved.")
-    future: Future[Json] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-        finally:
-            _agent_threads.release()
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
 
 
 def _our_error(request: Request, error: Exception) -> JSONResponse:

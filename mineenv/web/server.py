@@ -6,8 +6,10 @@ import socket
 import threading
 import webbrowser
 from contextlib import closing
+from typing import cast
 
 import uvicorn
+from fastapi import FastAPI
 
 from mineenv.errors import InputError, MineenvError
 from mineenv.game.rules import Rules
@@ -20,8 +22,17 @@ from mineenv.web.routes import build_app
 
 
 def serve(
-    catalogue: Catalogue, archive: Archive | None, host: str, port: int, browse: bool
+    catalogue: Catalogue,
+    archive: Archive | None,
+    host: str,
+    port: int,
+    browse: bool,
+    game: str | None = None,
 ) -> None:
+    """`game` names a stored game, at which the page opens."""
+    if game is not None and archive is None:
+        raise InputError("--game names a stored game. Give its run with --run.")
+    stored = {f"game {game}": archive.link(game)} if archive and game is not None else {}
     with closing(catalogue), _listen(host, port) as listener:
         app = build_app(catalogue, archive, host)
         _warm_up()
@@ -29,7 +40,7 @@ def serve(
             host, f"[{host}]" if ":" in host else host
         )
         address = f"http://{name}:{listener.getsockname()[1]}/"
-        links = {label: address + query for label, query in catalogue.links().items()}
+        links = {label: address + query for label, query in (stored | catalogue.links()).items()}
         offered = "".join(f"\n  {label}: {link}" for label, link in links.items())
         print(printable(f"Playing at {address} (Ctrl-C stops it){offered}"), flush=True)
         if browse:
@@ -39,7 +50,14 @@ def serve(
             app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1
         )
         with closing(app.state.lobby):
-            uvicorn.Server(config).run([listener])
+            _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Requests that wait for an agent are answered first. Cut off, they print tracebacks."""
+        cast(FastAPI, self.config.app).state.lobby.close()
+        await super().shutdown(sockets)
 
 
 def _listen(host: str, port: int) -> socket.socket:

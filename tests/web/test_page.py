@@ -87,7 +87,7 @@ def test_the_keyboard_can_do_it_all(visit):
     expect(cell(page, 2)).to_have_attribute("aria-label", "Row 0, column 2: flagged")
     expect(cell(page, 7)).to_have_text("1")
     page.keyboard.press("h")
-    expect(page.locator("#answer")).to_contain_text("rule")
+    expect(page.locator("#answer")).to_contain_text("decide")
     page.keyboard.press("n")
     expect(page.locator(".cell.hidden")).to_have_count(256)
 

@@ -59,6 +59,7 @@ class Hooked(Pafg):
 
     def guess(self, observations: np.ndarray, stuck: np.ndarray) -> np.ndarray:
         self._refuse_contradiction(stuck)
+        self._reads_clues |= "read_view" in self.hooks.defined
         cells = super().guess(observations, stuck)
         if self.uses_flags:
             self._avoid_flags(observations, stuck, cells)

@@ -9,8 +9,8 @@ import numpy as np
 from mineenv.errors import MineenvError
 from mineenv.game.codes import LOST
 from mineenv.gym.text import board_text
-from mineenv.notices import printable
-from mineenv.report.replays.replay import Replay
+from mineenv.notices import printable, shell_command
+from mineenv.report.replays.replay import Replay, names_users_code
 from mineenv.report.replays.transcript import Passage, instructions, passages
 from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Sample, Source
@@ -27,6 +27,7 @@ class Example(NamedTuple):
     verdict: str
     instructions: list[Passage]
     passages: list[Passage]
+    command: str = ""  # opens the game in the browser
 
 
 def example_losses(
@@ -82,7 +83,13 @@ def _example(sample: Sample, source: Source, game: int, trust_code: bool) -> Exa
         verdict,
         _shortened(instructions(transcript)),
         _shortened(said.get(asked_at, [])),
+        _command(source, game),
     )
+
+
+def _command(source: Source, game: int) -> str:
+    words = ["mineenv", "play", "--run", str(source.run.folder), "--game", f"{source.place}:{game}"]
+    return shell_command(words + ["--trust-code"] * names_users_code(source))
 
 
 def _shortened(said: list[Passage]) -> list[Passage]:

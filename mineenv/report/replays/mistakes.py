@@ -1,6 +1,7 @@
 """Finds the stored games in which an agent blundered or failed."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -13,14 +14,16 @@ from mineenv.report.statistics.sample import Source
 from mineenv.solver.explain.judge import Verdict, why_not_judged
 
 
-def games_with_blunders(source: Source, rules: Rules, start: int = 0) -> Iterator[int]:
-    """In order, from game `start`. It grades only as many games as it must."""
+def games_with_blunders(
+    source: Source, rules: Rules, start: int = 0, games: int | None = None
+) -> Iterator[int]:
+    """In order, among so many `games` from game `start`. It grades only those it must."""
     if why_not := why_not_judged(rules):
         raise InputError(
             f"No move under {source.series.mechanic} can be called a blunder: {why_not}. "
             "Choose a game with --game alone."
         )
-    for batch in batches(stored_records(source, start), rules):
+    for batch in batches(islice(stored_records(source, start), games), rules):
         has_blunder = np.zeros(len(batch), bool)
         for turn in graded_turns(source, rules, batch):
             has_blunder[turn.places] |= turn.judged.verdicts == Verdict.BLUNDER.value

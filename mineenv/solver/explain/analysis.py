@@ -1,6 +1,7 @@
 """The answer sheet for one position: `mineenv.analyze`."""
 
 import threading
+from collections.abc import Set
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -71,15 +72,20 @@ class Analysis:
     @cached_property
     def deductions(self) -> list[Deduction]:
         """Why each proved cell is proved, simplest first. A step builds on those before it."""
+        return self._deduce(Position(self._rules, self._view))
+
+    def _deduce(self, position: Position, wanted: Set[int] = frozenset()) -> list[Deduction]:
+        """It may stop as soon as one of the `wanted` cells is proved."""
         risks = self.probabilities.ravel()
-        needs_proof = self._view.ravel() != WARNING
+        needs_proof = np.isin(position.view, (HIDDEN, FLAG))
         proved = np.flatnonzero(((risks == 0) | (risks == 1)) & needs_proof).tolist()
         certain = {cell: bool(risks[cell]) for cell in proved}
-        position = Position(self._rules, self._view)
         # The ladder's rules explain what the counts alone prove. The model proves the rest.
         steps = explain(
-            position, {c: m for c, m in certain.items() if self._by_counts.flat[c] == m}
+            position, {c: m for c, m in certain.items() if self._by_counts.flat[c] == m}, wanted
         )
+        if not wanted.isdisjoint(position.deduced):
+            return steps
         for is_mine in (False, True):
             rest = {c: m for c, m in certain.items() if m == is_mine and c not in position.deduced}
             if rest:

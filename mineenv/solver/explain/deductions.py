@@ -1,5 +1,6 @@
 """Applies the ladder's rules to one position, simplest first, and keeps each proof's reason."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -43,13 +44,21 @@ class Deduction:
     sentence: str
 
 
-def explain(position: Position, certain: dict[int, bool]) -> list[Deduction]:
-    """Simplest first. `certain` has every cell that can be proved, and whether it is a mine."""
+def explain(
+    position: Position, certain: dict[int, bool], wanted: Set[int] = frozenset()
+) -> list[Deduction]:
+    """Simplest first. `certain` has every cell that can be proved, and whether it is a mine.
+
+    Once any of the `wanted` cells is proved, the costly rules are left out.
+    """
     prover = _Prover(position)
     prover.pairs()
-    prover.multistep(certain)
-    for cell in sorted(certain, key=lambda cell: (not prover.clues_touching(cell), certain[cell])):
-        if cell not in position.deduced:
+    if wanted.isdisjoint(position.deduced):
+        prover.multistep(certain)
+    for cell in sorted(
+        certain, key=lambda c: (c not in wanted, not prover.clues_touching(c), certain[c])
+    ):
+        if cell not in position.deduced and wanted.isdisjoint(position.deduced):
             prover.complete(cell, certain)
             prover.pairs()
             prover.multistep(certain)

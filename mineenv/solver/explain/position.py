@@ -1,5 +1,7 @@
 """One position with what has been deduced so far, in the plain Python that explanations use."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
@@ -10,7 +12,10 @@ from mineenv.solver.deduce.sat import Constraint
 
 
 class Position:
-    def __init__(self, rules: Rules, view: np.ndarray) -> None:
+    def __init__(
+        self, rules: Rules, view: np.ndarray, texts: Mapping[int, str] | None = None
+    ) -> None:
+        self.texts = texts or {}  # the clues that have no code
         self.rules, self.grid = rules, tables_of(rules).grid
         self.view = warnings_as_mines(view.ravel())
         self.meanings = true_meanings(rules)

@@ -98,7 +98,7 @@ def _sentence(text: str) -> str:
 
 def _clue(position: Position, clue: int) -> str:
     code, symbols = position.view[clue], position.rules.symbols
-    text = symbols[code] if code < len(symbols) else code
+    text = position.texts.get(clue, symbols[code] if code < len(symbols) else "clue")
     return f"the {text or 'blank'} at {position.cell(clue)}"
 
 

@@ -41,7 +41,14 @@ export class Board {
   get rows() { return this.#facts.rows; }
   get cols() { return this.#facts.cols; }
 
+  /** Shows no board, until the next is built. */
+  clear() {
+    $("sheet").hidden = true;
+    $("legend").textContent = "";
+  }
+
   build(facts) {
+    $("sheet").hidden = false;
     const { rows, cols } = (this.#facts = facts);
     const hadFocus = this.element.contains(document.activeElement);
     this.#looks = [];

@@ -63,23 +63,31 @@ export class Game {
     });
   }
 
-  async answer() {
+  /** `rest` has the cells of the last hint that are still to be played. */
+  async answer(rest = []) {
     await this.#queue;
     if (this.isPosition) return this.#draw(this.facts.answer);
     const { facts: { id }, state: { moves } } = this;
-    const answer = await request(`games/${id}/answer`);
+    const answer = await request(`games/${id}/answer?${new URLSearchParams(rest.map((cell) => ["rest", cell]))}`);
     if (answer && id === this.facts.id && moves === this.state.moves) this.#draw(answer);
+  }
+
+  mark(marks) {
+    this.#draw(marks);
   }
 
   /** Takes a state, unless a newer one has overtaken it. */
   update(id, state, marks = {}) {
     if (!state || id !== this.facts.id || state.moves < this.state.moves) return;
     if (state.moves === this.state.moves) return showNotice(state.notice);
+    const { to_play = [], safe } = this.#marks, before = this.state.cells;
+    const rest = to_play.filter((cell) => (safe.includes(cell) ? state.cells[cell] < 0 : state.cells[cell] === before[cell]));
     this.state = state;
     this.#shownAt = performance.now();
     this.#draw(marks);
     this.onChange();
     if (state.outcome === "lost") this.answer();
+    else if (rest.length && !state.turn && !this.isOver) this.answer(rest); // worded afresh, to stay true
   }
 
   show() {

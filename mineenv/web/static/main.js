@@ -23,7 +23,6 @@ async function start(options) {
   const settings = new Settings(options, () => change());
   const stored = options.run && new StoredGames(board, options.run);
   const views = { gallery: new Gallery(), play: game, run: stored };
-  const agentsFirstWords = $("agent-said").textContent;
   let mode, visits = 0, turn = Promise.resolve();
 
   /** One change of game at a time, each after the moves that came before it. */
@@ -57,7 +56,7 @@ async function start(options) {
     const isOpen = await game.open(given(parameters), remembered);
     if (game.facts) settings.show(game.facts.form, game.parameters);
     if (!isOpen || visit !== visits) return false; // Back or Forward has moved on meanwhile
-    $("agent-said").textContent = agentsFirstWords;
+    watcher.takeBack(); // clears its words on the game that was left
     for (const id of ["agent-play", "agent-step"]) $(id).disabled = game.isPosition;
     showRemark(game.isPosition ? ONLY_A_POSITION : game.facts.remark);
     showOpening();
