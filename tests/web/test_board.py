@@ -39,7 +39,6 @@ def deal(pages, address):
         page = found["touch" if width < 600 else "mouse"]
         page.set_viewport_size({"width": width, "height": height})
         page.goto(f"{address}?{query}")
-        page.click("#tab-play")
         expect(page.locator(".cell.hidden").first).to_be_visible()
         if layout:
             page.set_input_files("#layout", LAYOUT)
