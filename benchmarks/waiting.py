@@ -62,7 +62,7 @@ def click_times(client, games, **choice):
 
 
 def check_clicks(targets, name, times, most):
-    median, high = statistics.median(times), statistics.quantiles(times, n=100)[-1]
+    median, high = statistics.median(times), statistics.quantiles(times, n=100, method="inclusive")[-1]
     print(f"{name}, ms: median {median:.1f}, 99th percentile {high:.1f}")
     targets.check(f"{name}: slowest of {len(times)} clicks, ms", max(times), most=most)
 
