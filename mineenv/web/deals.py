@@ -88,6 +88,7 @@ def position_state(rules: Rules, view: np.ndarray) -> dict[str, Any]:
     """A position has no known mines, so it stands in for the cells of an unplayed game."""
     flags = int(np.count_nonzero(view == FLAG))
     shown = {"cells": view.ravel().tolist(), "mines_left": rules.mines - flags}
+    shown["goal"] = {"counts": "Cells open", "done": int((view >= 0).sum()), "needed": None}
     return LiveGame(rules, 0).state() | shown | {"outcome": "playing", "mines": None}
 
 

@@ -14,7 +14,12 @@ from mineenv.plugins.specs import convert, format_value
 
 # The reveal rule is chosen together with the whole mechanics on offer, in the field `mechanic`.
 _FIELD_OF_SLOT = {key: "mechanic" if key == "reveal" else key for key in SLOTS}
-_LABELS = {"neighborhood": "Neighbourhood", "no_guess": "No-guess", "behavior": "Mines"}
+_LABELS = {
+    "reveal": "Mechanic",
+    "neighborhood": "Neighbourhood",
+    "no_guess": "No-guess",
+    "behavior": "Mines",
+}
 
 
 class Choice(BaseModel):

@@ -55,10 +55,16 @@ _PARTS = {
         "A 1 has at least one mine near, and a 2 at least two.",
     ),
     "split": ("", "Read each half as a clue of its own."),
-    "noisy": ("", "Check a number against those around it before you trust it."),
+    "noisy": (
+        "A number is sometimes off by one.",
+        "Check a number against those around it before you trust it.",
+    ),
     "liar": ("", "A 0 means exactly one mine, and a 1 means none or two."),
     "distance": ("", "Every cell nearer than that is safe."),
-    "direction": ("", "Look for a hidden cell that several arrows point at."),
+    "direction": (
+        "An open cell shows an arrow toward the nearest mine.",
+        "Look for a hidden cell that several arrows point at.",
+    ),
     "flags": ("", "The numbers say nothing about mines, so go by where an opening stops."),
     "chain-reaction": ("", "Flag the mines that you know: a flagged one is not set off."),
     "quota": ("", "Leave the hard corners alone."),

@@ -176,6 +176,7 @@ def test_a_saved_position_keeps_its_mechanic(page, cli):
     page.reload()
     expect(page.locator("[name=neighborhood]")).to_have_value("knight")
     expect(page.locator("#answer-text")).not_to_be_empty()
+    expect(page.locator("#goal-count")).to_have_text(str(page.locator(".cell.open").count()))
     expect(cell(page, 40)).to_have_class(re.compile("open"))
 
 

@@ -145,6 +145,7 @@ async function start(options) {
     if (file) inTurn(() => load(file).finally(() => (target.value = "")));
   });
   listenForShortcuts({ n: () => game.isShown && newGame(), h: () => game.isShown && answer() });
+  addEventListener("pointerdown", ({ target }) => target === $("remark-action") || showRemark(""));
   $("tab-run").hidden = !stored;
   for (const each of MODES) $(`tab-${each}`).addEventListener("click", () => inTurn(() => choose(each)));
   addEventListener("popstate", () => {

@@ -7,7 +7,7 @@ export function showProblem(text) {
   $("problem").hidden = !text;
 }
 
-/** A remark that stays until the next game or move. `action` is a button's [label, handler]. */
+/** A remark that stays until the next click, move or game. `action` is a button's [label, handler]. */
 export function showRemark(text, action) {
   $("remark-text").textContent = text ?? "";
   Object.assign($("remark-action"), { hidden: !action, textContent: action?.[0] ?? "", onclick: action?.[1] });
@@ -48,7 +48,8 @@ export function showAnswer(answer) {
 }
 
 export function showRules(facts) {
-  $("mechanic-name").textContent = facts.mechanic;
+  $("mechanic-name").textContent = facts.introduction?.title ?? facts.mechanic;
+  $("mechanic-name").title = facts.mechanic;
   $("introduction").hidden = !facts.introduction;
   for (const id of ["different", "use"]) $(id).textContent = facts.introduction?.[id] ?? "";
   const item = (textContent) => Object.assign(document.createElement("li"), { textContent });
