@@ -163,6 +163,12 @@ def test_the_clues_marked_for_an_agents_move_prove_it(client):
     assert most >= 3
 
 
+def test_a_hint_says_what_a_disguised_number_means(client):
+    game = Game(client, board="7x7/8", seed=1, clues="parity")
+    game.post("step", agent="bayes")
+    assert re.search(r"he 1 at \(\d, \d\) \(meaning 1 or 3", game.answer()["text"])
+
+
 def test_a_hint_needs_no_flag_that_the_rules_withhold(client):
     game = Game(client, board="beginner", seed=1, flag_limit=1)
     game.post("move", kind="click", cell=40)

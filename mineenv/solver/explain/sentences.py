@@ -99,7 +99,18 @@ def _sentence(text: str) -> str:
 def _clue(position: Position, clue: int) -> str:
     code, symbols = position.view[clue], position.rules.symbols
     text = position.texts.get(clue, symbols[code] if code < len(symbols) else "clue")
-    return f"the {text or 'blank'} at {position.cell(clue)}"
+    return f"the {text or 'blank'} at {position.cell(clue)}{_meaning(position, clue, text)}"
+
+
+def _meaning(position: Position, clue: int, text: str) -> str:
+    """A number that is not the count would make the rest of the sentence look wrong."""
+    mask, possible = int(position.meanings[position.view[clue]]), len(position.around(clue)) + 1
+    counts = [count for count in range(possible) if mask >> count & 1]
+    if not text.isdecimal() or counts == [int(text)] or len(counts) in (0, possible):
+        return ""
+    if len(counts) > 2 and counts[-1] - counts[0] == len(counts) - 1:
+        return f" (meaning {counts[0]} to {counts[-1]})"
+    return f" (meaning {' or '.join(map(str, counts))})"
 
 
 def _cells(position: Position, cells: Iterable[int]) -> str:
