@@ -27,9 +27,10 @@ def games_needed(pilots: list[list[list[Shard]]], precision: float) -> int:
     """
     variances = [0.0]
     for agents in pilots:
-        progress = [_progress(shards) for shards in agents]
-        variances += [min(_upper_variance(each == 1), 0.25) for each in progress]
-        variances += [min(_upper_variance(each), 0.25) for each in progress]
+        progress = [_column(shards, "progress") for shards in agents]
+        # Under some goals a game is won before the board is clear, so progress cannot tell.
+        wins = [_column(shards, "outcome") == "won" for shards in agents]
+        variances += [min(_upper_variance(each), 0.25) for each in wins + progress]
         variances += [min(_upper_variance(a - b), 1.0) for a, b in combinations(progress, 2)]
     # Even where every game ends alike, an interval reaches about 4 / games.
     return max(_games(max(variances), precision), math.ceil(4 / precision))
@@ -45,6 +46,6 @@ def _upper_variance(values: np.ndarray) -> float:
     return float(squares.mean() + _CAUTION * squares.std() / math.sqrt(len(squares)))
 
 
-def _progress(shards: list[Shard]) -> np.ndarray:
+def _column(shards: list[Shard], name: str) -> np.ndarray:
     ordered = sorted(shards, key=lambda shard: shard.games.start)
-    return np.concatenate([shard.read("progress").to_numpy() for shard in ordered])
+    return np.concatenate([shard.read(name).to_pylist() for shard in ordered])

@@ -103,6 +103,13 @@ def test_approximations_are_stored_and_reported(cli, monkeypatch):
     assert f"approximated in {affected} of 50 games" in cli("report", "run", "--format", "md").out
 
 
+def test_precision_holds_for_a_win_rate_where_a_game_is_won_before_the_board_is_clear():
+    games = play("random", "single:goal=survive,moves=5", precision=0.02, details=False)
+    (row,) = mineenv.summarize(games).itertuples()
+    assert 0.3 < row.win_rate < 0.7
+    assert (row.win_rate_high - row.win_rate_low) / 2 <= 0.02
+
+
 @pytest.mark.parametrize("precision", [0.02, 0.006])
 def test_precision_gives_intervals_that_narrow_from_games_that_the_pilot_never_saw(precision):
     games = play(["random", "pafg"], "vanilla", precision=precision, details=False)
