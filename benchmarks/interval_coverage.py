@@ -60,10 +60,8 @@ def solver_player(rules, opening):
 
 def intervals(random, solvers):
     """Each interval of one run. Of the whole pool, their values are the truth."""
-    gaps = [stats.difference_moments(solver, random) for solver in solvers]
-    best, spread = stats.skill_spread(
-        gaps, lambda i, j: stats.difference_moments(solvers[i], solvers[j])
-    )
+    gaps = [stats.moments(solver - random) for solver in solvers]
+    best, spread = stats.skill_spread(gaps, lambda i, j: stats.moments(solvers[i] - solvers[j]))
     return {
         "win rate": stats.wilson((solvers[0] == 1).sum(), len(random)),
         "random": stats.bounded_mean(stats.moments(random), 0, 1),

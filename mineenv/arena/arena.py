@@ -9,7 +9,7 @@ import numpy as np
 from mineenv.arena.no_guess import NoGuessDealer
 from mineenv.arena.turbo import Turbo
 from mineenv.errors import InputError
-from mineenv.game.codes import GIVEN, NO_MOVE, PLAYING, RESIGNED
+from mineenv.game.codes import GIVEN, NO_MOVE, OTHER_CLUE, PLAYING, RESIGNED
 from mineenv.game.compiled.engine import CompiledEngine
 from mineenv.game.compiled.extended.engine import ExtendedEngine
 from mineenv.game.compiled.known import is_classic, is_compiled
@@ -120,6 +120,11 @@ class Arena(OwnsArrays):
         """What the player reads in a cell; None unless it shows a clue."""
         shows_clue = self._engine.boards.visible[slot, cell] >= 0
         return self._engine.clue_text(slot, cell) if shows_clue else None
+
+    def unlisted_texts(self, slot: int) -> dict[tuple[int, int], str]:
+        """By row and column, the clues on show that have no code of their own."""
+        cells = np.flatnonzero(self._engine.boards.visible[slot] == OTHER_CLUE).tolist()
+        return {divmod(cell, self.rules.cols): self._engine.clue_text(slot, cell) for cell in cells}
 
     def status(self, slots: Slots) -> Status:
         state = self._engine.boards.game_state

@@ -1,1 +1,1 @@
-"""Agents, experiments, the runner and the run store."""
+"""Experiments, the runner, and the checks of agents and rules."""

@@ -10,7 +10,7 @@ import numpy as np
 from mineenv.arena.arena import Arena
 from mineenv.bench.rule_watchdog import stopping_endless_calls
 from mineenv.errors import InputError, RuleError
-from mineenv.game.codes import FLAG, HIDDEN, OTHER_CLUE, OUTCOMES, PLAYING, WARNING, WON
+from mineenv.game.codes import FLAG, HIDDEN, OUTCOMES, PLAYING, WARNING, WON
 from mineenv.game.mechanic import file_notes, parse_mechanic, user_parts
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
@@ -155,8 +155,7 @@ def _play(arena: Arena, number: int, player: str | list[int], deadline: float) -
 
 def _position(arena: Arena) -> _Position:
     view, mines = arena.observe(0), arena.layout(0).mines
-    unlisted = np.flatnonzero(view == OTHER_CLUE).tolist()
-    texts = {divmod(cell, view.shape[1]): arena.clue_text(0, cell) or "" for cell in unlisted}
+    texts = arena.unlisted_texts(0)
     return _Position(view, mines, texts, (view.tobytes(), mines.tobytes(), texts, arena.status(0)))
 
 

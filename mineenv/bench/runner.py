@@ -30,6 +30,7 @@ from mineenv.game.rules import Rules
 from mineenv.notices import tell
 from mineenv.plugins.option_files import FileWatch, code_files, option_files
 from mineenv.plugins.sources import is_built_in
+from mineenv.storage.folders import held_folder
 from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
 from mineenv.storage.shard import Shard
 from mineenv.storage.store import Store
@@ -84,7 +85,8 @@ class Runner:
         self._broken = BrokenRules(self._series)
         with ExitStack() as self._open:
             self._open.callback(self._close_agents)
-            self._store = self._open.enter_context(Store(folder))
+            self._open.enter_context(held_folder(folder, FILE_NAME))
+            self._store = Store(folder)
             self._client = None
             if self._options.scheduler is not None:
                 from mineenv.bench.workers.cluster import connect

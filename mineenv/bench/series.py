@@ -13,7 +13,7 @@ from mineenv.game.rules import Rules
 from mineenv.game.specs import mechanic_spec
 from mineenv.game.unread import unread_by_pafg
 from mineenv.plugins.sources import code_of
-from mineenv.storage.manifest import StoredSeries
+from mineenv.storage.manifest import StoredSeries, series_name
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Series:
         return self.rules.board.name, self.mechanic_label, self.agent.label
 
     def __str__(self) -> str:
-        return "{2} on {0} {1}".format(*self.labels)
+        return series_name(self.labels)
 
 
 class Task(NamedTuple):

@@ -55,13 +55,12 @@ def replay(
     with prints_aside():
         found = _search(source, sought, game, trust_code) if sought else game
     if found is None:
-        series = "{2} on {0} {1}".format(*source.series.labels)
-        print(printable(f"No {sought} by {series} from game {game} on."))
+        print(printable(f"No {sought} by {source.series.name} from game {game} on."))
         return
     game = found
     with prints_aside():
         replayed = Replay(source, game, trust_code)
-    print(printable("Game {0} of {3} on {1} {2}.".format(game, *source.series.labels)))
+    print(printable(f"Game {game} of {source.series.name}."))
     if replayed.not_judged:
         print(f"Risks and blunders cannot be judged here: {replayed.not_judged}.")
     if replayed.model_gap:

@@ -83,7 +83,7 @@ def run(
     from mineenv.bench.experiment_file import read_experiment
     from mineenv.bench.runner import ExecutionOptions, Runner
     from mineenv.bench.sweeps import sweeps_of_flags
-    from mineenv.storage.store import new_folder
+    from mineenv.storage.folders import new_folder
 
     check_utf8(*context.obj)
     asked = Experiment(

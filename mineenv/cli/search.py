@@ -52,12 +52,12 @@ def search(
 ) -> None:
     """Search for mechanics that reward skill."""
     from mineenv.bench.runner import ExecutionOptions
-    from mineenv.report.tables import counted
+    from mineenv.report.estimates import counted
     from mineenv.search.loop import Settings, check_iterations, run_search
     from mineenv.search.model import ModelProposer
     from mineenv.search.result import REPORT, write_result
     from mineenv.search.space import Space
-    from mineenv.storage.store import new_folder
+    from mineenv.storage.folders import new_folder
 
     check_utf8(*context.obj)
     check_iterations(iterations)

@@ -6,11 +6,9 @@ import time
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import match_name
-from mineenv.game.codes import OTHER_CLUE
 from mineenv.gym.text import board_text
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -23,8 +21,7 @@ def checked_mode(mode: str | None) -> str | None:
 
 def render(arena: Arena, slot: int, mode: str | None) -> Any:
     view, rules = arena.observe(slot), arena.rules
-    unlisted = np.flatnonzero(view == OTHER_CLUE).tolist()
-    texts = {divmod(cell, rules.cols): arena.clue_text(slot, cell) or "" for cell in unlisted}
+    texts = arena.unlisted_texts(slot)
     if mode == "ansi":
         return board_text(view, rules=rules, texts=texts)
     if mode == "rgb_array":

@@ -4,7 +4,6 @@ A fault of the server raises MineenvError, which stops the run and is never scor
 """
 
 import re
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from mineenv.llm.answers import Verdict, judge, reasoning, token_counts
 from mineenv.llm.budget import Budget, tokens_of
 from mineenv.llm.cache import Cache, Reply
 from mineenv.llm.server import Answer, Server
+from mineenv.notices import tell
 
 Messages = list[dict[str, str]]
 
@@ -181,7 +181,7 @@ class ChatClient:
                 return False
             if self._cap != self._highest_cap:
                 self._cap = self._highest_cap
-                print(f"{self.model} is now sent max_tokens={self._cap}.", file=sys.stderr)
+                tell(f"{self.model} is now sent max_tokens={self._cap}.")
         return True
 
     def _gives_up(self, part: str, body: dict[str, Any], refused: set[str]) -> bool:
@@ -193,7 +193,7 @@ class ChatClient:
             if part not in self._refused:
                 self._refused.add(part)
                 instead = _INSTEAD.get(part, "none")
-                print(f"{self.model} refuses {part}, so it is sent {instead}.", file=sys.stderr)
+                tell(f"{self.model} refuses {part}, so it is sent {instead}.")
         return True
 
     def _wait_or_stop(self, verdict: Verdict, failures: int) -> None:

@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from mineenv.plugins.specs import split_spec
-from mineenv.report import plots, sweep_figures, tables
+from mineenv.report import estimates, plots, sweep_figures, tables
 from mineenv.report.lettering import FONT, Fonts, fonts_for
 from mineenv.report.plots import Mark
 from mineenv.report.statistics.sample import Sample
@@ -128,9 +128,9 @@ def _skill_curves(summary: Summary, board: str) -> dict[str, dict[str, list[Mark
 
 def _win_mark(name: str, color: str, row: Row) -> Mark:
     value, low, high = (100 * number for number in (row["win_rate"], *row["win_rate_ci"]))
-    return Mark(name, color, value, low, high, tables.percent(row, "win_rate").value)
+    return Mark(name, color, value, low, high, estimates.percent(row, "win_rate").value)
 
 
 def _gap_mark(row: Row, agent: str, colors: dict[str, str], sign: str) -> Mark:
-    text = tables.share(row, "value", sign).value
+    text = estimates.share(row, "value", sign).value
     return Mark(f"{row['mechanic']} ({agent})", colors[agent], row["value"], *row["ci"], text)  # type: ignore[call-arg]

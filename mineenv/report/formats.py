@@ -6,10 +6,11 @@ import json
 import re
 from typing import Any
 
+from mineenv.report.estimates import FormattedEstimate, counted
 from mineenv.report.findings import findings
 from mineenv.report.introduction import glossary, introduction
 from mineenv.report.statistics.summary import Row, Summary
-from mineenv.report.tables import FormattedEstimate, Table, counted, every_table
+from mineenv.report.tables import Table, every_table
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]|(?<=:)/(?=/)|(?<=www)\.|@")

@@ -8,12 +8,13 @@ import pandas as pd
 from mineenv.errors import InputError, match_name
 from mineenv.report.formats import flattened
 from mineenv.report.statistics.loaded import has_identities, series_of
-from mineenv.report.statistics.pooling import Loaded, name_apart, pool_runs
+from mineenv.report.statistics.pooling import Loaded, pool_runs
 from mineenv.report.statistics.summary import Row, Summary
-from mineenv.storage.stored import StoredRun
+from mineenv.storage.manifest import KINDS
+from mineenv.storage.stored import StoredRun, name_apart
 
 Runs: TypeAlias = str | PathLike[str] | pd.DataFrame
-_LABELS = ["board", "mechanic", "agent"]
+_LABELS = list(KINDS)
 _TABLES = {"series": "results", "agent": "overall", "run": "by_run", "replicate": "by_replicate"}
 _GAP = ["value", "low", "high", "games", "paired"]
 

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from typing import Any
 
+from mineenv.report.estimates import FormattedEstimate
 from mineenv.report.findings import findings
+from mineenv.report.introduction import introduction
 from mineenv.report.statistics.summary import Row, Summary
-from mineenv.report.tables import FormattedEstimate, Table, every_table
+from mineenv.report.tables import Table, every_table
 
 _ROWS_A_PAGE = 45
 _COLUMN = 75  # characters in a row that stay legible in one of a paper's two columns
@@ -28,7 +30,8 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 
 def as_latex(summary: Summary, losses: list[Row]) -> str:
     items = [rf"\item {_escaped(line)}" for line in [*findings(summary), *summary.notes]]
-    lines = [_PREAMBLE, r"\begin{itemize}", *items, r"\end{itemize}"]
+    opening = _escaped(introduction(summary))
+    lines = [_PREAMBLE, opening, r"\begin{itemize}", *items, r"\end{itemize}"]
     labels: list[str] = []
     floats: list[str] = []
     for table in every_table(summary, losses):

@@ -10,10 +10,12 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from mineenv.notices import shell_command
-from mineenv.report import introduction, plots, tables
+from mineenv.report import estimates, introduction, plots, tables
 from mineenv.report.figures import Plot, agent_colors, draw_figures
-from mineenv.report.findings import FEW, Setting, by_setting, findings
+from mineenv.report.findings import findings
 from mineenv.report.replays.examples import Example
+from mineenv.report.sentences.phrases import FEW, by_setting
+from mineenv.report.statistics.sample import Setting
 from mineenv.report.statistics.summary import Row, Summary, ranked
 
 _ALL_PAIRS = 600  # past this many, the page compares only neighbours in each ranking
@@ -39,7 +41,7 @@ def templates(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.tests["estimate"] = lambda cell: isinstance(cell, tables.FormattedEstimate)
+    environment.tests["estimate"] = lambda cell: isinstance(cell, estimates.FormattedEstimate)
     environment.filters.update(svg=_inline, breakable=_breakable, sentence=_sentence)
     return environment
 
@@ -52,6 +54,7 @@ def as_html(summary: Summary, losses: list[Row], examples: Sequence[Example] = (
         introduction=introduction,
         findings=findings(summary),
         tables=tables,
+        estimates=estimates,
         is_sweep=is_sweep,
         is_large=len(summary.groups) > FEW,
         overviews=_overviews(summary) if len(summary.groups) > FEW else [],

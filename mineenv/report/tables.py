@@ -1,8 +1,17 @@
-"""The summary's numbers, rounded once, for the terminal, HTML, Markdown and LaTeX alike."""
+"""The summary's tables, for the terminal, HTML, Markdown and LaTeX alike."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from mineenv.report.estimates import (
+    FormattedEstimate,
+    clicks,
+    counted,
+    duration,
+    p_value,
+    percent,
+    share,
+)
 from mineenv.report.introduction import listed
 from mineenv.report.statistics.summary import Row, Summary
 from mineenv.report.swept import LABELS, Sweeps
@@ -10,17 +19,6 @@ from mineenv.solver.levels import LEVELS
 
 _OTHER_OUTCOMES = ("resigned", "stalled", "illegal", "error", "timeout")
 _UNGRADED = ("flags", "dead_clicks", "unreadable_moves")
-_MANY_GAMES = 100_000  # from this many games, estimates get one more digit
-
-
-class FormattedEstimate(NamedTuple):
-    """A number and its interval, as text."""
-
-    value: str
-    interval: str
-
-    def __str__(self) -> str:
-        return f"{self.value} {self.interval}".strip()
 
 
 class Table(NamedTuple):
@@ -41,28 +39,12 @@ class Table(NamedTuple):
 Cells = list[str | FormattedEstimate]
 
 
-def percent(row: Row, key: str, sign: str = "") -> FormattedEstimate:
-    return _formatted(row, key, 100, 1 + (row["games"] >= _MANY_GAMES), sign, "" if sign else "%")
-
-
-def share(row: Row, key: str, sign: str = "") -> FormattedEstimate:
-    return _formatted(row, key, 1, 3 + (row["games"] >= _MANY_GAMES), sign, "")
-
-
 def repeats(row: Row) -> str:
     return str(row["replicates"]) if row["replicates"] > 1 else ""
 
 
 def other_outcomes(row: Row) -> str:
     return ", ".join(f"{row[name]:,} {name}" for name in _OTHER_OUTCOMES if row[name])
-
-
-def counted(counts: dict[str, float]) -> str:
-    """Ten digits hide the rounding errors of a sum of floats."""
-    return ", ".join(
-        f"{count:{',' if isinstance(count, int) else ',.10g'}} {name.replace('_', ' ')}"
-        for name, count in counts.items()
-    )
 
 
 def rows_of(rows: list[Row], board: str, mechanic: str | None = None) -> list[Row]:
@@ -77,8 +59,8 @@ def leaderboard(summary: Summary, board: str, mechanic: str) -> Table:
             row["agent"],
             percent(row, "win_rate"),
             share(row, "progress"),
-            _formatted(row, "clicks", 1, 1, "", ""),
-            _duration(times[row["agent"]]),
+            clicks(row),
+            duration(times[row["agent"]]),
             f"{row['games']:,}",
             repeats(row),
             other_outcomes(row),
@@ -106,7 +88,7 @@ def by_replicate(summary: Summary) -> Table:
 
 def timing(summary: Summary) -> Table:
     header = ["Time a game"]
-    return _listed(summary, "Timing", summary.timing, LABELS, header, lambda row: [_duration(row)])
+    return _listed(summary, "Timing", summary.timing, LABELS, header, lambda row: [duration(row)])
 
 
 def overall(summary: Summary) -> Table:
@@ -311,10 +293,6 @@ def without_empty_columns(table: Table) -> Table:
     return table._replace(header=[table.header[i] for i in kept], rows=rows)
 
 
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
 _DIFFERENCES = ("Win rate, points", "Progress", "Games")
 _DUEL = ("Against", *_DIFFERENCES, "p (Holm)", "Win rates differ?")
 _RATES = ("Win rate", "Progress", "Games")
@@ -418,29 +396,3 @@ def _listed(
     for line, row in zip(body, rows, strict=True):
         line.append("" if summary is None or "run" in row else _runs(summary, row))
     return without_empty_columns(Table(title, heads, body, len(columns) + names))
-
-
-def _duration(row: Row) -> FormattedEstimate:
-    seconds = row["seconds"]
-    scale, unit = (1, " s") if seconds >= 1 else (1e3, " ms") if seconds >= 1e-3 else (1e6, " µs")
-    return _formatted(row, "seconds", scale, 1, "", unit)
-
-
-def _formatted(
-    row: Row, key: str, scale: float, digits: int, sign: str, unit: str
-) -> FormattedEstimate:
-    def text(number: float) -> str:
-        return f"{number * scale:{sign}z.{digits}f}"  # z: never "-0.000"
-
-    ends = row["ci" if key == "value" else f"{key}_ci"]
-    if row.get("identical"):
-        return FormattedEstimate("0" + unit, "[0, 0]")
-    value = text(row[key])
-    if key in ("win_rate", "progress", "safe_move_rate"):  # do not round to exactly 0% or 100%
-        step = 10**-digits / scale
-        ends = [min(ends[0], 1 - step), max(ends[1], step)]
-        if 0 < row[key] < 1:
-            value = {text(0): f"<{text(step)}", text(1): f">{text(1 - step)}"}.get(value, value)
-    return FormattedEstimate(
-        value + unit, "" if None in ends else f"[{text(ends[0])}, {text(ends[1])}]"
-    )

@@ -8,11 +8,12 @@ from rich.console import Console
 from rich.text import Text
 
 from mineenv.notices import printable
-from mineenv.report import tables
+from mineenv.report import estimates, tables
+from mineenv.report.estimates import FormattedEstimate
 from mineenv.report.findings import cautions
 from mineenv.report.statistics.summary import Summary
 from mineenv.report.swept import Sweeps
-from mineenv.report.tables import FormattedEstimate, Table
+from mineenv.report.tables import Table
 
 
 def print_summary(summary: Summary) -> None:
@@ -37,11 +38,11 @@ def print_summary(summary: Summary) -> None:
             console.print(_rich_table(table), "", sep="\n")
     print("Brackets hold 95% intervals.")
     for row in summary.usage:
-        print(printable(f"{_name(row)} used {tables.counted(row['counts'])}."))
+        print(printable(f"{_name(row)} used {estimates.counted(row['counts'])}."))
     for note in [*cautions(summary), *summary.notes, *tables.ungraded(summary)]:
         print(printable(note))
     for row in summary.failures:
-        print(printable(f"\n{_name(row)}: {tables.counted(row['counts'])}, counted against it."))
+        print(printable(f"\n{_name(row)}: {estimates.counted(row['counts'])}, counted against it."))
         print(f"The first was game {row['game']} ({row['outcome']}):")
         if row["detail"]:
             print(textwrap.indent(printable(row["detail"]), "    "))
@@ -57,8 +58,8 @@ def _overview(summary: Summary, board: str) -> Table:
             row["agent"],
             "" if is_even else f"{row['games']:,}",
             tables.repeats(row),
-            tables.percent(row, "win_rate"),
-            tables.share(row, "progress"),
+            estimates.percent(row, "win_rate"),
+            estimates.share(row, "progress"),
             f"{row['clicks']:.1f}",
             tables.other_outcomes(row),
             row["ignores"],

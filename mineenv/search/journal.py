@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mineenv.errors import InputError, shortened
 from mineenv.files import read_text, write_atomically
 from mineenv.search.records import Candidate
 from mineenv.search.trials import Trial
+from mineenv.storage.folders import held_folder
 
 FORMAT = 1
 FILE_NAME = "search.json"
@@ -36,17 +36,8 @@ class Journal(BaseModel):
 @contextmanager
 def opened_journal(folder: Path, settings: dict[str, Any]) -> Iterator[Journal]:
     """Holds the folder's lock. Refuses a stored search with other settings."""
-    folder.mkdir(parents=True, exist_ok=True)
-    path, lock = folder / FILE_NAME, FileLock(folder / ".lock")
-    if not path.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
-        raise InputError(f"{folder} holds other files. Choose a new or empty --out.")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"Another process is writing to {folder}. Wait, or choose another --out."
-        ) from None
-    try:
+    path = folder / FILE_NAME
+    with held_folder(folder, FILE_NAME):
         if not path.exists():
             Journal(format=FORMAT, settings=settings, proposals=[], trials={}).save(folder)
         journal = read_journal(path)
@@ -57,8 +48,6 @@ def opened_journal(folder: Path, settings: dict[str, Any]) -> Iterator[Journal]:
                     "Undo that, or choose another --out."
                 )
         yield journal
-    finally:
-        lock.release()
 
 
 def read_journal(path: Path) -> Journal:

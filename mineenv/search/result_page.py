@@ -8,16 +8,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from PIL import Image
 
-from mineenv.game.codes import OTHER_CLUE
 from mineenv.game.mechanic import Mechanic
 from mineenv.game.slots import SLOTS
 from mineenv.gym.picture import board_picture
 from mineenv.notices import printable, shell_command
 from mineenv.plugins.specs import format_value, join_label
-from mineenv.report import introduction, tables
+from mineenv.report import estimates, introduction
 from mineenv.report.page import templates
 from mineenv.report.replays.replay import dealt, find_source, stored_game, stored_rules
 from mineenv.search.records import BASELINE, BEST, Axis, Candidate, Elite, SearchResult, SetAside
@@ -40,7 +38,7 @@ class Entry(NamedTuple):
     board: str
     rules: list[str]  # those that differ from the classic game's
     source: str
-    spread: tables.FormattedEstimate
+    spread: estimates.FormattedEstimate
     picture: Picture
     command: str
 
@@ -106,7 +104,9 @@ def _entry(rank: int, elite: Elite, file: Path, run: StoredRun) -> Entry:
         f"{rules.rows} by {rules.cols} cells with {introduction.plural(rules.mines, 'mine')}",
         [line for line in rules.mechanic.describe().splitlines() if line not in classic],
         rules.mechanic.source(),
-        tables.share({"value": score.skill_spread, "ci": score.ci, "games": score.games}, "value"),
+        estimates.share(
+            {"value": score.skill_spread, "ci": score.ci, "games": score.games}, "value"
+        ),
         _picture(elite.candidate, run),
         shell_command(["mineenv", "play", "--mechanic", file.absolute()]),
     )
@@ -123,9 +123,7 @@ def _picture(candidate: Candidate, run: StoredRun) -> Picture:
     played = math.ceil(len(moves) / 2)
     for move in moves[:played]:
         arena.move(0, move)
-    view = arena.observe(0)
-    unlisted = np.flatnonzero(view == OTHER_CLUE).tolist()
-    texts = {divmod(cell, rules.cols): arena.clue_text(0, cell) or "" for cell in unlisted}
+    view, texts = arena.observe(0), arena.unlisted_texts(0)
     ringed = [divmod(move % rules.cells, rules.cols) for move in moves[played : played + 1]]
     image = Image.fromarray(board_picture(view, ringed, rules=rules, texts=texts))
     file = io.BytesIO()

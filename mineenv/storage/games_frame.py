@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from mineenv.errors import InputError
 from mineenv.storage.manifest import StoredSeries, digest, prepared_digest
-from mineenv.storage.stored import StoredRun
+from mineenv.storage.stored import StoredRun, name_apart
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,11 +43,12 @@ def games_frame(runs: list[StoredRun], details: bool) -> "pd.DataFrame":
 
     columns = [*COLUMNS, "detail", *(DETAILS if details else ())]
     tables, facts, counts = [], [], []
-    for run, name in zip(runs, _names(runs), strict=True):
+    name_apart(runs)
+    for run in runs:
         for i, series in enumerate(run.manifest.series):
             if own := [table for _, table in run.tables(i, columns)]:
                 tables += own
-                facts.append(_facts(run, name, series))
+                facts.append(_facts(run, series))
                 counts.append(sum(map(len, own)))
     if not tables:
         return pd.DataFrame(columns=[*columns, *_OF_SERIES])
@@ -60,7 +61,7 @@ def games_frame(runs: list[StoredRun], details: bool) -> "pd.DataFrame":
     return pd.concat([whole.to_pandas(), shared], axis=1)
 
 
-def _facts(run: StoredRun, name: str, series: StoredSeries) -> dict[str, Any]:
+def _facts(run: StoredRun, series: StoredSeries) -> dict[str, Any]:
     manifest = run.manifest
     record = {
         "labels": series.labels,
@@ -83,19 +84,7 @@ def _facts(run: StoredRun, name: str, series: StoredSeries) -> dict[str, Any]:
         "rows": series.rows,
         "cols": series.cols,
         "mines": series.mines,
-        "run": name,
+        "run": run.name,
         "series": json.dumps({k: v for k, v in record.items() if v}, separators=(",", ":")),
         **{f"sweep_{key}" if key in _TAKEN else key: v for key, v in series.sweep.items()},
     }
-
-
-def _names(runs: list[StoredRun]) -> list[str]:
-    """The end of each folder's path, as much as tells it from the others."""
-    paths = [run.folder.resolve().parts for run in runs]
-    names = []
-    for path in paths:
-        length = 1
-        while sum(other[-length:] == path[-length:] for other in paths) > 1:
-            length += 1
-        names.append("/".join(path[-length:]))
-    return names

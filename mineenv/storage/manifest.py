@@ -19,6 +19,11 @@ KINDS = ("board", "mechanic", "agent")
 _FOR_READERS = ("note", "usage", "log")  # keys of `prepared` that cannot change a game
 
 
+def series_name(labels: tuple[str, str, str]) -> str:
+    board, mechanic, agent = labels
+    return f"{agent} on {board} {mechanic}"
+
+
 class StoredSeries(BaseModel):
     board: str
     mechanic: str
@@ -54,6 +59,10 @@ class StoredSeries(BaseModel):
     def labels(self) -> tuple[str, str, str]:
         return self.board, self.mechanic, self.agent
 
+    @property
+    def name(self) -> str:
+        return series_name(self.labels)
+
     def swept(self, kind: str) -> tuple[str, dict[str, int | float | str]]:
         """The template of its board, mechanic or agent, and the values that fill that one."""
         template = (self.templates or self.labels)[KINDS.index(kind)]
@@ -68,9 +77,8 @@ class StoredSeries(BaseModel):
 
     @property
     def repeat_warning(self) -> str:
-        name = "{2} on {0} {1}".format(*self.labels)
         return self.unrepeatable * (
-            f"{name} played one game in two ways, so its seed does not repeat these results. "
+            f"{self.name} played one game in two ways, so its seed does not repeat these results. "
             "Take all randomness from self.rng, and clear each game's state in reset"
             + "; a rule must depend on the board alone" * self.users_rules
             + "."

@@ -26,8 +26,7 @@ def share_sweeps(folder: Path, series: list[StoredSeries]) -> None:
         own = [places.get((kind, getattr(each, kind)), (getattr(each, kind), {})) for kind in KINDS]
         sweep = {name: value for _, values in own for name, value in values.items()}
         if not all(values.items() <= sweep.items() for _, values in own):
-            name = "{2} on {0} {1}".format(*each.labels)
-            raise _refusal(folder, f"{name} would have two values of one sweep")
+            raise _refusal(folder, f"{each.name} would have two values of one sweep")
         if sweep:
             each.sweep, each.templates = sweep, (own[0][0], own[1][0], own[2][0])
 

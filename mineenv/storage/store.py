@@ -1,20 +1,14 @@
-"""Writes a run folder: one process at a time, and never over a finished game."""
+"""Writes a run folder, and never over a finished game."""
 
 import json
-import os
 import re
 import shutil
-from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
-from typing import Any, Self
 
-from filelock import FileLock, Timeout
-
-from mineenv.errors import InputError
 from mineenv.files import UNFINISHED, write_atomically
 from mineenv.notices import tell
+from mineenv.storage.folders import make_folder
 from mineenv.storage.layouts import INDEX, Layouts, write_layouts
 from mineenv.storage.manifest import FILE_NAME, Invocation, Manifest, read_manifest, versions
 from mineenv.storage.resume import check_continues, share_sweeps
@@ -22,56 +16,13 @@ from mineenv.storage.shard import Shard
 from mineenv.storage.stored import GAMES, LAYOUTS, StoredRun, shard_file
 
 PREPARED = "prepared"
-_LOCK = ".lock"
-
-
-def new_folder(parent: Path) -> Path:
-    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    for number in count(1):
-        folder = parent / (stamp if number == 1 else f"{stamp}_{number}")
-        with suppress(FileExistsError):
-            _make(folder, exist_ok=False)
-            break
-    return folder
 
 
 class Store:
-    """A context manager that holds the folder's lock."""
+    """Use it only while the folder is held: see `held_folder`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._lock = FileLock(folder / _LOCK, thread_local=False)
-
-    def __enter__(self) -> Self:
-        _make(self.folder, exist_ok=True)
-        try:
-            others = [path for path in self.folder.iterdir() if not path.name.startswith(".")]
-            if others and not (self.folder / FILE_NAME).exists():
-                raise InputError(f"{self.folder} holds other files. Choose a new or empty --out.")
-            self._acquire()
-        except Timeout:
-            raise InputError(
-                f"Another process is writing to {self.folder}. Wait, or choose another --out."
-            ) from None
-        except OSError as error:
-            raise _unwritable(self.folder, error) from None
-        return self
-
-    def _acquire(self) -> None:
-        try:
-            self._lock.acquire(blocking=False)
-        except (OSError, NotImplementedError):  # Timeout is an OSError
-            if _has_locks(self.folder):
-                raise
-            tell(f"{self.folder} cannot be locked. Let no other run write to it at the same time.")
-
-    def __exit__(self, *raised: Any) -> None:
-        is_unused = not (self.folder / FILE_NAME).exists()
-        self._lock.release()
-        if is_unused:
-            with suppress(OSError):
-                (self.folder / _LOCK).unlink(missing_ok=True)
-                self.folder.rmdir()
 
     def merge_manifest(self, asked: Manifest, command: str, games_given: bool) -> list[int]:
         """Joins what is asked to what is stored, and returns each asked series' index."""
@@ -103,19 +54,19 @@ class Store:
         """Writes the manifest, and the text of the experiment file that repeats the run."""
         text = self.manifest.model_dump_json(indent=1, by_alias=True) + "\n"
         write_atomically(self.folder / FILE_NAME, text.encode(), durable=True)
-        _make(self.folder / GAMES, exist_ok=True)
+        make_folder(self.folder / GAMES, exist_ok=True)
         write_atomically(self.folder / "experiment.toml", experiment_text.encode())
         for index, series in enumerate(self.manifest.series):
             if series.prepared is not None:  # a file of its own, to hand to a later run
                 name = re.sub(r"\W+", "-", f"{index:03} {series.board} {series.mechanic}")[:100]
-                _make(self.folder / PREPARED, exist_ok=True)
+                make_folder(self.folder / PREPARED, exist_ok=True)
                 text = json.dumps(series.prepared, indent=1) + "\n"
                 write_atomically(self.folder / PREPARED / f"{name}.json", text.encode())
 
     def keep_layouts(self, layouts: Layouts) -> None:
         """A copy lets the run be replayed and repeated wherever it goes."""
         if not (self.folder / LAYOUTS / INDEX).exists():
-            _make(self.folder / LAYOUTS, exist_ok=True)
+            make_folder(self.folder / LAYOUTS, exist_ok=True)
             write_layouts(self.folder / LAYOUTS, layouts.board, layouts.games)
 
     def add(self, series_index: int, shard: Shard) -> None:
@@ -131,33 +82,7 @@ class Store:
         for shards in StoredRun(self.folder, self.manifest).shards:
             for shard in shards:
                 if shard.contents() is None:
-                    _make(self.folder / "damaged", exist_ok=True)
+                    make_folder(self.folder / "damaged", exist_ok=True)
                     shutil.move(shard.path, self.folder / "damaged" / shard.path.name)
                     tell(f"{shard.path} is damaged: its {len(shard.games):,} games are due again.")
         return StoredRun(self.folder, self.manifest)
-
-
-def _has_locks(folder: Path) -> bool:
-    """Some shares have none, which can look like a lock that is held. Nobody holds a new file's."""
-    probe = folder / f"{_LOCK}-{os.urandom(4).hex()}"
-    probe.touch()
-    try:
-        with FileLock(probe, timeout=0):
-            return True
-    except (OSError, NotImplementedError):
-        return False
-    finally:
-        probe.unlink(missing_ok=True)
-
-
-def _make(folder: Path, exist_ok: bool) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=exist_ok)
-    except OSError as error:
-        if exist_ok or not folder.is_dir():
-            raise _unwritable(folder, error) from None
-        raise
-
-
-def _unwritable(folder: Path, error: OSError) -> InputError:
-    return InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --out.")

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from mineenv.errors import InputError
@@ -78,3 +78,13 @@ class StoredRun:
             if found := _SHARD_NAME.fullmatch(path.name):
                 games = range(int(found[2]), int(found[3]))
                 yield ShardFile(int(found[1]), games, int(found[4], 16), path)
+
+
+def name_apart(runs: Sequence[StoredRun]) -> None:
+    """Names each run by the shortest end of its path that no other has, such as `mon/run`."""
+    paths = [run.folder.resolve().parts for run in runs]
+    for run, path in zip(runs, paths, strict=True):
+        others, length = set(paths) - {path}, 1
+        while any(other[-length:] == path[-length:] for other in others):
+            length += 1
+        run.name = PurePath(*path[-length:]).as_posix()

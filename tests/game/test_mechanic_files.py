@@ -1,12 +1,13 @@
 """Mechanic files, wherever a spec goes."""
 
+import tomllib
 from pathlib import Path
 
 import gymnasium as gym
 import pytest
 
 import mineenv
-from mineenv.game.files.mechanic_file import FileNotes, write_mechanic_file
+from mineenv.game.files.mechanic_file import FileNotes, mechanic_file_bytes
 from mineenv.game.mechanic import file_notes, parse_mechanic
 from support.commands import ROOT, games_of, play
 
@@ -91,11 +92,20 @@ def test_a_bad_file_is_refused_and_runs_nothing(saved, text, words):
 
 
 @pytest.mark.parametrize(
-    "spec", ["vanilla", "ripple:behavior=drifting,chance=0.5,flag_limit=0,wrap=true", FIXTURE]
+    ("spec", "table"),
+    [
+        ("vanilla", {}),
+        (
+            "ripple:behavior=drifting,chance=0.5,flag_limit=0,wrap=true",
+            {"reveal": "ripple", "behavior": {"name": "drifting", "options": {"chance": 0.5}}}
+            | {"flag_limit": 0, "wrap": True},
+        ),
+        (FIXTURE, tomllib.loads(FIXTURE.read_text("utf-8"))),
+    ],
 )
-def test_a_written_file_reads_back(tmp_path, spec):
+def test_a_written_file_reads_back(tmp_path, spec, table):
     notes = FileNotes("Mine", 'Two\n"lines"', "beginner", "any")
-    write_mechanic_file(tmp_path / "m.toml", parse_mechanic(spec), notes)
+    (tmp_path / "m.toml").write_bytes(mechanic_file_bytes(table | notes._asdict()))
     again = parse_mechanic(tmp_path / "m.toml")
     assert (again, file_notes(again)) == (parse_mechanic(spec), notes)
 

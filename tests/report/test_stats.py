@@ -10,16 +10,18 @@ from statsmodels.stats.proportion import proportion_confint
 from mineenv.report.statistics.stats import (
     Moments,
     bounded_mean,
-    difference_moments,
     mean_interval,
     merge,
     moments,
-    scaled,
     skill_spread,
     wilson,
 )
 
 COUNTS = [(0, 1), (1, 1), (0, 20), (20, 20), (14, 20), (1, 2000), (883_000, 1_000_000)]
+
+
+def difference_moments(a, b):
+    return moments(np.subtract(a, b, dtype=float))
 
 
 def solver_like(rng, shape, losses=0.12):
@@ -49,9 +51,9 @@ def test_moments_and_students_interval_equal_scipy(size, dtype):
     a, b = np.random.default_rng(0).integers(256, size=(2, size)).astype(dtype)
     test = scipy_stats.ttest_rel(a.astype(float), b.astype(float))
     assert mean_interval(difference_moments(a, b))[1:] == pytest.approx(test.confidence_interval())
-    in_parts = scaled(merge(moments(a[:1]), moments(a[1:])), 0.5)
-    half = a.astype(float) / 2
-    assert (in_parts.mean, in_parts.variance) == pytest.approx((half.mean(), half.var(ddof=1)))
+    in_parts = merge(moments(a[:1]), moments(a[1:]))
+    whole = a.astype(float)
+    assert (in_parts.mean, in_parts.variance) == pytest.approx((whole.mean(), whole.var(ddof=1)))
 
 
 def test_too_few_games_give_no_number():
@@ -148,7 +150,6 @@ def test_the_intervals_cover_the_truth(games):
     [
         lambda: wilson(3, 2),
         lambda: moments([[1, 2]]),
-        lambda: difference_moments([1], [1, 2]),
         lambda: bounded_mean(moments([2]), 0, 1),
         lambda: bounded_mean(moments([math.nan]), 0, 1),
         lambda: bounded_mean(moments([0]), 0, 0),

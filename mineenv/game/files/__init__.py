@@ -1,1 +1,1 @@
-"""Board files: layouts and positions."""
+"""Layouts, positions, mechanic files and archives."""

@@ -7,22 +7,19 @@ names a module or another file.
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mineenv.errors import InputError, check_utf8, match_name, whole_number
-from mineenv.files import TEXT_LIMIT, read_toml, user_path, within_limit, write_atomically
+from mineenv.files import TEXT_LIMIT, read_toml, within_limit
 from mineenv.game.board import parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.parts.options import build_part, options_of, options_taken
-from mineenv.game.sandboxed import Sandboxed, sandboxed_part
+from mineenv.game.parts.options import build_part, options_taken
+from mineenv.game.sandboxed import sandboxed_part
 from mineenv.game.sandboxed.program import read_program
 from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.game.specs import dotted_pairs, find_part, split_mechanic
 from mineenv.plugins.loading import is_code_reference
 from mineenv.plugins.specs import checked_label, convert, join_label, split_spec
-
-if TYPE_CHECKING:
-    from mineenv.game.mechanic import Mechanic
 
 FORMAT = 1
 _NOTES = ("name", "description", "board", "first_click")
@@ -93,30 +90,6 @@ def read_mechanic_table(
             typed = convert(key, value, setting.annotation) if isinstance(value, str) else value
             keywords[key] = setting.checked(key, typed)
     return keywords, _notes(table)
-
-
-def write_mechanic_file(
-    path: str | os.PathLike[str], mechanic: "Mechanic", notes: FileNotes | None = None
-) -> None:
-    """The mechanic's parts must be built in or sandboxed."""
-    table: dict[str, Any] = (notes or FileNotes())._asdict()
-    for key, slot in SLOTS.items():
-        part = getattr(mechanic, key)
-        name, options = slot.name_of(part), options_of(part)
-        if isinstance(part, Sandboxed):
-            table[key] = {"class": part.name, "source": part.source}
-            table[key] |= {"options": part.options} if part.options else {}
-        elif name is None:
-            raise InputError(
-                f"{part.class_name()} is a class from outside, which a mechanic file cannot name. "
-                "Give its source instead."
-            )
-        elif options or name != slot.default:
-            table[key] = {"name": name, "options": options} if options else name
-    for key, setting in SETTINGS.items():
-        if getattr(mechanic, key) != setting.default:
-            table[key] = getattr(mechanic, key)
-    write_atomically(user_path(path), mechanic_file_bytes(table))
 
 
 def mechanic_file_bytes(table: Mapping[str, Any]) -> bytes:

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from mineenv.errors import InputError
 from mineenv.game.rules import Rules
 from mineenv.report.replays import replay
-from mineenv.report.statistics.sample import Sample, Source
+from mineenv.report.statistics.sample import Sample, Setting, Source
 from mineenv.solver.explain.judge import why_not_judged
 from mineenv.solver.explain.reading import model_gap
-
-Setting = tuple[str, str]  # a board and a mechanic
 
 
 class JudgedRules:

@@ -10,11 +10,11 @@ import numpy as np
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError, RuleError
 from mineenv.game.rules import Rules
-from mineenv.report.replays.access import JudgedRules, Setting, deal_of
+from mineenv.report.replays.access import JudgedRules, deal_of
 from mineenv.report.replays.graded import Record, batches, graded_turns, stored_records
 from mineenv.report.statistics import rows, stats
 from mineenv.report.statistics.contrast import mean_of_repeats
-from mineenv.report.statistics.sample import Sample, Source
+from mineenv.report.statistics.sample import Sample, Setting, Source
 from mineenv.report.statistics.summary import Row, Summary
 from mineenv.solver.explain import reading
 from mineenv.solver.explain.judge import Verdict

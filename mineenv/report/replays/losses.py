@@ -9,10 +9,10 @@ from mineenv.game.codes import LOST, NO_MOVE
 from mineenv.game.rules import Rules
 from mineenv.notices import shell_command
 from mineenv.report.replays import replay
-from mineenv.report.replays.access import JudgedRules, Setting, deal_of
+from mineenv.report.replays.access import JudgedRules, deal_of
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.pooling import outcome_codes
-from mineenv.report.statistics.sample import Sample, Source
+from mineenv.report.statistics.sample import Sample, Setting, Source
 from mineenv.report.statistics.summary import Row, Summary
 from mineenv.solver.explain import reading
 from mineenv.solver.explain.judge import Judge, Verdict

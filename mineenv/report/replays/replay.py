@@ -7,7 +7,7 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.errors import InputError, MineenvError, unknown_name, whole_number
-from mineenv.game.codes import FLAG, HIDDEN, LOST, OTHER_CLUE, OUTCOMES, WON
+from mineenv.game.codes import FLAG, HIDDEN, LOST, OUTCOMES, WON
 from mineenv.game.identity import first_identity_of, identity_of
 from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
@@ -165,8 +165,7 @@ class Replay:
     @property
     def texts(self) -> dict[Cell, str]:
         """The clues on show now that have no code."""
-        cells = np.flatnonzero(self._arena.observe(0) == OTHER_CLUE).tolist()
-        return {divmod(i, self.rules.cols): self._arena.clue_text(0, i) or "" for i in cells}
+        return self._arena.unlisted_texts(0)
 
     def steps(self) -> Iterator[Step]:
         """Plays the game, so it can be iterated only once."""

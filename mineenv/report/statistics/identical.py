@@ -39,8 +39,7 @@ def _checksums(sample: Sample) -> dict[Hashable, np.ndarray]:
                 mixed = (moves + (turns.astype(np.uint64) << np.uint64(32)) + np.uint64(1)) * _MIXER
                 mixed = (mixed ^ (mixed >> np.uint64(31))) * _MIXER
                 totals = np.concatenate([np.zeros(1, np.uint64), mixed.cumsum()])
-                sums[games.start : games.stop] = np.diff(totals[edges]) >> np.uint64(
-                    32
-                ) | np.uint64(1)
+                high_bits = np.diff(totals[edges]) >> np.uint64(32)
+                sums[games.start : games.stop] = high_bits | np.uint64(1)
         _known[sample] = found
     return _known[sample]

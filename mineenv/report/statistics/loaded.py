@@ -10,8 +10,9 @@ from mineenv.game.codes import OUTCOMES
 from mineenv.report.statistics.identity import Digests, Identity
 from mineenv.report.statistics.pooling import Loaded
 from mineenv.report.statistics.sample import Games
+from mineenv.storage.manifest import KINDS
 
-_LABELS = ["board", "mechanic", "agent"]
+_LABELS = list(KINDS)
 _IDENTITY = ["series", "rows", "cols", "mines"]
 _DEFAULTS = {"seed": 0, "first_click": "", "run": "", "approximations": 0}
 _LIFT_AGENTS = ("pafg", "pafg-llm")

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from mineenv.plugins.sources import IN_SCRIPT
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.identity import Identity, distinct_labels, identity_of
 from mineenv.report.statistics.sample import ABSENT, Failure, Games, Sample, Source, Tally
-from mineenv.storage.stored import StoredRun
+from mineenv.storage.stored import StoredRun, name_apart
 
 _COLUMNS = (
     *("outcome", "progress", "opened", "clicks", "seconds"),
@@ -92,18 +91,17 @@ def _share_sweeps(
 def _notes_on(run: StoredRun) -> list[str]:
     notes, played, asked = [], 0, 0
     for place, series in enumerate(run.manifest.series):
-        name = "{2} on {0} {1}".format(*series.labels)
         if series.unrepeatable:
             notes.append(series.repeat_warning)
         if series.unsupported_reason:
-            notes.append(f"{name} has no score. {series.unsupported_reason}")
+            notes.append(f"{series.name} has no score. {series.unsupported_reason}")
         elif series.rule_error:
             notes.append(
                 f"Mechanic {series.mechanic} was stopped on {series.board}, and any results cover "
                 f"only the games that finished before its rule failed. {series.rule_error}"
             )
         elif series.stopped:
-            notes.append(f"{name} was stopped early. {series.stopped}")
+            notes.append(f"{series.name} was stopped early. {series.stopped}")
         else:
             played, asked = played + min(run.played(place), series.games), asked + series.games
     if played < asked:
@@ -182,16 +180,6 @@ def _place(
     outcome[at[new]] = games.outcome[new]
     opened[at[new]] = cells if sample.safe_cells == 1 else np.rint(cells)
     return new
-
-
-def name_apart(runs: Sequence[StoredRun]) -> None:
-    """Names each run by the shortest end of its path that no other has, such as `mon/run`."""
-    paths = [run.folder.resolve().parts for run in runs]
-    for run, path in zip(runs, paths, strict=True):
-        others, length = set(paths) - {path}, 1
-        while any(other[-length:] == path[-length:] for other in others):
-            length += 1
-        run.name = PurePath(*path[-length:]).as_posix()
 
 
 def numbers(column: Any) -> np.ndarray:

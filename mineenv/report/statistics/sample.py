@@ -20,6 +20,9 @@ ENOUGH_GAMES = 500  # a sample of this size is never too small to lead
 _CHUNK = 1 << 18
 
 
+Setting = tuple[str, str]  # a board and a mechanic
+
+
 class Block(NamedTuple):
     """The games of one seed, by their numbers."""
 

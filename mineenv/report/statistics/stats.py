@@ -49,14 +49,6 @@ def moments(values: ArrayLike) -> Moments:
     return reduce(merge, map(_chunk_moments, _chunks(values)), Moments())
 
 
-def difference_moments(a: ArrayLike, b: ArrayLike) -> Moments:
-    """The moments of `a - b`, where `a[i]` and `b[i]` come from the same game."""
-    if np.shape(a) != np.shape(b):
-        raise ValueError(f"paired samples differ in shape: {np.shape(a)} and {np.shape(b)}")
-    differences = (x - y for x, y in zip(_chunks(a), _chunks(b), strict=True))
-    return reduce(merge, map(_chunk_moments, differences), Moments())
-
-
 def merge(a: Moments, b: Moments) -> Moments:
     """The moments of two samples taken together."""
     if a.count == 0 or b.count == 0:
@@ -65,11 +57,6 @@ def merge(a: Moments, b: Moments) -> Moments:
     step = b.mean - a.mean
     squares = a.squares + b.squares + step * step * a.count * b.count / count
     return Moments(count, a.mean + step * b.count / count, squares)
-
-
-def scaled(m: Moments, factor: float) -> Moments:
-    """The moments of the same sample with every value multiplied by `factor`."""
-    return Moments(m.count, m.mean * factor, m.squares * factor * factor)
 
 
 def wilson(wins: int, games: int, confidence: float = CONFIDENCE) -> Estimate:
