@@ -10,8 +10,8 @@ import os
 import pickle
 import re
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
+from mineenv.compile_events import compile_notice
 from mineenv.errors import MineenvError
 from mineenv.files import write_atomically
 from mineenv.notices import tell
@@ -30,7 +31,9 @@ _PACKAGE = Path(__file__).parent
 _BESIDE_SOURCE = _PACKAGE / "__pycache__"
 # Compiled code reads constants and named tuples from these, though they compile nothing themselves.
 _DEFINITIONS = ("game/codes.py", "game/tables.py", "solver/casts.py", "solver/guess/settings.py")
+_COMPILER = ("jit.py", "compile_pipeline.py")
 _CHECKSUM_BYTES = 32
+_LONGEST_WAIT = 60  # seconds; the process that holds a lock may have been suspended
 _IMPORT = re.compile(r"^from mineenv\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
 
@@ -41,7 +44,7 @@ def stamped_sources(package: Path, source: Path) -> list[Path]:
         imported = _compiled_imports(package, pending.pop()) - found
         found |= imported
         pending += imported
-    return sorted({package / "jit.py", *(package / name for name in _DEFINITIONS), *found}, key=str)
+    return sorted({*(package / name for name in _COMPILER + _DEFINITIONS), *found}, key=str)
 
 
 @cache
@@ -70,6 +73,11 @@ def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any
     return function.compile(tuple(map(numba.typeof, arguments)))
 
 
+def is_cached(function: Any) -> bool:
+    """Whether the function has been compiled from today's sources, for any arguments."""
+    return function._cache.has_entries()
+
+
 class CompileCache(NullCache):
     """One file for each signature, which starts with a checksum. A damaged file is a miss."""
 
@@ -79,12 +87,13 @@ class CompileCache(NullCache):
         self._stamp = source_stamp(_PACKAGE, Path(function.__code__.co_filename))
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
         for folder in _folders():
             with suppress(OSError):
                 data = (folder / self._file_name(sig, target_context)).read_bytes()
                 checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
                 if hashlib.sha256(body).digest() == checksum:
+                    if b"NRT_" in body:  # Numba's runtime is slow to set up, and rarely called
+                        target_context.refresh()
                     return CompileResult._rebuild(target_context, *pickle.loads(body))
         return None
 
@@ -97,6 +106,23 @@ class CompileCache(NullCache):
                 return write_atomically(path, hashlib.sha256(body).digest() + body)
         _tell_uncached()
 
+    def has_entries(self) -> bool:
+        with suppress(OSError):
+            return any(any(folder.glob(f"{self._name}-{self._stamp}-*")) for folder in _folders())
+        return False
+
+    @contextmanager
+    def one_process_at_a_time(self, sig: Any, target_context: Any) -> Iterator[None]:
+        """Waits for a process that is compiling the same entry, which frees a core for other work.
+
+        This only saves time, so where no lock can be had each process compiles for itself.
+        """
+        name = self._file_name(sig, target_context)
+        with ExitStack() as held:
+            if not any(os.access(folder / name, os.R_OK) for folder in _folders()):
+                _lock_or_wait(self._name, held)
+            yield
+
     def _file_name(self, sig: Any, target_context: Any) -> str:
         machine = target_context.codegen().magic_tuple()
         key = repr((str(sig), machine, numba.__version__, sys.implementation.cache_tag))
@@ -108,6 +134,22 @@ class CompileCache(NullCache):
             for entry in folder.glob(f"{self._name}-*"):
                 if self._stamp not in entry.name:
                     entry.unlink(missing_ok=True)
+
+
+def _lock_or_wait(name: str, held: ExitStack) -> None:
+    from filelock import FileLock, Timeout
+
+    for folder in _folders():
+        with suppress(OSError, NotImplementedError):
+            lock = FileLock(folder.with_name("compiling") / name)
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                compile_notice.tell()
+                # Let go at once, so that the waiting processes do not queue if nothing was saved.
+                with suppress(Timeout), lock.acquire(timeout=_LONGEST_WAIT):
+                    pass
+            return
 
 
 @cache

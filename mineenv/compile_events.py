@@ -9,13 +9,14 @@ import numba
 from numba.core import event
 
 from mineenv.clock import off_the_clock
+from mineenv.memory import collecting_rarely
 from mineenv.notices import tell_compiling
 
 _switching = threading.RLock()
 
 
 @contextmanager
-def jit_enabled() -> Iterator[None]:
+def _jit_enabled() -> Iterator[None]:
     """NUMBA_DISABLE_JIT is left to hold for the user's code. Ours is correct only when compiled."""
     with _switching:
         disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
@@ -34,7 +35,8 @@ class _WhileCompiling(event.Listener, threading.local):
     def on_start(self, started: Any) -> None:
         self._entered.append(stack := ExitStack())
         stack.enter_context(off_the_clock())
-        stack.enter_context(jit_enabled())
+        stack.enter_context(_jit_enabled())
+        stack.enter_context(collecting_rarely())
 
     def on_end(self, ended: Any) -> None:
         if self._entered:

@@ -6,14 +6,16 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import pytest
+from filelock import FileLock
 from numba.core import event
 from numba.experimental import jitclass
 
 from mineenv import compile_cache
-from mineenv.jit import jit_entry
+from mineenv.jit import jit_entry, jit_internal
 
 
 def triple(number):
@@ -67,6 +69,44 @@ def test_an_unwritable_cache_is_used_if_warm_and_else_named(folders, number, mon
     next(folders[0].iterdir()).unlink()
     assert (compiles(), compiles(), list(folders[0].iterdir())) == (True, True, [])
     assert capfd.readouterr().err.count(f"Cannot write to {folders[0].parent}") == 1
+
+
+def test_a_callee_compiles_once_for_all_constants_and_serves_from_the_cache(folders):
+    def callers():
+        callee = jit_internal(triple)
+
+        def with_constants(number):
+            return callee(1) + callee(number=20) + callee(number)
+
+        def negated(number):
+            return -callee(number)
+
+        return callee, jit_entry(with_constants), jit_entry(negated)
+
+    callee, with_constants, _ = callers()
+    assert (with_constants(100), callee.signatures) == (363, [(numba.int64,)])
+    callee, _, negated = callers()
+    assert (negated(5), sum(callee.stats.cache_hits.values())) == (-15, 1)
+
+
+def test_an_entry_that_another_process_is_compiling_is_waited_for(folders):
+    compiles()
+    [file] = folders[0].iterdir()
+    entry = file.read_bytes()
+    file.unlink()
+    with ThreadPoolExecutor(1) as pool:
+        with FileLock(folders[0].with_name("compiling") / f"{__name__}.triple"):
+            compiled = pool.submit(compiles)
+            time.sleep(0.3)
+            assert not compiled.done()
+            file.write_bytes(entry)
+        assert not compiled.result()
+
+
+def test_a_lock_that_is_never_released_only_delays_compiling(folders, monkeypatch):
+    monkeypatch.setattr(compile_cache, "_LONGEST_WAIT", 0.05)
+    with FileLock(folders[0].with_name("compiling") / f"{__name__}.triple"):
+        assert (compiles(), compiles()) == (True, False)
 
 
 def test_a_jitclass_is_untouched():
