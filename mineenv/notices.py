@@ -12,6 +12,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
+def series_name(labels: tuple[str, str, str]) -> str:
+    board, mechanic, agent = labels
+    return f"{agent} on {board} {mechanic}"
+
+
 def shell_command(words: Iterable[object], platform: str = sys.platform) -> str:
     """A command to paste into this platform's shell."""
     if platform != "win32":

@@ -2,6 +2,7 @@
 
 import weakref
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cache
@@ -77,9 +78,12 @@ class Runner:
         """By the labels of their board and mechanic."""
         return {each.labels[:2]: each.rules for each in self._series}
 
-    def run(self, folder: Path, command: str) -> list[str]:
+    def run(
+        self, folder: Path, command: str, meanwhile: Callable[[], None] = lambda: None
+    ) -> list[str]:
         """Returns a line for each series or mechanic that could not be finished.
 
+        `meanwhile` is called once, when the workers have their first games.
         Raises RuleError if the rules of every mechanic failed.
         """
         self._broken = BrokenRules(self._series)
@@ -101,7 +105,7 @@ class Runner:
             self._save()
             if self._plan.layouts:
                 self._store.keep_layouts(self._plan.layouts)
-            return self._play(executors)
+            return self._play(executors, meanwhile)
 
     def _keep_stored_labels(self, folder: Path) -> None:
         """In a run of format 1, agents with one name are labelled by their whole specs."""
@@ -229,7 +233,7 @@ class Runner:
         for stored in self._stored:
             stored.games = max(stored.games, games)
 
-    def _play(self, executors: list[Executor]) -> list[str]:
+    def _play(self, executors: list[Executor], meanwhile: Callable[[], None]) -> list[str]:
         run = StoredRun(self._store.folder, self._store.manifest)
         jobs = [Job(i, _backlog(run, self._indexes[i]), executors[i]) for i in self._supported]
         if held := sum(run.played(series_index) for series_index in self._indexes):
@@ -240,7 +244,7 @@ class Runner:
             tell("These layouts name no start, so a first click can lose. See --first-click given.")
         self._announce(jobs)
         unfinished = [job for job in jobs if len(job.backlog)]
-        dispatch(jobs, self._keep, self._broken, self._options.progress)
+        dispatch(jobs, self._keep, self._broken, self._options.progress, meanwhile=meanwhile)
         self._check_repeats(unfinished)
         self._note_stops(jobs)
         self._raise_if_all_broken()

@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mineenv.agent.registry import ResolvedAgent
 from mineenv.game.identity import first_identity_of, identity_of
@@ -12,8 +12,11 @@ from mineenv.game.parts.options import options_of
 from mineenv.game.rules import Rules
 from mineenv.game.specs import mechanic_spec
 from mineenv.game.unread import unread_by_pafg
+from mineenv.notices import series_name
 from mineenv.plugins.sources import code_of
-from mineenv.storage.manifest import StoredSeries, series_name
+
+if TYPE_CHECKING:
+    from mineenv.storage.manifest import StoredSeries
 
 
 @dataclass
@@ -50,7 +53,9 @@ def _description(cls: type) -> str:
     return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
 
-def stored_series(series: Series, games: int) -> StoredSeries:
+def stored_series(series: Series, games: int) -> "StoredSeries":
+    from mineenv.storage.manifest import StoredSeries  # spares each worker importing pydantic
+
     rules = series.rules
     board, mechanic, agent = series.labels
     return StoredSeries(

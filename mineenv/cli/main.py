@@ -1,6 +1,7 @@
 """The `mineenv` program: gathers the commands, and turns errors into a line and an exit code."""
 
 import errno
+import gc
 import os
 import sys
 import warnings
@@ -67,6 +68,7 @@ def main() -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.stdout.flush()
     os.dup2(2, 1)  # whatever a plug-in prints on the way out is no result
+    gc.freeze()  # or Python would search all that was imported for garbage before it exits
     sys.exit(code)
 
 

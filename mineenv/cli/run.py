@@ -1,6 +1,8 @@
 """`mineenv run`."""
 
 import sys
+from contextlib import AbstractContextManager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +12,7 @@ from typer import Argument, Option
 from mineenv.cli.output import Json, prints_aside
 from mineenv.errors import InputError, MineenvError, check_utf8
 from mineenv.files import user_path, write_atomically
+from mineenv.memory import collecting_rarely
 from mineenv.notices import shell_command, tell
 
 if TYPE_CHECKING:
@@ -78,12 +81,13 @@ def run(
     no_report: Annotated[bool, Option("--no-report", help="Skip the HTML report.")] = False,
 ) -> None:
     """Benchmark agents, and print win rates and skill spread."""
-    from mineenv.bench.entries import entries
-    from mineenv.bench.experiment import Experiment
-    from mineenv.bench.experiment_file import read_experiment
-    from mineenv.bench.runner import ExecutionOptions, Runner
-    from mineenv.bench.sweeps import sweeps_of_flags
-    from mineenv.storage.folders import new_folder
+    with collecting_rarely():
+        from mineenv.bench.entries import entries
+        from mineenv.bench.experiment import Experiment
+        from mineenv.bench.experiment_file import read_experiment
+        from mineenv.bench.runner import ExecutionOptions, Runner
+        from mineenv.bench.sweeps import sweeps_of_flags
+        from mineenv.storage.folders import new_folder
 
     check_utf8(*context.obj)
     asked = Experiment(
@@ -104,19 +108,44 @@ def run(
             asked = read_experiment(experiment).overridden_by(asked)
         runner = Runner(asked, ExecutionOptions(jobs, scheduler))
         folder = new_folder(Path("results")) if out is None else user_path(out)
-        try:
-            problems = runner.run(folder, shell_command(["mineenv", *context.obj]))
-        except KeyboardInterrupt:
-            tell(f"Stopped.{_how_to_resume(folder)}")
-            raise
-        except MineenvError as error:
-            if isinstance(error, InputError):
-                raise
-            raise MineenvError(f"{error}{_how_to_resume(folder)}") from error
-    if any(folder.glob("games/*.parquet")):
-        _present(folder, runner, json, no_report)
+    with _compiling_for_grades(runner, jobs):
+        with prints_aside():
+            problems = _play(runner, folder, shell_command(["mineenv", *context.obj]), no_report)
+        if any(folder.glob("games/*.parquet")):
+            _present(folder, runner, json, no_report)
     if problems:
         raise MineenvError(" ".join(problems))
+
+
+def _compiling_for_grades(runner: "Runner", jobs: int | None) -> AbstractContextManager[None]:
+    from mineenv.bench.workers.executors import usable_cores
+    from mineenv.solver.compile_ahead import compiling_ahead
+    from mineenv.solver.explain.judge import why_not_judged
+
+    is_graded = not all(map(why_not_judged, runner.rules.values()))
+    cores = min(jobs or usable_cores(), usable_cores())
+    return compiling_ahead(cores - 1 if is_graded else 0)
+
+
+def _play(runner: "Runner", folder: Path, command: str, no_report: bool) -> list[str]:
+    try:
+        return runner.run(folder, command, meanwhile=lambda: _import_for_results(no_report))
+    except KeyboardInterrupt:
+        tell(f"Stopped.{_how_to_resume(folder)}")
+        raise
+    except MineenvError as error:
+        if isinstance(error, InputError):
+            raise
+        raise MineenvError(f"{error}{_how_to_resume(folder)}") from error
+
+
+def _import_for_results(no_report: bool) -> None:
+    """SciPy and Matplotlib take as long to import as the workers take to start."""
+    with collecting_rarely():
+        import_module("mineenv.report.terminal")
+        import_module("pyarrow.parquet")
+        if not no_report:
+            import_module("mineenv.report.page")
 
 
 def _how_to_resume(folder: Path) -> str:
@@ -152,5 +181,7 @@ def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> Non
     with prints_aside():
         losses = judge_losses(summary, played=runner.rules)
         examples = example_losses(summary, played=runner.rules)
-    write_atomically(folder / "report.html", as_html(summary, losses, examples).encode())
+    with collecting_rarely():
+        page = as_html(summary, losses, examples)
+    write_atomically(folder / "report.html", page.encode())
     print(f"Report: {folder / 'report.html'}", file=aside)

@@ -11,17 +11,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from mineenv.errors import InputError
 from mineenv.files import read_text
+from mineenv.notices import series_name
 from mineenv.version import __version__
 
 FORMAT = 2
 FILE_NAME = "manifest.json"
 KINDS = ("board", "mechanic", "agent")
 _FOR_READERS = ("note", "usage", "log")  # keys of `prepared` that cannot change a game
-
-
-def series_name(labels: tuple[str, str, str]) -> str:
-    board, mechanic, agent = labels
-    return f"{agent} on {board} {mechanic}"
 
 
 class StoredSeries(BaseModel):

@@ -61,6 +61,7 @@ def dispatch(
     broken: BrokenRules,
     progress: bool,
     practice: bool = False,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
     """Passes each shard to `keep`. After an error, games in flight are kept, and then it raises.
 
@@ -70,6 +71,8 @@ def dispatch(
     warned: set[int] = set()
     error: BaseException | None = None
     with closing(_Progress(sum(len(job.backlog) for job in jobs), practice, progress)) as bar:
+        _hand_out([job for job in jobs if job.series not in broken], running, practice)
+        meanwhile()
         while True:
             if error is None:
                 _hand_out([job for job in jobs if job.series not in broken], running, practice)

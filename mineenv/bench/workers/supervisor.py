@@ -35,12 +35,15 @@ _CLOSE_SECONDS = 10.0  # for a worker's agents to close when the run ends
 _GRACE = 0.1  # lets a game that is merely slow end itself, which saves starting a new process
 # The pipes move aside before anything is imported, so that no print or input() can reach them.
 _BOOT = """
-import os, pathlib, sys
+import gc, os, pathlib, sys
 inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 sys.path.append(sys.argv[2])
+gc.disable()  # imports leave almost no garbage, so looking for it only slows the start
 from mineenv.bench.workers.worker import main
+gc.freeze()
+gc.enable()
 main(pathlib.Path(sys.argv[1]), inbox, outbox)
 """
 # Workers fill the cores already, so libraries' own threads would only fight for them.
