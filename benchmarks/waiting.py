@@ -1,12 +1,16 @@
 """How long a user waits: for --help, a first start, the default run, and a click on the page.
 
-    python benchmarks/waiting.py [--clicks-only] [--mechanics DIR]
+    python benchmarks/waiting.py [--clicks-only] [--mechanics DIR] [--rounds N]
 
+The default run takes turns with the released commit's, on all cores. Each round starts with nothing
+compiled, and its compile time is its first run less the median of its later runs.
 DIR is a folder from `mineenv mechanics import`, whose sandboxed mechanics are then clicked too.
 The exit code is 1 if a target is missed.
 """
 
 import argparse
+import compileall
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,9 +20,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import matplotlib
 
+from against_release import CHECKOUT, RELEASE, extract_release, importing
 from measuring import Targets, command_cost
 
+FIRST, COMPILING, LATER = "First default run", "Its compile time", "Later run with its report"
+LATER_RUNS = 5
 MOST_CLICKS = 30  # of one game
 OTHER_COMPILED = [
     {"mechanic": "checkerboard", "clues": "ranked"},
@@ -62,7 +70,10 @@ def click_times(client, games, **choice):
 
 
 def check_clicks(targets, name, times, most):
-    median, high = statistics.median(times), statistics.quantiles(times, n=100, method="inclusive")[-1]
+    median, high = (
+        statistics.median(times),
+        statistics.quantiles(times, n=100, method="inclusive")[-1],
+    )
     print(f"{name}, ms: median {median:.1f}, 99th percentile {high:.1f}")
     targets.check(f"{name}: slowest of {len(times)} clicks, ms", max(times), most=most)
 
@@ -91,21 +102,59 @@ def is_sandboxed(file):
     return "source" in file.read_text(encoding="utf-8")
 
 
-def check_commands(targets):
-    targets.check("mineenv --help, s", median_seconds("--help", repeats=9), most=0.4)
+def installed_copy(tree, folder):
+    """As a newcomer has it: with Python's bytecode, and no compiled code beside the source."""
+    for package in [tree / "mineenv", tree / "agents", *tree.glob("*.dist-info")]:
+        shutil.copytree(
+            package, folder / package.name, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    compileall.compile_dir(folder, quiet=1)
+    return folder
+
+
+def default_run_seconds(tree, cache):
+    """HOME and XDG_CACHE_HOME hide the user's cache folder, which is read too."""
+    caches = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), str(cache))
+    caches["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # its list of fonts is no compiling
+    return command_cost("run", watch_memory=False, **caches, **importing(tree)).seconds
+
+
+def one_round(trees):
+    """The seconds of each tree's waits, by their names."""
     with tempfile.TemporaryDirectory() as empty:
-        cold = command_cost("run", watch_memory=False, NUMBA_CACHE_DIR=empty).seconds
-    targets.check("First default run, compiling included, s", cold, most=40)
-    targets.check("Warm default run with its report, s", median_seconds("run", repeats=3), most=10)
+
+        def in_turn():
+            return {tree: default_run_seconds(tree, Path(empty) / tree.name) for tree in trees}
+
+        first, later = in_turn(), [in_turn() for _ in range(LATER_RUNS)]
+    warm = {tree: statistics.median(each[tree] for each in later) for tree in trees}
+    return {FIRST: first, COMPILING: {t: first[t] - warm[t] for t in trees}, LATER: warm}
+
+
+def check_commands(targets, rounds):
+    targets.check("mineenv --help, s", median_seconds("--help", repeats=9), most=0.4)
+    with tempfile.TemporaryDirectory() as scratch:
+        old = installed_copy(extract_release(), Path(scratch) / "old")
+        new = installed_copy(CHECKOUT, Path(scratch) / "new")
+        waits = [one_round([new, old] if turn % 2 else [old, new]) for turn in range(rounds)]
+    for name, most in {FIRST: 1, COMPILING: 1 / 2, LATER: 2 / 3}.items():
+        now, before = (statistics.median(each[name][tree] for each in waits) for tree in (new, old))
+        ratios = [each[name][new] / each[name][old] for each in waits]
+        spread = f"rounds: {min(ratios):.2f} to {max(ratios):.2f}"
+        what = f"{name}, {now:.1f} s over {RELEASE}'s {before:.1f} s ({spread})"
+        targets.check(what, statistics.median(ratios), most=round(most, 2))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clicks-only", action="store_true")
     parser.add_argument("--mechanics", type=Path, metavar="DIR")
+    parser.add_argument("--rounds", type=int, default=3, metavar="N", help="default: 3")
     asked, targets = parser.parse_args(), Targets()
+    if asked.rounds < 1:
+        parser.error("--rounds must be 1 or more")
     if not asked.clicks_only:
-        check_commands(targets)
+        check_commands(targets, asked.rounds)
     check_compiled_clicks(targets)
     if asked.mechanics:
         check_sandboxed_clicks(targets, asked.mechanics)
