@@ -46,18 +46,20 @@ def next_answer(
     can_flag = limit is None or int(np.count_nonzero(view == FLAG)) < limit
     unflagged = [cell for cell in found.mines if view[cell] == HIDDEN and can_flag]
     unplayed = [cell for cell in found.safe + unflagged if _number(rules, cell) in rest]
-    if not (unplayed or found.safe):
+    # Where no odds can be given, a mine is the best that is left, and flagging it may be the goal.
+    wanted = unplayed or found.safe or (unflagged if _why_no_odds(rules) else [])
+    if not wanted:
         return _odds(rules, found)
-    proof = prove(found, unplayed or found.safe, texts or {})
+    proof = prove(found, wanted, texts or {})
     # With flags to note what is proved, one step at a time will do.
     return _hint(rules, view, proof[:1] if can_flag else proof, can_flag)
 
 
 def loss_verdict(rules: Rules, before: np.ndarray, cell: int) -> Answer:
     """`before` is what the player saw when they clicked, though that click opened several cells."""
-    if why_not := _why_no_odds(rules):
-        return {"title": "Not judged", "text": f"This loss cannot be judged: {why_not}."}
     before, place = _without_flag(before, cell), divmod(cell, rules.cols)
+    if why_not := _why_no_odds(rules):
+        return _loss_without_odds(rules, before, cell, why_not)
     (found,) = Judge(rules, as_advice=True).judge(before, [cell])
     if found.risk is None or found.lowest_risk is None or not (found.exact or found.safe_cells):
         return {"title": "No safe move was found", "text": "This position has no exact count."}
@@ -100,6 +102,16 @@ def move_verdict(rules: Rules, before: np.ndarray, action: int, texts: Texts) ->
         "title": "A blunder" if judged.verdict is Verdict.BLUNDER else guess,
         "text": f"{text}{_percent(judged.lowest_risk)}.",
     }
+
+
+def _loss_without_odds(rules: Rules, before: np.ndarray, cell: int, why_not: str) -> Answer:
+    """A cell that the answer sheet would have proved safe is still worth showing."""
+    if rules.mechanic.traits.counts_are_true:
+        safe_cells = _numbers(rules, analyze(before, rules.mines, rules.mechanic).safe)
+        if safe_cells and cell not in safe_cells:  # a user's rule may end a game on a safe cell
+            said, safe = _safe_instead(rules, before, safe_cells)
+            return {"title": "A safe move existed", "text": said, "safe": safe, "last": cell}
+    return {"title": "Not judged", "text": f"This loss cannot be judged: {why_not}."}
 
 
 def _hint(rules: Rules, view: np.ndarray, proof: list[Step], can_flag: bool) -> Answer:

@@ -107,7 +107,8 @@ class Catalogue:
         own, defaults = settings_of(base), Choice().model_dump()
         shown = {"board": rules.board.name, "mechanic": name, "first_click": rules.first_click}
         shown |= settings_of(rules.mechanic)
-        locked = [*own, *(["first_click"] if is_from_file or rules.mechanic.no_guess else [])]
+        locked = [key for key in own if shown.get(key) == own[key]]  # an address may override one
+        locked += ["first_click"] if is_from_file or rules.mechanic.no_guess else []
         unsaid = {"first_click", "board" if is_from_file else ""} if "first_click" in locked else ()
         asked = {k: v for k, v in shown.items() if v != (defaults | own).get(k) and k not in unsaid}
         return {"shown": shown, "choice": asked, "locked": locked}

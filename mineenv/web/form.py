@@ -74,7 +74,11 @@ def chosen_mechanic(base: Mechanic, choice: Choice) -> Mechanic:
     if asked:
         known = [*Choice.model_fields, *(field["name"] for field in mechanic_fields([]))]
         raise unknown_name("setting", min(asked), dict.fromkeys(known))
-    return changed(base, **keywords)
+    chosen = changed(base, **keywords)
+    if chosen == base:
+        return chosen
+    # Built afresh, since the description in a file is no longer true of it.
+    return Mechanic(**{key: getattr(chosen, key) for key in [*SLOTS, *SETTINGS]})
 
 
 def settings_of(mechanic: Mechanic) -> dict[str, str]:

@@ -62,10 +62,17 @@ def picture(catalogue: Catalogue, card: int) -> dict[str, Any]:
     return {
         "cols": shown.shape[1],
         "cells": arena.observe(0).ravel()[shown.ravel()].tolist(),
-        "texts": [arena.clue_text(0, cell) for cell in shown.ravel().tolist()],
+        "texts": [_text(arena, cell) for cell in shown.ravel().tolist()],
     } | {
         key: value for key, value in board_facts(rules).items() if key in ("hexagonal", "checkered")
     }
+
+
+def _text(arena: Arena, cell: int) -> str | None:
+    """As on the board, a 0 is left blank once all its neighbours are open."""
+    text, view = arena.clue_text(0, cell), arena.observe(0)
+    around = arena.rules.neighbors(*divmod(cell, arena.rules.cols))
+    return "" if text == "0" and all(view[near] >= 0 for near in around) else text
 
 
 def _all_settings(catalogue: Catalogue) -> list[dict[str, str]]:

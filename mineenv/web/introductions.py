@@ -8,6 +8,7 @@ from mineenv.game.slots import SETTINGS, SLOTS
 from mineenv.web.form import label_for
 
 _POINT = "Point at a number to see the cells that it counts."
+_ZERO = "A 0 has no mine around it, so open any hidden cell beside one."
 _VANILLA = (
     "The classic game: a number counts the mines in the eight cells around it.",
     "When a number has only as many hidden neighbours as it needs, they are all mines.",
@@ -16,19 +17,19 @@ _VANILLA = (
 _PARTS = {
     "checkerboard": (
         "A blank area spreads along one colour of a checkerboard only, so it can stop early.",
-        "A blank cell is a 0, with no mine around it: open any hidden cell beside one.",
+        _ZERO,
     ),
     "lattice": (
         "A blank area opens along one colour of a checkerboard, and leaves holes in the other.",
-        "A blank cell is a 0, with no mine around it: open the holes beside it.",
+        "A 0 has no mine around it, so open the holes beside it.",
     ),
     "ripple": (
         "A blank area opens ring by ring, and stops at the first ring that holds a number.",
-        "Look for blank cells on its rim: every hidden cell beside one is safe.",
+        "Look for a 0 on its rim: every hidden cell beside one is safe.",
     ),
     "single": (
         "A click opens one cell and no more.",
-        "A blank cell is a 0, with no mine around it: open any hidden cell beside one.",
+        _ZERO,
     ),
     "ranked": (
         "A number ranks a cell's mine count among those of its open neighbours, 1 being lowest.",

@@ -44,9 +44,12 @@ class LiveGame:
         self.touched = time.monotonic()
         self.last_opened: tuple[np.ndarray, int] | None = None  # the view before, and the cell
         self._arena = Arena(rules, is_capped=False)  # a person is not held to the cap on moves
-        self._arena.deal(
-            0, stream_key(seed, "board"), 0, None if mines is None else [Layout(mines, start)]
-        )
+        key, layouts = stream_key(seed, "board"), None if mines is None else [Layout(mines, start)]
+        self._arena.deal(0, key, 0, layouts)
+        if not (self._arena.is_plain or rules.mechanic.no_guess):  # which has made its first click
+            # A trial click loads the engine's compiled code, which the player's would wait for.
+            self._arena.move(0, 0)
+            self._arena.deal(0, key, 0, layouts)
         self._human_flags = np.zeros(rules.cells, bool)  # the person's own flags
         self._began = self._ended = 0.0
 

@@ -17,7 +17,9 @@ def address(tmp_path_factory):
     offered = [word for agent in agents for word in ("--agent", f"{users_agents.__file__}:{agent}")]
     finds = run.with_name("search") / "elites"
     finds.mkdir(parents=True)
-    (finds / "0007.toml").write_text('board = "6x6/4"\nneighborhood = "knight"\nlives = 3\n')
+    (finds / "0007.toml").write_text(
+        'description = "Nothing moves."\nboard = "6x6/4"\nneighborhood = "knight"\nlives = 3\n'
+    )
     offered += ["--mechanic", finds.parent]
     with started("play", "--port", 0, "--no-browser", "--run", run, *offered) as server:
         yield server.stdout.readline().split()[2]

@@ -60,14 +60,28 @@ def test_the_gallery_leads_to_a_game_that_introduces_itself(page):
     for number in (0, 1):
         expect(pictures.nth(number).locator("i")).to_have_count(84)
     assert pictures.nth(0).locator(".covered").count() < pictures.nth(1).locator(".covered").count()
+    expect(pictures.nth(0).locator("i", has_text="0")).to_have_count(0)
+    expect(pictures.nth(1).locator("i", has_text="0").first).to_be_visible()  # as its words say
     pictures.nth(1).click()
-    expect(page.locator("#introduction")).to_contain_text("A blank cell is a 0")
+    expect(page.locator("#introduction")).to_contain_text("A 0 has no mine around it")
     expect(page.locator("#gallery")).to_be_hidden()
     page.go_back()
     page.click("#offered a")
     expect(page.locator("[data-cell]")).to_have_count(36)
     expect(page.locator("[name=neighborhood]")).to_have_value("knight")
     expect(page.locator("[name=lives]")).to_be_disabled()
+
+
+def test_an_offered_mechanic_is_played_whole_and_described_only_while_it_is(page):
+    page.goto(f"?{BEGINNER}&neighborhood=hex")
+    page.select_option("[name=mechanic]", "0007")
+    expect(page.locator("[name=neighborhood]")).to_have_value("knight")
+    expect(page.locator("#different")).to_have_text("Nothing moves.")
+    page.select_option("[name=behavior]", "drifting")
+    expect(page.locator("#different")).to_contain_text("Mines may wander")
+    page.goto("?mechanic=0007&neighborhood=hex")
+    expect(page.locator("[name=neighborhood]")).to_have_value("hex")
+    expect(page.locator("[name=neighborhood]")).to_be_enabled()
 
 
 def test_no_new_game_or_setting_loses_a_game(page):

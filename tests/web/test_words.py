@@ -43,6 +43,12 @@ class Talks(mineenv.Agent):
     def reset(self, rules, rng):
         self.transcript = []
 
+class Dithers(mineenv.Agent):
+    uses_flags = True
+
+    def act(self, observation):
+        return observation.size
+
 class Slips(mineenv.Agent):
     def act(self, observation):
         return 0 if observation[0, 0] == mineenv.HIDDEN else "left"
@@ -176,6 +182,32 @@ def test_a_hint_needs_no_flag_that_the_rules_withhold(client):
     assert game.answer()["safe"]
 
 
+def test_hints_lead_to_a_win_where_the_goal_is_to_flag(client):
+    game = Game(client, board="7x7/6", seed=1, goal="flag-all")
+    game.post("move", kind="click", cell=24)
+    for cell in range(49):  # with nothing flagged, so that only mines are left
+        twin = Game(client, board="7x7/6", seed=1, goal="flag-all")
+        twin.post("move", kind="click", cell=24)
+        if (
+            game.state["cells"][cell] == HIDDEN
+            and twin.post("move", kind="click", cell=cell)["lives"]
+        ):
+            game.post("move", kind="click", cell=cell)
+    while game.state["outcome"] == "playing":
+        game.post("move", kind="flag", cell=game.answer()["mines"][0])
+    assert game.state["outcome"] == "won"
+
+
+def test_a_loss_among_moving_mines_shows_the_safe_cells(client):
+    game = Game(client, board="beginner", seed=1, behavior="drifting")
+    game.post("move", kind="click", cell=40)
+    before, mine = game.state["cells"], game.answer()["mines"][0]
+    game.post("move", kind="click", cell=mine)
+    verdict, clues = game.answer(), [n for n, clue in enumerate(before) if clue > 0]
+    assert (verdict["title"], verdict["last"]) == ("A safe move existed", mine)
+    assert not can_be_a_mine(verdict["safe"][0], clues, before, game.facts["neighbors"])
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("words")
@@ -190,7 +222,8 @@ def folder(tmp_path_factory):
 def own_address(folder):
     """Its server is stopped while an agent hangs, and must still print no traceback."""
     words = ["--run", folder / "a run", "--run", folder / "other", "--game", "0:1"]
-    words += ["--agent", f"{folder}/mine.py:Hangs", "--agent", f"{folder}/mine.py:Talks"]
+    for name in ("Hangs", "Talks", "Dithers"):
+        words += ["--agent", f"{folder}/mine.py:{name}"]
     with started("play", "--port", 0, "--no-browser", *words) as server:
         address = server.stdout.readline().split()[2]
         try:
@@ -220,8 +253,7 @@ def page(browser):
 
 def start(page, address, query):
     page.goto(f"{address}?{query}")
-    page.click("#tab-play")
-    expect(page.locator(".cell.open")).to_have_count(0)
+    expect(page.locator(".cell.hidden").first).to_be_visible()
 
 
 def cell(page, row, col):
@@ -235,6 +267,69 @@ def test_a_chord_is_judged_on_the_board_that_was_clicked(page, address):
     cell(page, 3, 3).click()
     expect(page.locator("#answer")).to_contain_text(re.compile("No safe move existed.* 22%"))
     expect(page.locator(".cell.safe")).to_have_count(0)
+
+
+def on_screen(page, selector):
+    return page.locator(selector).evaluate_all("all => all.map(cell => +cell.dataset.cell)")
+
+
+def read_off(page, game):
+    """Puts what the page shows in place of what the server said."""
+    looks = page.locator(".cell").evaluate_all("all => all.map(c => [c.className, c.textContent])")
+    cells = [
+        int(text or 0) if "open" in look else FLAG if "flag" in look else HIDDEN
+        for look, text in looks
+    ]
+    game.state = {"cells": cells}
+    marks = {"clues": ".cell.clue", "safe": ".cell.safe", "mines": ".cell.danger"}
+    hint = {name: on_screen(page, selector) for name, selector in marks.items()}
+    return hint | {"text": page.inner_text("#answer-text")}
+
+
+def test_hints_that_count_flags_agree_with_the_screen(page, address, client):
+    game, links = Game(client, no_guess=True, seed=1), []
+    while len(links) < 3:
+        hint = game.answer()
+        if "more mine" in hint["text"]:
+            links.append(f"{address}?no_guess=true&seed=1&moves={game.state['record']}")
+        for number in hint["to_play"]:
+            game.post("move", kind="click" if number in hint["safe"] else "flag", cell=number)
+    for link in links:
+        page.goto(link)
+        page.click("#hint")
+        expect(page.locator("#answer")).to_contain_text("more mine")
+        assert check_hint(game, read_off(page, game))
+
+
+def test_the_clues_that_light_up_for_pafg_prove_its_move(page, address, client):
+    game = Game(client, mechanic="checkerboard", seed=10)
+    start(page, address, "mechanic=checkerboard&seed=10")
+    for number in range(1, 8):
+        before = read_off(page, game) and game.state["cells"]
+        page.click("#agent-step")
+        page.wait_for_url(re.compile(rf"moves=(a\d+\.?){{{number}}}$"))
+        if number > 1 and "provably safe" in page.inner_text("#answer-title"):
+            (last,), clues = on_screen(page, ".cell.last"), on_screen(page, ".cell.clue")
+            assert not can_be_a_mine(last, clues, before, game.facts["neighbors"])
+    expect(page.locator("#answer-title")).to_contain_text("provably safe")
+
+
+def test_a_slow_answer_says_that_it_is_coming(page, address):
+    start(page, address, "board=beginner&seed=1")
+    held = []
+    page.route("**/answer?*", lambda route: held.append(route))
+    page.click("#hint")
+    expect(page.locator("#answer")).to_contain_text("Working it out")
+    held[0].continue_()
+    expect(page.locator("#answer")).to_contain_text("Start anywhere")
+
+
+def test_an_agent_that_lifts_a_flag_is_said_to(page, own_address):
+    start(page, own_address, "board=beginner&seed=1")
+    page.select_option("#agent", "Dithers")
+    for said in ("Flags (0, 0)", "Unflags (0, 0)"):
+        page.click("#agent-step")
+        expect(page.locator("#agent-said")).to_contain_text(said)
 
 
 def test_a_hint_stays_until_its_moves_are_made(page, address):

@@ -198,7 +198,7 @@ function tile(row, col) {
 }
 
 /** A number has its classic colour, and a text such as 2|1 that of its numbers' sum. */
-function colourOf(clue) {
+export function colourOf(clue) {
   const numbers = clue.match(/\d+/g);
   if (!numbers) return "text";
   const sum = numbers.reduce((total, number) => total + Number(number), 0);

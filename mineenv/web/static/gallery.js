@@ -1,6 +1,7 @@
 // The cards that a bare address opens on.
 
 import { linkTo } from "./address.js";
+import { colourOf } from "./board.js";
 import { $, request } from "./page.js";
 
 const KINDS = { "-1": "covered", "-2": "flagged", "-3": "hit", "-4": "warned" };
@@ -45,8 +46,8 @@ async function drawPicture(picture) {
   const { cols, cells, texts, hexagonal, checkered } = drawn;
   picture.classList.toggle("six-sided", hexagonal);
   const tiles = cells.map((value, index) => {
-    const text = value === -4 ? "!" : texts[index] === "0" ? "" : texts[index] ?? "";
-    const className = `${KINDS[value] ?? `n${((value + 7) % 8) + 1}`}${text.length > 2 ? " wordy" : ""}`;
+    const text = value === -4 ? "!" : texts[index] ?? "";
+    const className = `${KINDS[value] ?? colourOf(text)}${text.length > 2 ? " wordy" : ""}`;
     const tile = element("i", { className }, text);
     tile.classList.toggle("other-colour", checkered && (Math.floor(index / cols) + (index % cols)) % 2 === 1);
     return tile;

@@ -68,8 +68,11 @@ export class Game {
     await this.#queue;
     if (this.isPosition) return this.#draw(this.facts.answer);
     const { facts: { id }, state: { moves } } = this;
+    const draw = (marks) => id === this.facts.id && moves === this.state.moves && this.#draw(marks);
+    const slow = setTimeout(() => draw({ title: "Working it out", text: "The first answer under new rules can take a while." }), 500);
     const answer = await request(`games/${id}/answer?${new URLSearchParams(rest.map((cell) => ["rest", cell]))}`);
-    if (answer && id === this.facts.id && moves === this.state.moves) this.#draw(answer);
+    clearTimeout(slow);
+    draw(answer ?? {});
   }
 
   mark(marks) {

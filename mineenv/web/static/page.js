@@ -44,7 +44,10 @@ export function fillSelect(select, values, label = (value) => value) {
 
 export function showAnswer(answer) {
   $("answer-title").textContent = answer?.title ? `${answer.title}.` : "";
-  $("answer-text").textContent = answer?.text ?? "";
+  // Every second part is a cell's name, such as (9, 11), which must not break across lines.
+  const parts = (answer?.text ?? "").split(/(\(\d+, \d+\))/);
+  const whole = (textContent) => Object.assign(document.createElement("span"), { className: "place", textContent });
+  $("answer-text").replaceChildren(...parts.map((part, index) => (index % 2 ? whole(part) : part)).filter(Boolean));
 }
 
 export function showRules(facts) {

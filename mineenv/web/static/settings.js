@@ -56,7 +56,9 @@ export class Settings {
   take(parameters) {
     const edits = this.#edits, changed = { ...parameters };
     this.#edits = {};
-    for (const { name, when } of this.#options.fields) if (when?.[0] in edits) delete changed[name];
+    // An offered mechanic is a whole, so the parts of the last game must not override its own.
+    const isWhole = Object.hasOwn(this.#options.offered, edits.mechanic);
+    for (const { name, when } of this.#options.fields) if (isWhole || when?.[0] in edits) delete changed[name];
     if ("board" in edits) changed.layout = changed.position = undefined;
     return { ...changed, ...this.#options.offered[edits.mechanic], ...edits };
   }
