@@ -19,3 +19,13 @@ def cells_equal(values: np.ndarray, start: int, value: int) -> int:
     for i in range(min(SPAN, len(values) - start)):
         bits |= int64(values[np.uint64(start + i)] == value) << i
     return bits
+
+
+@jit_inline_llvm
+def cells_changed(now: np.ndarray, before: np.ndarray, start: int) -> int:
+    """Bit i is set if the two differ at `start + i`."""
+    bits = 0
+    for i in range(min(SPAN, len(now) - start)):
+        cell = np.uint64(start + i)
+        bits |= int64(now[cell] != before[cell]) << i
+    return bits

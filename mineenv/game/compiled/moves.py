@@ -32,15 +32,15 @@ def flood(tables: Tables, board: OneBoard, clicked: int) -> int:
             continue
         for i in range(grid.degree[cell]):
             other = grid.neighbors[cell, i]
-            if view[other] != HIDDEN:
-                continue
-            count = truth[other]
-            if tables.flood == codes.LATTICE and count == 0 and tables.color[other] != color:
-                continue
-            view[other] = tables.shown[count]
-            queue[tail] = other
-            tail += 1
-            met_number |= count != 0
+            count, was = truth[other], view[other]
+            opens = was == HIDDEN
+            if tables.flood == codes.LATTICE:
+                opens &= (count != 0) | (tables.color[other] == color)
+            # Both writes are made either way, since a branch here would often mispredict.
+            view[other] = was + opens * (tables.shown[np.uint8(count)] - was)
+            queue[np.uint32(tail)] = other
+            tail += opens
+            met_number |= opens & (count != 0)
     return tail
 
 

@@ -14,19 +14,20 @@ from mineenv.solver.deduce.knowledge import (
     is_stuck,
     known_at,
     propagate,
+    write_remaining,
 )
 from mineenv.solver.deduce.sat import Constraint, Formula, components, total_constraint
 
 
 def open_constraints(grid: Grid, knowledge: Knowledge, slot: int) -> list[Constraint]:
     """What each clue still says of its undecided neighbours."""
-    status, allowed = knowledge.status[slot], knowledge.allowed[slot]
+    status, counts = knowledge.status[slot], np.empty(len(grid.degree), np.int64)
+    write_remaining(knowledge, slot, counts)
     constraints = []
-    for clue in np.flatnonzero((knowledge.unknown[slot] > 0) & (allowed != ANY_COUNT)).tolist():
+    for clue in np.flatnonzero(counts != ANY_COUNT).tolist():
         around = grid.neighbors[clue, : grid.degree[clue]]
-        counts = int(allowed[clue]) >> int(knowledge.mines[slot, clue])
         cells = around[status[around] == UNDECIDED].tolist()
-        constraints.append(Constraint(clue, cells, counts & (2 << len(cells)) - 1))
+        constraints.append(Constraint(clue, cells, int(counts[clue])))
     return constraints
 
 

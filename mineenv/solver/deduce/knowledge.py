@@ -7,15 +7,30 @@ agree with what it shows. A plain 3 is one bit, "odd" is every other bit, and no
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, NO_MOVE
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_inline_numba, jit_internal
 from mineenv.solver.casts import int64, uint16
+from mineenv.solver.scans import SPAN, cells_changed
 
 UNDECIDED, SAFE, MINE = range(3)
 ANY_COUNT = -1
-ALL_PAIR_RULES = 3  # the bits of `untried_pair_rules`
+
+# A cell's *tally* packs four counters and four flags into one word. Deciding a cell is the
+# solver's commonest step, and this way it costs one addition for each clue around.
+_UNKNOWN, _MINES, _MINE_ALARM, _SAFE_ALARM = 0, 6, 12, 19  # the lowest bit of each counter
+_COUNTER, _ALARM = 63, 127  # masks for the first two, and for the last two
+# An alarm counts the neighbours proved to be mines, or safe. It is set so that it reaches _RINGS
+# when the clue has all that it allows. Until one rings, no trivial rule can apply.
+_RINGS = 64
+_EITHER_RINGS = _RINGS << _MINE_ALARM | _RINGS << _SAFE_ALARM
+_AFTER_SAFE = (1 << _SAFE_ALARM) - (1 << _UNKNOWN)
+_AFTER_MINE = (1 << _MINE_ALARM) + (1 << _MINES) - (1 << _UNKNOWN)
+_HAS_CLUE, _IS_EXACT = 1 << 26, 1 << 27  # an exact clue allows just one count
+UNTRIED_DOMINATION, UNTRIED_GRADIENT = 1 << 28, 1 << 29  # since the clue last changed
+UNTRIED_PAIR_RULES = UNTRIED_DOMINATION | UNTRIED_GRADIENT
 
 # Why a cell was decided: the rule, and in higher bits up to two clues. See `pack_reason`.
 SEEN, TRIVIAL, DOMINATION, GRADIENT, MULTISTEP, COMPLETE = range(6)
@@ -48,14 +63,12 @@ class Knowledge(NamedTuple):
 
     seen: np.ndarray  # int8: the view last read
     status: np.ndarray  # int8: UNDECIDED, SAFE or MINE
-    unknown: np.ndarray  # uint8: undecided neighbours
-    mines: np.ndarray  # uint8: neighbours known to be mines
-    untried_pair_rules: np.ndarray  # uint8: the pair rules not tried since the clue last changed
-    allowed: np.ndarray  # int64: the counts that the clue allows
+    tally: np.ndarray  # int32: what is known of the neighbours
+    loose: np.ndarray  # int64: the counts that a clue allows, unless it is exact. See `allowed`.
     trail: np.ndarray  # uint16: the cells proved, in order
     reason: np.ndarray  # int64; (boards, 0) if reasons are not kept
     solver_state: Any  # SOLVER_STATE (boards,)
-    stack: np.ndarray  # uint16, shared by all boards: clues to which a trivial rule applies
+    stack: np.ndarray  # uint16, shared by all boards: clues to which a trivial rule may apply
 
 
 def new_knowledge(grid: Grid, boards: int, keep_reasons: bool) -> Knowledge:
@@ -64,10 +77,8 @@ def new_knowledge(grid: Grid, boards: int, keep_reasons: bool) -> Knowledge:
     return Knowledge(
         seen=np.empty(shape, np.int8),
         status=np.empty(shape, np.int8),
-        unknown=np.empty(shape, np.uint8),
-        mines=np.empty(shape, np.uint8),
-        untried_pair_rules=np.empty(shape, np.uint8),
-        allowed=np.empty(shape, np.int64),
+        tally=np.empty(shape, np.int32),
+        loose=np.empty(shape, np.int64),
         trail=np.empty(shape, np.uint16),
         reason=np.zeros((boards, cells if keep_reasons else 0), np.int64),
         solver_state=np.zeros(boards, SOLVER_STATE),
@@ -80,10 +91,8 @@ def known_at(k: Knowledge, slot: int) -> Knowledge:
     return Knowledge(
         k.seen[slot],
         k.status[slot],
-        k.unknown[slot],
-        k.mines[slot],
-        k.untried_pair_rules[slot],
-        k.allowed[slot],
+        k.tally[slot],
+        k.loose[slot],
         k.trail[slot],
         k.reason[slot],
         k.solver_state[slot],
@@ -97,17 +106,54 @@ def pack_reason(rule: int, clue: int, other_clue: int) -> int:
 
 
 @jit_inline_llvm
-def remaining(known: Knowledge, clue: int) -> int:
-    """The set of counts that the clue allows among its undecided neighbours."""
-    fits = (2 << int64(known.unknown[clue])) - 1
-    return (known.allowed[clue] >> int64(known.mines[clue])) & fits
+def unknown_in(tally: int) -> int:
+    """How many of the neighbours are undecided."""
+    return tally & _COUNTER
 
 
 @jit_inline_llvm
-def _is_forcing(known: Knowledge, clue: int) -> bool:
-    """Whether the clue's undecided neighbours are all safe or all mines, or it cannot be met."""
-    counts, unknown = remaining(known, clue), int64(known.unknown[clue])
-    return (counts == 0) | ((unknown > 0) & ((counts == 1) | (counts == 1 << unknown)))
+def mines_in(tally: int) -> int:
+    """How many of the neighbours are known to be mines."""
+    return tally >> _MINES & _COUNTER
+
+
+@jit_inline_llvm
+def has_clue(tally: int) -> bool:
+    return tally & _HAS_CLUE != 0
+
+
+@jit_inline_llvm
+def is_live(tally: int) -> bool:
+    """Whether the cell has a clue, and undecided neighbours for it to speak of."""
+    return has_clue(tally) & (unknown_in(tally) > 0)
+
+
+@jit_inline_llvm
+def allowed(known: Knowledge, clue: int) -> int:
+    """The set of counts that the clue allows.
+
+    An exact clue is read from its alarm, so that the large `loose` need not be in the cache.
+    """
+    tally = known.tally[clue]
+    if tally & _IS_EXACT:
+        return 1 << (mines_in(tally) + _RINGS - (tally >> _MINE_ALARM & _ALARM))
+    return known.loose[clue] if has_clue(tally) else ANY_COUNT
+
+
+@jit_inline_llvm
+def remaining(known: Knowledge, clue: int) -> int:
+    """The set of counts that the clue allows among its undecided neighbours."""
+    tally = known.tally[clue]
+    return (allowed(known, clue) >> mines_in(tally)) & ((2 << unknown_in(tally)) - 1)
+
+
+@jit_inline_llvm
+def undecided_around(grid: Grid, known: Knowledge, clue: int) -> int:
+    """Bit i is set if neighbour i is undecided. A branch for each would often mispredict."""
+    cells = 0
+    for i in range(grid.degree[clue]):
+        cells |= int64(known.status[grid.neighbors[clue, i]] == UNDECIDED) << i
+    return cells
 
 
 @jit_inline_llvm
@@ -115,30 +161,44 @@ def decide(grid: Grid, known: Knowledge, cell: int, is_mine: bool, reason: int) 
     """Records an undecided cell as safe or a mine. Follow it with `propagate`."""
     solver_state = known.solver_state
     known.status[cell] = SAFE + is_mine
-    known.trail[solver_state.trail_length] = cell
+    known.trail[np.uint32(solver_state.trail_length)] = cell
     solver_state.trail_length += 1
     solver_state.undecided -= 1
     solver_state.mines_left -= is_mine
     if len(known.reason):
         known.reason[cell] = reason
-    top = np.uint32(solver_state.stacked)
+    top, change = np.uint32(solver_state.stacked), _AFTER_MINE if is_mine else _AFTER_SAFE
     for i in range(grid.reverse_degree[cell]):
         clue = grid.reverse_neighbors[cell, i]
-        known.unknown[clue] -= 1
-        known.mines[clue] += is_mine
-        known.untried_pair_rules[clue] = ALL_PAIR_RULES
+        tally = (known.tally[clue] + change) | UNTRIED_PAIR_RULES
+        known.tally[clue] = tally
         known.stack[top] = clue  # kept only if `top` moves: a branch here would often mispredict
-        top = np.uint32(top + _is_forcing(known, clue))
+        # A clue that its last cell contradicts was stacked before, while that cell was undecided.
+        top = np.uint32(top + ((tally & _EITHER_RINGS != 0) & (tally & _COUNTER != 0)))
     solver_state.stacked = top
 
 
 @jit_inline_llvm
 def restrict(known: Knowledge, clue: int, counts: int) -> None:
     """Narrows the counts that a clue allows. Follow it with `propagate`."""
-    known.allowed[clue] &= counts
-    known.untried_pair_rules[clue] = ALL_PAIR_RULES
-    known.stack[known.solver_state.stacked] = clue
-    known.solver_state.stacked += _is_forcing(known, clue)
+    counts &= allowed(known, clue)
+    if counts == ANY_COUNT:
+        return
+    unknown, mines = unknown_in(known.tally[clue]), mines_in(known.tally[clue])
+    tally = unknown << _UNKNOWN | mines << _MINES | _HAS_CLUE | UNTRIED_PAIR_RULES
+    if counts != 0 and counts & (counts - 1) == 0:
+        more_mines = trailing_zeros(counts) - mines
+        more_safe = unknown - more_mines
+        tally |= (_RINGS - more_mines) << _MINE_ALARM | (_RINGS - more_safe) << _SAFE_ALARM
+        tally |= _IS_EXACT
+        is_met = (unknown == 0) & (more_mines == 0)
+    else:
+        known.loose[clue] = counts
+        tally |= _EITHER_RINGS  # so that `propagate` looks at it after every change
+        is_met = False
+    known.tally[clue] = tally
+    known.stack[np.uint32(known.solver_state.stacked)] = clue
+    known.solver_state.stacked += (tally & _EITHER_RINGS != 0) & (not is_met)
 
 
 @jit_internal
@@ -147,26 +207,24 @@ def propagate(grid: Grid, known: Knowledge) -> None:
     solver_state = known.solver_state
     while solver_state.stacked > 0:
         solver_state.stacked -= 1
-        clue = known.stack[solver_state.stacked]
-        counts = remaining(known, clue)
+        clue = known.stack[np.uint32(solver_state.stacked)]
+        counts, unknown = remaining(known, clue), unknown_in(known.tally[clue])
         if counts == 0:
             solver_state.contradiction = 1
-        elif known.unknown[clue] > 0:
-            for i in range(grid.degree[clue]):
-                cell = grid.neighbors[clue, i]
-                if known.status[cell] == UNDECIDED:
-                    decide(grid, known, cell, counts != 1, int64(clue) << 8 | TRIVIAL)
+        elif (unknown > 0) & ((counts == 1) | (counts == 1 << unknown)):
+            cells = undecided_around(grid, known, clue)
+            while cells:
+                cell = grid.neighbors[clue, trailing_zeros(cells)]
+                cells &= cells - 1
+                decide(grid, known, cell, counts != 1, int64(clue) << 8 | TRIVIAL)
 
 
 @jit_internal
 def forget(grid: Grid, known: Knowledge, mines: int) -> None:
     for cell in range(len(known.seen)):
-        known.unknown[cell] = grid.degree[cell]
+        known.tally[cell] = grid.degree[cell]
     known.seen[:] = HIDDEN
     known.status[:] = UNDECIDED
-    known.mines[:] = 0
-    known.untried_pair_rules[:] = 0
-    known.allowed[:] = ANY_COUNT
     solver_state = known.solver_state
     solver_state.undecided = len(known.seen)
     solver_state.mines_left = mines
@@ -199,9 +257,9 @@ def is_safe_and_hidden(known: Knowledge, cell: int) -> bool:
 def is_stuck(known: Knowledge) -> bool:
     """Whether no hidden cell is proved safe."""
     done = known.solver_state.trail_done
-    while done < known.solver_state.trail_length and not is_safe_and_hidden(
-        known, known.trail[done]
-    ):
+    for cell in known.trail[done : known.solver_state.trail_length]:
+        if is_safe_and_hidden(known, cell):
+            break
         done += 1
     known.solver_state.trail_done = done
     return done == known.solver_state.trail_length
@@ -229,14 +287,12 @@ def read_views(
     found = 0
     for row in range(len(slots)):
         known, view = known_at(knowledge, slots[row]), views[row]
-        # Most of a view is as it was, so eight cells are compared at a time.
-        whole = len(view) - len(view) % 8
-        now, before = view[:whole].view(np.uint64), known.seen[:whole].view(np.uint64)
-        for word in range(len(now) + 1):
-            if word == len(now) or now[word] != before[word]:
-                for cell in range(8 * word, min(8 * word + 8, len(view))):
-                    if view[cell] != known.seen[cell]:
-                        _read(grid, known, meanings, uint16(cell), view[cell])
+        for start in range(0, len(view), SPAN):
+            changed = cells_changed(view, known.seen, start)
+            while changed:
+                cell = uint16(start + trailing_zeros(changed))
+                changed &= changed - 1
+                _read(grid, known, meanings, cell, view[cell])
         propagate(grid, known)
         stuck[found] = slots[row]
         found += is_stuck(known)
@@ -248,22 +304,30 @@ def restrict_clues(grid: Grid, knowledge: Knowledge, slot: int, counts: np.ndarr
     """Narrows every clue of one board, and returns whether the board is still stuck."""
     known = known_at(knowledge, slot)
     for cell in range(len(counts)):
-        if known.allowed[cell] & ~counts[cell]:
+        if allowed(known, uint16(cell)) & ~counts[cell]:
             restrict(known, uint16(cell), counts[cell])
     propagate(grid, known)
     return is_stuck(known)
 
 
 @jit_entry
+def write_remaining(knowledge: Knowledge, slot: int, counts: np.ndarray) -> None:
+    """Fills `counts` with `remaining` for one board's live clues, and ANY_COUNT elsewhere."""
+    known = known_at(knowledge, slot)
+    for cell in range(len(counts)):
+        counts[cell] = remaining(known, cell) if is_live(known.tally[cell]) else ANY_COUNT
+
+
+@jit_entry
 def write_plans(knowledge: Knowledge, slots: np.ndarray, plans: np.ndarray) -> None:
     """Fills each row of `plans` with cells that are proved safe and hidden, then NO_MOVE."""
-    plans[:] = NO_MOVE
     for row in range(len(slots)):
-        known = known_at(knowledge, slots[row])
+        known, plan = known_at(knowledge, slots[row]), plans[row]
         length = 0
-        for i in range(known.solver_state.trail_done, known.solver_state.trail_length):
-            if is_safe_and_hidden(known, known.trail[i]):
-                plans[row, length] = known.trail[i]
-                length += 1
-                if length == plans.shape[1]:
-                    break
+        for cell in known.trail[known.solver_state.trail_done : known.solver_state.trail_length]:
+            plan[length] = cell  # kept only if `length` moves
+            length += is_safe_and_hidden(known, cell)
+            if length == len(plan):
+                break
+        for place in range(len(plan)):
+            plan[place] = plan[place] if place < length else NO_MOVE

@@ -14,16 +14,16 @@ from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64
 from mineenv.solver.deduce.knowledge import (
-    ANY_COUNT,
     MULTISTEP,
-    UNDECIDED,
     Knowledge,
     decide,
+    is_live,
     is_stuck,
     known_at,
     pack_reason,
     propagate,
     remaining,
+    undecided_around,
 )
 from mineenv.solver.deduce.pairs import apply_pair_rules, fewest, most
 
@@ -144,10 +144,8 @@ def _start_from_clues(grid: Grid, known: Knowledge, table: GroupTable) -> None:
     for clue in range(len(known.seen)):
         place = table.homes[clue]
         place.newest, place.group_count, place.last_compared = NO_GROUP, 0, NO_GROUP
-        if known.unknown[clue] > 0 and known.allowed[clue] != ANY_COUNT:
-            cells = 0
-            for i in range(grid.degree[clue]):
-                cells |= int64(known.status[grid.neighbors[clue, i]] == UNDECIDED) << i
+        if is_live(known.tally[clue]):
+            cells = undecided_around(grid, known, clue)
             counts, none = remaining(known, clue), int64(NO_GROUP)
             _add(table, clue, cells, fewest(counts), most(counts), none, none)
 

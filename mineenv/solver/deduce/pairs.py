@@ -12,17 +12,22 @@ from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.deduce.knowledge import (
-    ANY_COUNT,
     DOMINATION,
     GRADIENT,
     UNDECIDED,
+    UNTRIED_DOMINATION,
+    UNTRIED_GRADIENT,
+    UNTRIED_PAIR_RULES,
     Knowledge,
     decide,
+    is_live,
     is_stuck,
     known_at,
     pack_reason,
     propagate,
     remaining,
+    undecided_around,
+    unknown_in,
 )
 from mineenv.solver.scans import SPAN
 
@@ -54,17 +59,14 @@ def _decide_own_cells(
 
 @jit_inline_llvm
 def _try_pair(grid: Grid, known: Knowledge, a: int, b: int, shared: int, gradient: bool) -> bool:
-    own_a, own_b = known.unknown[a] - shared, known.unknown[b] - shared
-    nested = own_a == 0 or own_b == 0
-    if own_a + own_b == 0 or not (nested or gradient):
-        return False
+    own_a, own_b = unknown_in(known.tally[a]) - shared, unknown_in(known.tally[b]) - shared
+    nested = (own_a == 0) | (own_b == 0)
     counts_a, counts_b = remaining(known, a), remaining(known, b)
-    if fewest(counts_a) - most(counts_b) == own_a:
-        heavier, lighter = a, b
-    elif fewest(counts_b) - most(counts_a) == own_b:
-        heavier, lighter = b, a
-    else:
+    is_a_heavier = fewest(counts_a) - most(counts_b) == own_a
+    is_b_heavier = fewest(counts_b) - most(counts_a) == own_b
+    if not ((is_a_heavier | is_b_heavier) & (own_a + own_b > 0) & (nested | gradient)):
         return False
+    heavier, lighter = (a, b) if is_a_heavier else (b, a)
     reason = pack_reason(DOMINATION if nested else GRADIENT, heavier, lighter)
     for is_mine in (True, False):
         _decide_own_cells(grid, known, heavier, lighter, is_mine, reason)
@@ -77,15 +79,16 @@ def _try_pair(grid: Grid, known: Knowledge, a: int, b: int, shared: int, gradien
 def _try_clue(grid: Grid, known: Knowledge, scratch: np.ndarray, clue: int, gradient: bool) -> bool:
     shared, partners = scratch[0], scratch[1]
     count = 0
-    for i in range(grid.degree[clue]):
-        cell = grid.neighbors[clue, i]
-        if known.status[cell] == UNDECIDED:
-            for j in range(grid.reverse_degree[cell]):
-                other = grid.reverse_neighbors[cell, j]
-                is_clue = known.allowed[other] != ANY_COUNT
-                partners[count] = other
-                count += is_clue & (shared[other] == 0)
-                shared[other] += is_clue
+    cells = undecided_around(grid, known, clue)
+    while cells:
+        cell = grid.neighbors[clue, trailing_zeros(cells)]
+        cells &= cells - 1
+        for j in range(grid.reverse_degree[cell]):
+            other = grid.reverse_neighbors[cell, j]
+            is_clue = is_live(known.tally[other]) & (other != clue)
+            partners[np.uint32(count)] = other
+            count += is_clue & (shared[other] == 0)
+            shared[other] += is_clue
     decided = False
     for i in range(count):
         other = partners[i]
@@ -100,17 +103,16 @@ def _changed_clues(known: Knowledge, start: int, wanted: int) -> int:
     """A bit for each clue from `start` on that has changed since it was last tried."""
     changed = 0
     for i in range(min(SPAN, len(known.seen) - start)):
-        cell = np.uint64(start + i)
-        is_live = (known.unknown[cell] > 0) & (known.allowed[cell] != ANY_COUNT)
-        changed |= int64(is_live & (known.untried_pair_rules[cell] & wanted != 0)) << i
+        tally = known.tally[np.uint64(start + i)]
+        changed |= int64(is_live(tally) & (tally & wanted != 0)) << i
     return changed
 
 
 @jit_internal
 def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient: bool) -> None:
     """Runs to a fixed point. `scratch` is uint16 (2, cells + 1), with zeros in its first row."""
-    tried = 3 if gradient else 1  # the bits of `untried_pair_rules` that this pass clears
-    wanted = 2 if gradient else 1
+    tried = UNTRIED_PAIR_RULES if gradient else UNTRIED_DOMINATION
+    wanted = UNTRIED_GRADIENT if gradient else UNTRIED_DOMINATION
     decided = True
     while decided and not known.solver_state.contradiction:
         decided = False
@@ -120,9 +122,9 @@ def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient
                 place = trailing_zeros(changed)
                 changed &= changed - 1
                 cell = uint16(start + place)
-                known.untried_pair_rules[cell] &= ~tried
+                known.tally[cell] &= ~tried
                 if _try_clue(grid, known, scratch, cell, gradient):
-                    known.untried_pair_rules[cell] |= tried
+                    known.tally[cell] |= tried
                     decided = True
                     if known.solver_state.contradiction:
                         return

@@ -17,7 +17,13 @@ from mineenv.game.codes import HIDDEN
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
-from mineenv.solver.deduce.knowledge import UNDECIDED, Knowledge, known_at, new_knowledge
+from mineenv.solver.deduce.knowledge import (
+    UNDECIDED,
+    Knowledge,
+    known_at,
+    new_knowledge,
+    unknown_in,
+)
 from mineenv.solver.guess.endgame import REGION_CELLS, Endgame, best_move, list_layouts, new_endgame
 from mineenv.solver.guess.fifty_fifty import (
     Swap,
@@ -144,7 +150,8 @@ def _rank_candidates(grid: Grid, known: Knowledge, guesser: Guesser) -> None:
             for i in range(grid.degree[cell]):
                 other = grid.neighbors[cell, i]
                 untouched += known.status[other] == UNDECIDED and guesser.box_of[other] == NOWHERE
-            guesser.priority[cell] = safety * 0.99**untouched * 0.999 ** int64(known.unknown[cell])
+            unknown = unknown_in(known.tally[cell])
+            guesser.priority[cell] = safety * 0.99**untouched * 0.999**unknown
 
 
 @jit_internal

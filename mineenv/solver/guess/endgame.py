@@ -14,7 +14,7 @@ from mineenv.game.seeding import draw
 from mineenv.game.tables import MAX_NEIGHBORS, Grid
 from mineenv.jit import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64
-from mineenv.solver.deduce.knowledge import ANY_COUNT, Knowledge, remaining
+from mineenv.solver.deduce.knowledge import Knowledge, has_clue, remaining, unknown_in
 from mineenv.solver.deduce.pairs import most
 
 REGION_CELLS = 64
@@ -78,8 +78,8 @@ def _assign(
         clue = grid.reverse_neighbors[cell, i]
         endgame.placed[0, clue] += step * mine
         endgame.placed[1, clue] += step
-        if known.allowed[clue] != ANY_COUNT:
-            room = int64(known.unknown[clue]) - int64(endgame.placed[1, clue])
+        if has_clue(known.tally[clue]):
+            room = unknown_in(known.tally[clue]) - int64(endgame.placed[1, clue])
             fits &= (remaining(known, clue) >> int64(endgame.placed[0, clue])) & (
                 (2 << room) - 1
             ) != 0

@@ -20,6 +20,7 @@ from mineenv.solver.deduce.knowledge import (
     Knowledge,
     decide,
     remaining,
+    unknown_in,
 )
 from mineenv.solver.guess.hypothetical import copy_known, share_of_layouts
 from mineenv.solver.probability.counting import LayoutCounter
@@ -82,7 +83,7 @@ def is_unavoidable_fifty_fifty(grid: Grid, known: Knowledge, swap: Swap, start: 
         done += 1
         for i in range(grid.reverse_degree[cell]):
             clue = grid.reverse_neighbors[cell, i]
-            if known.unknown[clue] == 2 and remaining(known, clue) == 2:
+            if unknown_in(known.tally[clue]) == 2 and remaining(known, clue) == 2:
                 for j in range(grid.degree[clue]):
                     other = grid.neighbors[clue, j]
                     is_new = known.status[other] == UNDECIDED and not swap.side[other]

@@ -4,7 +4,14 @@ import math
 
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_inline_llvm, jit_internal
-from mineenv.solver.deduce.knowledge import SAFE, UNDECIDED, Knowledge, propagate, remaining
+from mineenv.solver.deduce.knowledge import (
+    SAFE,
+    UNDECIDED,
+    Knowledge,
+    propagate,
+    remaining,
+    unknown_in,
+)
 from mineenv.solver.probability.counting import LayoutCounter, count_layouts
 
 
@@ -15,11 +22,9 @@ def copy_known(known: Knowledge, trial: Knowledge) -> None:
     for cell in range(cells):  # a loop for each array, which the compiler turns into a block copy
         trial.status[cell] = known.status[cell]
     for cell in range(cells):
-        trial.unknown[cell] = known.unknown[cell]
+        trial.tally[cell] = known.tally[cell]
     for cell in range(cells):
-        trial.mines[cell] = known.mines[cell]
-    for cell in range(cells):
-        trial.allowed[cell] = known.allowed[cell]
+        trial.loose[cell] = known.loose[cell]
     trial.solver_state.undecided = known.solver_state.undecided
     trial.solver_state.mines_left = known.solver_state.mines_left
     trial.solver_state.trail_length = trial.solver_state.stacked = 0
@@ -52,7 +57,7 @@ def counts_cell(grid: Grid, clue: int, cell: int) -> bool:
 @jit_internal
 def is_obviously_dead(grid: Grid, known: Knowledge, cell: int) -> bool:
     """Whether a single clue proves that the cell is *dead*: it can show only one number."""
-    if known.unknown[cell] == 0:
+    if unknown_in(known.tally[cell]) == 0:
         return True
     first = 0
     while known.status[grid.neighbors[cell, first]] != UNDECIDED:
@@ -64,7 +69,7 @@ def is_obviously_dead(grid: Grid, known: Knowledge, cell: int) -> bool:
         if counts & (counts - 1):
             continue
         includes_cell = known.status[cell] == UNDECIDED and counts_cell(grid, clue, cell)
-        same = known.unknown[clue] == known.unknown[cell] + includes_cell
+        same = unknown_in(known.tally[clue]) == unknown_in(known.tally[cell]) + includes_cell
         for j in range(grid.degree[cell] if same else 0):
             other = grid.neighbors[cell, j]
             same &= known.status[other] != UNDECIDED or counts_cell(grid, clue, other)

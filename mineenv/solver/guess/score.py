@@ -9,13 +9,15 @@ from mineenv.game.tables import Grid
 from mineenv.jit import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.deduce.knowledge import (
-    ANY_COUNT,
     SAFE,
     SEEN,
     UNDECIDED,
     Knowledge,
     decide,
+    has_clue,
+    mines_in,
     restrict,
+    unknown_in,
 )
 from mineenv.solver.guess.hypothetical import copy_known, is_obviously_dead, share_of_layouts
 from mineenv.solver.guess.settings import Settings
@@ -40,7 +42,7 @@ def _chance_of_showing(
     copy_known(known, trial)
     if trial.status[cell] == UNDECIDED:
         decide(grid, trial, cell, False, int64(SEEN))
-    restrict(trial, cell, 1 << (int64(known.mines[cell]) + around))
+    restrict(trial, cell, 1 << (mines_in(known.tally[cell]) + around))
     chance = share_of_layouts(grid, trial, counter, log_layouts)
     if chance > 0.0:
         decide_certain_cells(grid, trial, counter.frontier, counter.result[0].interior_risk)
@@ -50,7 +52,7 @@ def _chance_of_showing(
 @jit_inline_llvm
 def _is_useful_move(grid: Grid, trial: Knowledge, settings: Settings, cell: int) -> bool:
     """False for a dead cell, which tells nothing, and for one that the trial has opened."""
-    is_unopened = trial.allowed[cell] == ANY_COUNT
+    is_unopened = not has_clue(trial.tally[cell])
     return is_unopened and not (settings.skips_dead and is_obviously_dead(grid, trial, cell))
 
 
@@ -94,7 +96,7 @@ def score_one_ahead(
 ) -> float:
     """0 for a cell that is dead, too costly to count, or found to be no better than `to_beat`."""
     score, untried = 0.0, safety
-    for around in range(known.unknown[cell] + 1):
+    for around in range(unknown_in(known.tally[cell]) + 1):
         if score + untried <= to_beat:
             return 0.0
         chance = _chance_of_showing(grid, known, trial, counter, cell, around, log_layouts)
@@ -130,19 +132,18 @@ def _score_second_move(
         return 1.0
     fallback, best = _next_safety(grid, trial, counter, settings), 0.0
     for cell in range(len(priority)):  # fewer undecided neighbours tend to tell more
-        safety = (
-            1.0 - risk_of(trial, counter, cell) - settings.neighbor_penalty * trial.unknown[cell]
-        )
+        penalty = settings.neighbor_penalty * unknown_in(trial.tally[cell])
+        safety = 1.0 - risk_of(trial, counter, cell) - penalty
         priority[cell] = safety if trial.status[cell] == UNDECIDED else 0.0
     for cell in proved:
-        if trial.status[cell] == SAFE and trial.allowed[cell] == ANY_COUNT:
+        if trial.status[cell] == SAFE and not has_clue(trial.tally[cell]):
             score = score_one_ahead(
                 grid, trial, inner, counter, settings, cell, log_layouts, np.float64(1), best
             )
             best = max(best, score)
     for _ in range(settings.second_moves if best == 0.0 else 0):
         cell = highest(priority)
-        safety = priority[cell] + settings.neighbor_penalty * trial.unknown[cell]
+        safety = priority[cell] + settings.neighbor_penalty * unknown_in(trial.tally[cell])
         if priority[cell] <= 0.0 or safety <= best:
             break
         priority[cell] = 0.0
@@ -169,7 +170,7 @@ def score_two_ahead(
     """Also plays the best second move. The cell's `score_one_ahead` must be above 0."""
     score, untried = 0.0, safety
     trial, inner = trials
-    for around in range(known.unknown[cell] + 1):
+    for around in range(unknown_in(known.tally[cell]) + 1):
         if score + untried <= to_beat:
             return 0.0
         chance = _chance_of_showing(grid, known, trial, counter, cell, around, log_layouts)

@@ -9,12 +9,20 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.codes import FLAG, NO_MOVE
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64
-from mineenv.solver.deduce.knowledge import MINE, UNDECIDED, Knowledge, is_stuck, known_at
+from mineenv.solver.deduce.knowledge import (
+    MINE,
+    UNDECIDED,
+    Knowledge,
+    is_stuck,
+    known_at,
+    unknown_in,
+)
 from mineenv.solver.deduce.pairs import fewest, most
 from mineenv.solver.probability.frontier import (
     NOWHERE,
@@ -37,6 +45,7 @@ from mineenv.solver.probability.totals import (
     weigh_interior,
     weights_before,
 )
+from mineenv.solver.scans import SPAN, cells_equal
 
 BUDGET = 1 << 19  # nodes of the sweep, for one position
 _AFTER_OVERRUN = 1 << 11  # nodes for each later component, once one has run past the budget
@@ -198,14 +207,15 @@ def risk_of(known: Knowledge, counter: LayoutCounter, cell: int) -> float:
 @jit_inline_llvm
 def _note_safest(known: Knowledge, counter: LayoutCounter) -> None:
     """Ties go to the cell with the fewest undecided neighbours, which is likeliest to be a zero."""
-    best, lowest = NO_MOVE, 2.0
-    for cell in range(len(known.seen)):
-        if known.status[cell] == UNDECIDED and known.seen[cell] != FLAG:
-            risk = risk_of(known, counter, cell)
-            if risk < lowest - TIE or (
-                risk < lowest + TIE and known.unknown[cell] < known.unknown[best]
-            ):
-                best, lowest = cell, risk
+    best, lowest, fewest_unknown = NO_MOVE, 2.0, 0
+    for start in range(0, len(known.seen), SPAN):
+        cells = cells_equal(known.status, start, UNDECIDED) & ~cells_equal(known.seen, start, FLAG)
+        while cells:
+            cell = start + trailing_zeros(cells)
+            cells &= cells - 1
+            risk, unknown = risk_of(known, counter, cell), unknown_in(known.tally[cell])
+            if (risk < lowest - TIE) | ((risk < lowest + TIE) & (unknown < fewest_unknown)):
+                best, lowest, fewest_unknown = cell, risk, unknown
     known.solver_state.guess, known.solver_state.guess_risk = best, lowest
 
 

@@ -13,13 +13,14 @@ from mineenv.game.tables import Grid
 from mineenv.jit import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.deduce.knowledge import (
-    ANY_COUNT,
     COMPLETE,
     UNDECIDED,
     Knowledge,
     decide,
+    is_live,
     propagate,
     remaining,
+    unknown_in,
 )
 from mineenv.solver.scans import SPAN, cells_equal
 
@@ -91,7 +92,7 @@ def _number_clue(known: Knowledge, frontier: Frontier, cell: int, number: int) -
     clue = frontier.clues[number]
     clue.cell = cell
     clue.counts = remaining(known, cell)
-    clue.size = clue.unboxed = known.unknown[cell]
+    clue.size = clue.unboxed = unknown_in(known.tally[cell])
     frontier.clue_of[cell] = number
 
 
@@ -112,10 +113,14 @@ def _box_cells_of(
 ) -> tuple[int, int]:
     """Boxes the cells of one clue, numbers the clues that they touch, and returns both totals."""
     first_new = boxes  # cells with the same clues are all met here, so older boxes cannot match
+    unboxed = 0  # a bit for each neighbour, as in `undecided_around`
     for i in range(grid.degree[centre]):
         cell = grid.neighbors[centre, i]
-        if known.status[cell] != UNDECIDED or frontier.box_of[cell] != NOWHERE:
-            continue
+        is_unboxed = (known.status[cell] == UNDECIDED) & (frontier.box_of[cell] == NOWHERE)
+        unboxed |= int64(is_unboxed) << i
+    while unboxed:
+        cell = grid.neighbors[centre, trailing_zeros(unboxed)]
+        unboxed &= unboxed - 1
         start = end = frontier.boxes[boxes].first_link
         for j in range(grid.reverse_degree[cell]):
             neighbor = grid.reverse_neighbors[cell, j]
@@ -163,8 +168,7 @@ def build_frontier(grid: Grid, known: Knowledge, frontier: Frontier) -> int:
     """Returns the number of components. The result depends on the position alone."""
     for cell in range(len(known.seen)):
         frontier.box_of[cell] = NOWHERE
-        is_live = (known.unknown[cell] > 0) & (known.allowed[cell] != ANY_COUNT)
-        frontier.clue_of[cell] = _UNNUMBERED if is_live else NOWHERE
+        frontier.clue_of[cell] = _UNNUMBERED if is_live(known.tally[cell]) else NOWHERE
     components = boxes = clues = 0
     frontier.boxes[0].first_link = 0
     for start in range(0, len(known.seen), SPAN):
