@@ -8,6 +8,7 @@ from mineenv.game.compiled.dealing import deal_around
 from mineenv.game.compiled.state import MINE, Boards, OneBoard, board_at
 from mineenv.game.tables import Grid, Tables
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.prefetch import prefetch
 
 
 @jit_inline_llvm
@@ -110,6 +111,9 @@ def play_plans(
     A plan ends at NO_MOVE. After its first move, a click on a cell that is by then open is skipped.
     """
     for row in range(len(slots)):
+        if row + 2 < len(slots):
+            prefetch(boards.visible[slots[row + 2]])
+            prefetch(boards.truth[slots[row + 2]])
         board = board_at(boards, slots[row])
         game_state = board.game_state
         for turn in range(plans.shape[1]):

@@ -9,7 +9,7 @@ import numpy as np
 
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
-from mineenv.solver.deduce.knowledge import Knowledge, is_stuck, known_at
+from mineenv.solver.deduce.knowledge import Knowledge, is_stuck, known_at, prefetch_next
 from mineenv.solver.deduce.pairs import fewest, most
 from mineenv.solver.probability.frontier import Frontier, build_frontier, decide_certain_cells
 
@@ -19,7 +19,8 @@ _UNPROVED = 0.5
 
 
 def new_matrix() -> np.ndarray:
-    return np.zeros((_MAX_CLUES, _MAX_BOXES + 1), np.int64)
+    """With spare columns: rows of exactly 1,024 bytes would evict each other from the cache."""
+    return np.zeros((_MAX_CLUES, _MAX_BOXES + 9), np.int64)
 
 
 @jit_inline_llvm
@@ -90,7 +91,8 @@ def elimination_stage(
     matrix: np.ndarray,
 ) -> int:
     found = 0
-    for slot in slots:
+    for place, slot in enumerate(slots):
+        prefetch_next(knowledge, slots, place)
         known = known_at(knowledge, slot)
         components = (
             0 if known.solver_state.contradiction else build_frontier(grid, known, frontier)

@@ -12,6 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, NO_MOVE
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_inline_numba, jit_internal
+from mineenv.prefetch import prefetch
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.scans import SPAN, cells_changed
 
@@ -101,6 +102,14 @@ def known_at(k: Knowledge, slot: int) -> Knowledge:
 
 
 @jit_inline_llvm
+def prefetch_next(knowledge: Knowledge, slots: np.ndarray, row: int) -> None:
+    """For a stage that is about to work on `slots[row]`."""
+    if row + 1 < len(slots):
+        prefetch(knowledge.status[slots[row + 1]])
+        prefetch(knowledge.tally[slots[row + 1]])
+
+
+@jit_inline_llvm
 def pack_reason(rule: int, clue: int, other_clue: int) -> int:
     return int64(rule) | int64(clue) << 8 | int64(other_clue) << 32
 
@@ -152,7 +161,8 @@ def undecided_around(grid: Grid, known: Knowledge, clue: int) -> int:
     """Bit i is set if neighbour i is undecided. A branch for each would often mispredict."""
     cells = 0
     for i in range(grid.degree[clue]):
-        cells |= int64(known.status[grid.neighbors[clue, i]] == UNDECIDED) << i
+        cell = grid.neighbors[clue, np.uint8(grid.degree[clue] - 1 - i)]
+        cells = 2 * cells + (known.status[cell] == UNDECIDED)
     return cells
 
 
@@ -286,6 +296,7 @@ def read_views(
     """
     found = 0
     for row in range(len(slots)):
+        prefetch_next(knowledge, slots, row)
         known, view = known_at(knowledge, slots[row]), views[row]
         for start in range(0, len(view), SPAN):
             changed = cells_changed(view, known.seen, start)
@@ -322,6 +333,11 @@ def write_remaining(knowledge: Knowledge, slot: int, counts: np.ndarray) -> None
 def write_plans(knowledge: Knowledge, slots: np.ndarray, plans: np.ndarray) -> None:
     """Fills each row of `plans` with cells that are proved safe and hidden, then NO_MOVE."""
     for row in range(len(slots)):
+        if row + 2 < len(slots):
+            later = known_at(knowledge, slots[row + 2])
+            prefetch(later.trail[later.solver_state.trail_done : later.solver_state.trail_length])
+            prefetch(later.status)
+            prefetch(later.seen)
         known, plan = known_at(knowledge, slots[row]), plans[row]
         length = 0
         for cell in known.trail[known.solver_state.trail_done : known.solver_state.trail_length]:

@@ -24,6 +24,7 @@ from mineenv.solver.deduce.knowledge import (
     is_stuck,
     known_at,
     pack_reason,
+    prefetch_next,
     propagate,
     remaining,
     undecided_around,
@@ -141,7 +142,8 @@ def pair_stage(
     gradient: bool,
 ) -> int:
     found = 0
-    for slot in slots:
+    for row, slot in enumerate(slots):
+        prefetch_next(knowledge, slots, row)
         known = known_at(knowledge, slot)
         apply_pair_rules(grid, known, scratch, gradient)
         stuck[found] = slot

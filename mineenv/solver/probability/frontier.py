@@ -115,9 +115,9 @@ def _box_cells_of(
     first_new = boxes  # cells with the same clues are all met here, so older boxes cannot match
     unboxed = 0  # a bit for each neighbour, as in `undecided_around`
     for i in range(grid.degree[centre]):
-        cell = grid.neighbors[centre, i]
+        cell = grid.neighbors[centre, np.uint8(grid.degree[centre] - 1 - i)]
         is_unboxed = (known.status[cell] == UNDECIDED) & (frontier.box_of[cell] == NOWHERE)
-        unboxed |= int64(is_unboxed) << i
+        unboxed = 2 * unboxed + is_unboxed
     while unboxed:
         cell = grid.neighbors[centre, trailing_zeros(unboxed)]
         unboxed &= unboxed - 1
@@ -127,10 +127,10 @@ def _box_cells_of(
             if frontier.clue_of[neighbor] == _UNNUMBERED:
                 _number_clue(known, frontier, neighbor, clues)
                 clues += 1
-            frontier.links[end] = frontier.clue_of[neighbor]
+            frontier.links[np.uint32(end)] = frontier.clue_of[neighbor]
             end += frontier.clue_of[neighbor] != NOWHERE
         for link in range(start, end):
-            frontier.clues[frontier.links[link]].unboxed -= 1
+            frontier.clues[np.uint32(frontier.links[np.uint32(link)])].unboxed -= 1
         box = first_new
         while box < boxes and not _same_links(frontier, box, start, end - start):
             box += 1
@@ -156,7 +156,7 @@ def _box_component(
         for other in range(oldest + 1, min(clues, oldest + 64)):
             if 0 < frontier.clues[other].unboxed < frontier.clues[nearest].unboxed:
                 nearest = other
-        centre = frontier.clues[nearest].cell
+        centre = uint16(frontier.clues[nearest].cell)
         boxes, clues = _box_cells_of(grid, known, frontier, centre, boxes, clues)
         while oldest < clues and frontier.clues[oldest].unboxed == 0:
             oldest += 1
