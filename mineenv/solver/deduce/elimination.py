@@ -6,10 +6,17 @@ whatever it skips, counting finds.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.tables import Grid
 from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
-from mineenv.solver.deduce.knowledge import Knowledge, is_stuck, known_at, prefetch_next
+from mineenv.solver.deduce.knowledge import (
+    UNTRIED_ELIMINATION,
+    Knowledge,
+    is_stuck,
+    known_at,
+    prefetch_next,
+)
 from mineenv.solver.deduce.pairs import fewest, most
 from mineenv.solver.probability.frontier import Frontier, build_frontier, decide_certain_cells
 
@@ -21,6 +28,18 @@ _UNPROVED = 0.5
 def new_matrix() -> np.ndarray:
     """With spare columns: rows of exactly 1,024 bytes would evict each other from the cache."""
     return np.zeros((_MAX_CLUES, _MAX_BOXES + 9), np.int64)
+
+
+@jit_inline_llvm
+def _mark_as_tried(known: Knowledge, frontier: Frontier, component: int) -> bool:
+    """Returns whether any clue has changed since the last try. If not, nothing new can follow."""
+    here, after = frontier.components[component], frontier.components[component + 1]
+    untried = 0
+    for clue in range(here.first_clue, after.first_clue):
+        cell = frontier.clues[clue].cell
+        untried |= known.tally[cell] & UNTRIED_ELIMINATION
+        known.tally[cell] &= ~UNTRIED_ELIMINATION
+    return untried != 0
 
 
 @jit_inline_llvm
@@ -53,11 +72,13 @@ def _reduce(matrix: np.ndarray, rows: int, boxes: int) -> None:
         if column == boxes:
             continue
         pivot = matrix[pivot_row, column]
-        for row in range(rows):
-            factor = matrix[row, column]
-            if factor == 0 or row == pivot_row:
-                continue
-            largest = 0
+        others = 0  # a bit for each row that has this column
+        for row in range(rows - 1, -1, -1):
+            others = others << 1 | ((matrix[row, column] != 0) & (row != pivot_row))
+        while others:
+            row = trailing_zeros(others)
+            others &= others - 1
+            factor, largest = matrix[row, column], 0
             for i in range(boxes + 1):
                 matrix[row, i] = matrix[row, i] * pivot - matrix[pivot_row, i] * factor
                 largest |= abs(matrix[row, i])
@@ -101,6 +122,8 @@ def elimination_stage(
             frontier.boxes[box].risk = _UNPROVED
         proved = False
         for component in range(components):
+            if not _mark_as_tried(known, frontier, component):
+                continue
             rows, boxes = _write_equations(frontier, component, matrix)
             _reduce(matrix, rows, boxes)
             first_box = frontier.components[component].first_box

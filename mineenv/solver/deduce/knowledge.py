@@ -19,7 +19,7 @@ from mineenv.solver.scans import SPAN, cells_changed
 UNDECIDED, SAFE, MINE = range(3)
 ANY_COUNT = -1
 
-# A cell's *tally* packs four counters and four flags into one word. Deciding a cell is the
+# A cell's *tally* packs four counters and five flags into one word. Deciding a cell is the
 # solver's commonest step, and this way it costs one addition for each clue around.
 _UNKNOWN, _MINES, _MINE_ALARM, _SAFE_ALARM = 0, 6, 12, 19  # the lowest bit of each counter
 _COUNTER, _ALARM = 63, 127  # masks for the first two, and for the last two
@@ -30,8 +30,9 @@ _EITHER_RINGS = _RINGS << _MINE_ALARM | _RINGS << _SAFE_ALARM
 _AFTER_SAFE = (1 << _SAFE_ALARM) - (1 << _UNKNOWN)
 _AFTER_MINE = (1 << _MINE_ALARM) + (1 << _MINES) - (1 << _UNKNOWN)
 _HAS_CLUE, _IS_EXACT = 1 << 26, 1 << 27  # an exact clue allows just one count
-UNTRIED_DOMINATION, UNTRIED_GRADIENT = 1 << 28, 1 << 29  # since the clue last changed
-UNTRIED_PAIR_RULES = UNTRIED_DOMINATION | UNTRIED_GRADIENT
+# The rules that have not been tried on the clue since it last changed.
+UNTRIED_DOMINATION, UNTRIED_GRADIENT, UNTRIED_ELIMINATION = 1 << 28, 1 << 29, 1 << 30
+_ALL_UNTRIED = UNTRIED_DOMINATION | UNTRIED_GRADIENT | UNTRIED_ELIMINATION
 
 # Why a cell was decided: the rule, and in higher bits up to two clues. See `pack_reason`.
 SEEN, TRIVIAL, DOMINATION, GRADIENT, MULTISTEP, COMPLETE = range(6)
@@ -180,7 +181,7 @@ def decide(grid: Grid, known: Knowledge, cell: int, is_mine: bool, reason: int) 
     top, change = np.uint32(solver_state.stacked), _AFTER_MINE if is_mine else _AFTER_SAFE
     for i in range(grid.reverse_degree[cell]):
         clue = grid.reverse_neighbors[cell, i]
-        tally = (known.tally[clue] + change) | UNTRIED_PAIR_RULES
+        tally = (known.tally[clue] + change) | _ALL_UNTRIED
         known.tally[clue] = tally
         known.stack[top] = clue  # kept only if `top` moves: a branch here would often mispredict
         # A clue that its last cell contradicts was stacked before, while that cell was undecided.
@@ -195,7 +196,7 @@ def restrict(known: Knowledge, clue: int, counts: int) -> None:
     if counts == ANY_COUNT:
         return
     unknown, mines = unknown_in(known.tally[clue]), mines_in(known.tally[clue])
-    tally = unknown << _UNKNOWN | mines << _MINES | _HAS_CLUE | UNTRIED_PAIR_RULES
+    tally = unknown << _UNKNOWN | mines << _MINES | _HAS_CLUE | _ALL_UNTRIED
     if counts != 0 and counts & (counts - 1) == 0:
         more_mines = trailing_zeros(counts) - mines
         more_safe = unknown - more_mines

@@ -17,7 +17,6 @@ from mineenv.solver.deduce.knowledge import (
     UNDECIDED,
     UNTRIED_DOMINATION,
     UNTRIED_GRADIENT,
-    UNTRIED_PAIR_RULES,
     Knowledge,
     decide,
     is_live,
@@ -112,7 +111,7 @@ def _changed_clues(known: Knowledge, start: int, wanted: int) -> int:
 @jit_internal
 def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient: bool) -> None:
     """Runs to a fixed point. `scratch` is uint16 (2, cells + 1), with zeros in its first row."""
-    tried = UNTRIED_PAIR_RULES if gradient else UNTRIED_DOMINATION
+    tried = UNTRIED_DOMINATION | UNTRIED_GRADIENT if gradient else UNTRIED_DOMINATION
     wanted = UNTRIED_GRADIENT if gradient else UNTRIED_DOMINATION
     decided = True
     while decided and not known.solver_state.contradiction:
