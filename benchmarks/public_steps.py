@@ -14,6 +14,7 @@ import mineenv
 from environments import BOARDS, SINGLE_STEPS, VECTOR_STEPS, best_rate, pick, single_rate
 
 ID = "mineenv/Minesweeper-v0"
+VECTOR_TRIES = 20
 SAFE_STEPS = 50  # few enough that nearly every board is still in its first game
 
 
@@ -52,7 +53,8 @@ def vector_seconds(player):
         for batch in moves:
             envs.step(batch)
 
-    return 1 / best_rate(1, lambda: envs.reset(seed=0), replay)
+    # A replay takes milliseconds, so only many of them outlast a slow spell of the machine.
+    return 1 / max(best_rate(1, lambda: envs.reset(seed=0), replay) for _ in range(VECTOR_TRIES))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     python benchmarks/solvers.py
 
 Games are timed as the whole of `mineenv run`: its start, the stored results and the summary.
-A shared machine's speed drifts, so the two programs take turns, and the median round is kept.
+A shared machine's speed drifts, so the two programs take turns, and every round must pass.
 The exit code is 1 if a target is missed.
 """
 
@@ -59,14 +59,11 @@ def main():
     use_one_core()
     targets = Targets()
     for board, (games, least) in GAMES.items():
-        rounds = [
-            (games_a_second("pafg", board, games), is_solvable_a_second(mineenv.Rules(board)))
-            for _ in range(ROUNDS)
-        ]
-        rounds.sort(key=lambda pair: pair[0] / pair[1])
-        print("Ratios by round:", ", ".join(f"{ours / theirs:.1f}" for ours, theirs in rounds))
-        ours, theirs = rounds[ROUNDS // 2]
-        compare(targets, f"pafg, {board} games", ours, "is_solvable", theirs, least)
+        for number in range(1, ROUNDS + 1):
+            ours = games_a_second("pafg", board, games)
+            theirs = is_solvable_a_second(mineenv.Rules(board))
+            what = f"pafg, {board} games, round {number}"
+            compare(targets, what, ours, "is_solvable", theirs, least)
     targets.check(
         "lookahead, expert games a second", games_a_second("lookahead", "expert", 10_000), 100
     )

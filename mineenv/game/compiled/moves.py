@@ -111,7 +111,7 @@ def play_plans(
     A plan ends at NO_MOVE. After its first move, a click on a cell that is by then open is skipped.
     """
     for row in range(len(slots)):
-        if row + 2 < len(slots):
+        if row + 2 < len(slots) and plans.shape[1] > 1:  # one move touches too little to gain
             prefetch(boards.visible[slots[row + 2]])
             prefetch(boards.truth[slots[row + 2]])
         board = board_at(boards, slots[row])
