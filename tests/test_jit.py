@@ -5,7 +5,8 @@ from pathlib import Path
 from numba.core.dispatcher import Dispatcher
 
 import mineenv
-from mineenv.compile_cache import source_stamp, stamped_sources
+from mineenv.compile_cache import is_cached, source_stamp, stamped_sources
+from mineenv.solver import compile_ahead
 
 PACKAGE = Path(mineenv.__file__).parent
 
@@ -43,3 +44,12 @@ def test_every_function_and_constant_that_compiled_code_reads_is_in_its_stamped_
         assert {name for name in read if name not in defined and f"{name} = " not in text} == set()
         constants |= read
     assert "HIDDEN" in constants
+
+
+def test_what_is_compiled_ahead_serves_other_rules_too():
+    compile_ahead.compile_stages(list(compile_ahead._STAGES))
+    ahead = [stage.signatures for stage in compile_ahead._STAGES.values()]
+    solver = mineenv.Solver(mineenv.Rules("expert", "checkerboard:neighborhood=hex"), 3)
+    solver.count(solver.multistep([0, 2]))
+    assert [stage.signatures for stage in compile_ahead._STAGES.values()] == ahead
+    assert all(map(is_cached, compile_ahead._STAGES.values()))
