@@ -74,19 +74,19 @@ class LiveGame:
         marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
         unlisted = np.flatnonzero(self._view == OTHER_CLUE).tolist()
         status = self._arena.status(0)
-        is_cleared = self.outcome == "won" and status.opened == status.safe
+        is_won = self.outcome == "won"  # the page then flags every mine
         return {
             "cells": self._view.tolist(),
             "texts": {cell: self._arena.clue_text(0, cell) for cell in unlisted},
             "outcome": self.outcome,
-            "cleared": is_cleared,
+            "cleared": is_won and status.opened == status.safe,
             "moves": self.moves,
             "record": ".".join(self.record),
             "lives": status.lives,
             "full_lives": self.rules.mechanic.lives,
             "goal": goal_progress(self._arena),
             "notice": self.notice,
-            "mines_left": 0 if is_cleared else self.rules.cells - status.safe - marked,
+            "mines_left": 0 if is_won else self.rules.cells - status.safe - marked,
             "seconds": self._began and (self._ended or time.monotonic()) - self._began,
             "mines": self._arena.layout(0).mines.tolist() if self.is_over else None,
         }

@@ -42,3 +42,29 @@ def browser():
             pytest.skip("no Chromium was found; install it to run the browser tests")
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="module")
+def tab(browser, address):
+    """A module's tests share one page, since a new one costs Chromium seconds."""
+    page = browser.new_page(base_url=address)
+    errors = page.errors = []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    ours = ("http://127.0.0.1:", "blob:")
+    page.on("request", lambda sent: sent.url.startswith(ours) or errors.append(sent.url))
+    yield page
+    page.context.close()
+
+
+@pytest.fixture
+def page(tab):
+    """`refusals` is how many requests a test expects to fail: the browser logs each."""
+    tab.errors.clear()
+    tab.refusals = 0
+    yield tab
+    logged = [text.split(":")[0] for text in tab.errors]
+    tab.unroute_all()
+    # From another path, the next test's address loads the page afresh even if it is only a hash.
+    tab.evaluate("sessionStorage.clear(), history.replaceState(null, '', '/left')")
+    assert logged == ["Failed to load resource"] * tab.refusals, tab.errors

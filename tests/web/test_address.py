@@ -21,19 +21,6 @@ BEGINNER = "board=beginner&seed=1"
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture
-def page(browser, address):
-    """`refusals` is how many requests a test expects to fail: the browser logs each."""
-    context = browser.new_context(base_url=address)
-    opened, errors = context.new_page(), []
-    opened.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    opened.on("pageerror", lambda error: errors.append(str(error)))
-    opened.refusals = 0
-    yield opened
-    context.close()
-    assert [text.split(":")[0] for text in errors] == ["Failed to load resource"] * opened.refusals
-
-
 def cell(page, number):
     return page.locator(f"[data-cell='{number}']")
 

@@ -106,6 +106,7 @@ def test_a_game_is_won_under_every_part_and_shows_what_the_engine_does(deal, par
         with page.expect_response("**/move"):
             page.mouse.click(*places[action % 36], button="right" if action >= 36 else "left")
     expect(page.locator("#status")).to_have_class("won")
+    expect(page.locator("#mines-left")).to_have_text("0")
     clues = [arena.clue_text(0, n) for n in range(36)]
     said = page.locator(".cell.open").evaluate_all("cells => cells.map(cell => cell.ariaLabel)")
     assert [words.split(": ")[1].split(",")[0] for words in said] == [
@@ -199,6 +200,20 @@ def test_a_tap_on_a_clue_shows_what_it_counts_and_a_second_opens(deal):
     for _ in range(2):
         cell(page, 1).tap()
     expect(page.locator(".cell.open")).to_have_count(5)
+
+
+def test_on_a_phone_a_long_press_flags_and_expert_fits(deal):
+    page = deal("board=expert&seed=1", 375, 740)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    touch, (x, y) = page.context.new_cdp_session(page), centre(page, 33)
+    touch.send(
+        "Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": x, "y": y}]}
+    )
+    has(page, 33, "flag")
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    cell(page, 100).tap()
+    has(page, 100, "open")
+    expect(page.locator(".cell.flag")).to_have_count(1)
 
 
 def test_keys_work_from_a_checkbox_and_a_flagged_cell_shows_its_odds(deal):

@@ -239,18 +239,6 @@ def own_address(folder):
     assert (thinking.result()["turn"]["stop"], "Traceback" in errors) == (True, False), errors
 
 
-@pytest.fixture
-def page(browser):
-    context, errors = browser.new_context(), []
-    page = context.new_page()
-    page.errors = errors
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    yield page
-    context.close()
-    assert errors == []
-
-
 def start(page, address, query):
     page.goto(f"{address}?{query}")
     expect(page.locator(".cell.hidden").first).to_be_visible()
@@ -410,7 +398,7 @@ def test_a_failure_names_its_cause_and_an_untrusted_game_leaves_no_board(page, o
     page.select_option("#run-rules", index=1)
     expect(page.locator("#problem")).to_contain_text("--trust-code")
     expect(page.locator(".cell:visible")).to_have_count(0)
-    page.errors.remove(next(error for error in page.errors if "400" in error))
+    page.refusals = 1
 
 
 def test_a_reports_example_gives_the_command_that_opens_it(cli, folder):
