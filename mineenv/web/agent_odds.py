@@ -39,7 +39,7 @@ class AgentOdds:
         )
         return {
             "text": f"The board shows its {kind} cell's chance of a mine, for its next move.",
-            "risks": np.where(is_unsure, risks, None).tolist(),  # type: ignore[call-overload]
+            "risks": np.where(is_unsure, risks.astype(object), np.array(None)).tolist(),
             "safe": np.flatnonzero(is_closed & (risks == 0)).tolist(),
             "mines": np.flatnonzero(is_closed & (risks == 1)).tolist(),
         }
