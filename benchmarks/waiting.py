@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -99,7 +100,8 @@ def check_sandboxed_clicks(targets, folder):
 
 
 def is_sandboxed(file):
-    return "source" in file.read_text(encoding="utf-8")
+    table = tomllib.loads(file.read_text(encoding="utf-8"))
+    return any(isinstance(part, dict) and "source" in part for part in table.values())
 
 
 def installed_copy(tree, folder):

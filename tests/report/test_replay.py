@@ -39,8 +39,14 @@ def test_the_reports_commands_replay_what_they_say(cli):
     play(["random", "pafg"], games=40, out="my run")
     rows = json.loads(cli("report", "my run", "--format", "json").out)["losses"]
     assert [row["forced_guess"] for row in rows if row["agent"] == "pafg"] == [1, 1]
+    series = [each.labels for each in StoredRun("my run").manifest.series]
     for row, kind in zip(rows, ["blunder", "forced guess"] * 2, strict=True):
-        command = shlex.split(row[f"{kind.replace(' ', '_')}_replays"][0])[1:]
+        command, in_browser = (
+            shlex.split(row[f"{kind.replace(' ', '_')}_{way}"][0])[1:]
+            for way in ("replays", "in_browser")
+        )
+        place = series.index((row["board"], row["mechanic"], row["agent"]))
+        assert in_browser == ["play", "--run", "my run", "--game", f"{place}:{command[-1]}"]
         last_move = [line for line in cli(*command).out.splitlines() if line.startswith("Move")][-1]
         assert "hits a mine" in last_move and kind in last_move
 

@@ -403,7 +403,7 @@ def test_a_failure_names_its_cause_and_an_untrusted_game_leaves_no_board(page, o
 
 def test_a_reports_example_gives_the_command_that_opens_it(cli, folder):
     cli("report", folder / "a run", "--out", "report.html")
-    command = re.search(">(mineenv play [^<]*--game[^<]*)<", Path("report.html").read_text())[1]
+    command = re.search('">(mineenv play [^<]*--game[^<]*)<', Path("report.html").read_text())[1]
     assert shlex.split(unescape(command))[2:] == ["--run", str(folder / "a run"), "--game", "0:0"]
     cli("play", "--run", folder / "a run", "--game", "0:6").refused("no game 6")
     cli("play", "--game", "0:0").refused("--run")

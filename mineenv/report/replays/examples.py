@@ -9,8 +9,8 @@ import numpy as np
 from mineenv.errors import MineenvError
 from mineenv.game.codes import LOST
 from mineenv.gym.text import board_text
-from mineenv.notices import printable, shell_command
-from mineenv.report.replays.replay import Replay, names_users_code
+from mineenv.notices import printable
+from mineenv.report.replays.replay import Replay, play_command
 from mineenv.report.replays.transcript import Passage, instructions, passages
 from mineenv.report.statistics.pooling import outcome_codes
 from mineenv.report.statistics.sample import Sample, Source
@@ -83,13 +83,8 @@ def _example(sample: Sample, source: Source, game: int, trust_code: bool) -> Exa
         verdict,
         _shortened(instructions(transcript)),
         _shortened(said.get(asked_at, [])),
-        _command(source, game),
+        play_command(source, game),
     )
-
-
-def _command(source: Source, game: int) -> str:
-    words = ["mineenv", "play", "--run", str(source.run.folder), "--game", f"{source.place}:{game}"]
-    return shell_command(words + ["--trust-code"] * names_users_code(source))
 
 
 def _shortened(said: list[Passage]) -> list[Passage]:

@@ -63,6 +63,7 @@ def _row(sample: Sample, series: int, judged_rules: JudgedRules) -> Row:
         row |= {kind: share[0], f"{kind}_ci": list(share[1:])}
         examples = found if len(found) <= _EXAMPLES else [found[0], found[-1]]
         row[f"{kind}_replays"] = [_command(*game) for game in examples]
+        row[f"{kind}_in_browser"] = [replay.play_command(*game) for game in examples]
     return row
 
 

@@ -13,6 +13,7 @@ from mineenv.game.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
 from mineenv.game.specs import split_mechanic
+from mineenv.notices import shell_command
 from mineenv.plugins.loading import is_code_reference
 from mineenv.plugins.specs import join_spec, split_spec
 from mineenv.report.statistics.sample import Source
@@ -109,6 +110,12 @@ def names_users_code(source: Source) -> bool:
     # A sandboxed part's source and options hold colons, but are never taken for a part's name.
     named = [v for key, v in options.items() if key.split(".")[-1] not in ("source", "options")]
     return source.series.users_rules or any(map(is_code_reference, [target, *named]))
+
+
+def play_command(source: Source, game: int) -> str:
+    """The command that opens the play page at this game."""
+    words = ["mineenv", "play", "--run", str(source.run.folder), "--game", f"{source.place}:{game}"]
+    return shell_command(words + ["--trust-code"] * names_users_code(source))
 
 
 def stored_rules(source: Source, trust_code: bool = False) -> Rules:
