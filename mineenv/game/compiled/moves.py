@@ -1,6 +1,7 @@
 """What a move does: reveal, flood and flag."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game import codes
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, PLAYING, STALLED, WON
@@ -31,17 +32,20 @@ def flood(tables: Tables, board: OneBoard, clicked: int) -> int:
         head += 1
         if truth[cell] != 0 or (one_color and tables.color[cell] != color):
             continue
+        hidden = 0  # a bit for each neighbour, since a branch for each would often mispredict
         for i in range(grid.degree[cell]):
-            other = grid.neighbors[cell, i]
-            count, was = truth[other], view[other]
-            opens = was == HIDDEN
-            if tables.flood == codes.LATTICE:
-                opens &= (count != 0) | (tables.color[other] == color)
-            # Both writes are made either way, since a branch here would often mispredict.
-            view[other] = was + opens * (tables.shown[np.uint8(count)] - was)
-            queue[np.uint32(tail)] = other
-            tail += opens
-            met_number |= opens & (count != 0)
+            other = grid.neighbors[cell, np.uint8(grid.degree[cell] - 1 - i)]
+            hidden = 2 * hidden + (view[other] == HIDDEN)
+        while hidden:
+            other = grid.neighbors[cell, trailing_zeros(hidden)]
+            hidden &= hidden - 1
+            count = truth[other]
+            if tables.flood == codes.LATTICE and count == 0 and tables.color[other] != color:
+                continue
+            view[other] = tables.shown[count]
+            queue[tail] = other
+            tail += 1
+            met_number |= count != 0
     return tail
 
 
@@ -112,8 +116,10 @@ def play_plans(
     """
     for row in range(len(slots)):
         if row + 2 < len(slots) and plans.shape[1] > 1:  # one move touches too little to gain
-            prefetch(boards.visible[slots[row + 2]])
-            prefetch(boards.truth[slots[row + 2]])
+            later = board_at(boards, slots[row + 2])
+            prefetch(later.visible)
+            prefetch(later.truth)
+            prefetch(later.moves[later.game_state.clicks :][: plans.shape[1]])
         board = board_at(boards, slots[row])
         game_state = board.game_state
         for turn in range(plans.shape[1]):
