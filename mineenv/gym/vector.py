@@ -90,7 +90,8 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         arena = episodes.arena
         arena.move(episodes.slots, self._plans(actions))
         status = arena.status(episodes.slots)
-        outcome = status.outcome * ~self._due  # PLAYING is 0
+        outcome = status.outcome.copy()
+        outcome[self._due] = PLAYING
         so_far = episodes.episode_return(status)
         rewards = (so_far - self._previous_return) / episodes.full_return
         self._previous_return = so_far
@@ -102,13 +103,13 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
             ended |= truncated
         final: Info = {}
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
-            restarting, self._due = self._due, ended
-            if restarting.any():
+            restarting, self._due = self._due.nonzero()[0], ended
+            if len(restarting):
                 self._restart(restarting)
                 status = arena.status(episodes.slots)
         elif self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             final = self._final(ended)
-            self._restart(ended)
+            self._restart(ended.nonzero()[0])
             status = arena.status(episodes.slots)
         views = self._observe()
         info = self._info(views, status)
@@ -140,8 +141,7 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         if not self._started:
             raise gymnasium.error.ResetNeeded(NOT_RESET)
 
-    def _restart(self, chosen: np.ndarray) -> None:
-        slots = np.flatnonzero(chosen)
+    def _restart(self, slots: np.ndarray) -> None:
         self._episodes.deal(slots)
         self._previous_return[slots] = self._steps[slots] = 0
 
@@ -186,10 +186,10 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
                 f"The actions have shape {actions.shape}. Give one for each board: "
                 f"shape ({self.num_envs},)."
             )
-        if actions.dtype.kind not in "iu" or actions.min() < 0 or actions.max() >= limit:
+        plans = actions.astype(np.int64) if actions.dtype.kind in "iu" else None
+        if plans is None or plans.view(np.uint64).max() >= limit:  # unsigned, -1 is too large
             pairs = zip(actions.tolist(), self._due.tolist(), strict=True)
-            actions = np.array([0 if due else checked_action(a, limit) for a, due in pairs])
-        plans = actions.astype(np.int64)
+            plans = np.array([0 if due else checked_action(a, limit) for a, due in pairs], np.int64)
         plans[self._due] = NO_MOVE
         return plans.reshape(-1, 1)
 

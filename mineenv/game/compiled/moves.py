@@ -1,7 +1,6 @@
 """What a move does: reveal, flood and flag."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game import codes
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, PLAYING, STALLED, WON
@@ -24,28 +23,25 @@ def flood(tables: Tables, board: OneBoard, clicked: int) -> int:
     color = tables.color[clicked]
     head, tail, ring_end, met_number = 0, 1, 1, False
     while head < tail:
-        if head == ring_end:
-            if met_number and tables.flood == codes.RIPPLE:
+        if tables.flood == codes.RIPPLE and head == ring_end:
+            if met_number:
                 break
             ring_end = tail
         cell = queue[head]
         head += 1
         if truth[cell] != 0 or (one_color and tables.color[cell] != color):
             continue
-        hidden = 0  # a bit for each neighbour, since a branch for each would often mispredict
         for i in range(grid.degree[cell]):
-            other = grid.neighbors[cell, np.uint8(grid.degree[cell] - 1 - i)]
-            hidden = 2 * hidden + (view[other] == HIDDEN)
-        while hidden:
-            other = grid.neighbors[cell, trailing_zeros(hidden)]
-            hidden &= hidden - 1
-            count = truth[other]
-            if tables.flood == codes.LATTICE and count == 0 and tables.color[other] != color:
-                continue
-            view[other] = tables.shown[count]
-            queue[tail] = other
-            tail += 1
-            met_number |= count != 0
+            other = grid.neighbors[cell, i]
+            count, was = np.uint8(truth[other]), view[other]
+            opens = was == HIDDEN
+            if tables.flood == codes.LATTICE:
+                opens &= (count != 0) | (tables.color[other] == color)
+            # Both writes are made either way, since a branch here would often mispredict.
+            view[other] = was + opens * (tables.shown[count] - was)
+            queue[np.uint32(tail)] = other
+            tail += opens
+            met_number |= opens & (count != 0)
     return tail
 
 

@@ -31,7 +31,7 @@ class Boards(NamedTuple):
     visible: np.ndarray  # int8 (boards, cells): what the player sees
     game_state: np.ndarray  # GAME_STATE (boards,)
     moves: np.ndarray  # uint32 (boards, move cap), or (boards, 0) if moves are not kept
-    queue: np.ndarray  # uint16 (cells,): the cells that the current click opened
+    queue: np.ndarray  # uint16 (cells + 1,): the cells that the current click opened
 
 
 class OneBoard(NamedTuple):
@@ -48,7 +48,7 @@ def new_boards(boards: int, cells: int, moves_kept: int) -> Boards:
         visible=np.zeros((boards, cells), np.int8),
         game_state=np.zeros(boards, GAME_STATE),
         moves=np.zeros((boards, moves_kept), np.uint32),
-        queue=np.zeros(cells, np.uint16),
+        queue=np.zeros(cells + 1, np.uint16),
     )
 
 
