@@ -18,7 +18,7 @@ _LINE_BYTES = 64
 _MOST_BYTES = 2048  # a turn touches little of a larger board
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _prefetch_line(typing_context: Any, address: Any) -> Any:
     """Only a hint: it changes nothing, and no address can make it fail."""
 
