@@ -25,7 +25,7 @@ from mineenv.storage.shard import Records, Shard, checksums, make_shard, one_rec
 
 _TIME_SLICE = 2.0  # seconds after which a task hands in what it has
 _MOST_MOVES = 1 << 19  # or after this many moves, which bounds the memory that packing them takes
-_BATCH_CELLS = 1 << 19  # more would spare Python few turns, and leave the processor's cache
+_BATCH_CELLS = 1 << 18  # more would save few trips through Python, and cost memory
 _PLAIN_BATCH_CELLS = 1 << 14  # the plain engine keeps an object for each cell
 _MOST_PLAIN_GAMES = 64
 _BATCH_SECONDS = 0.5
