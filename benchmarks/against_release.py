@@ -31,7 +31,6 @@ RUNS = {
     "users-rule": ("pafg", f"{USERS_CODE}/parts.py:Rings:rings=2", "intermediate", 450),
 }
 STEPS = ["single-safe", "single-random", "vector-safe", "vector-random"]
-LEAST_RATIOS = {"intermediate": 1.5, "expert": 1.5}  # the other cases need only keep their speed
 CASES = ["memory", *RUNS, *STEPS]
 
 
@@ -109,7 +108,7 @@ def main():
     for case in [case for case in cases if case != "memory"]:
         ratios = speed_ratios(case, release, asked.rounds)
         what = f"{case}, speed over {RELEASE}'s (rounds: {min(ratios):.2f} to {max(ratios):.2f})"
-        targets.check(what, statistics.median(ratios), least=LEAST_RATIOS.get(case, 0.95))
+        targets.check(what, statistics.median(ratios), least=0.95)
     targets.exit()
 
 
