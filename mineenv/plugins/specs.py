@@ -10,6 +10,7 @@ import typing
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -91,8 +92,9 @@ def short_specs(specs: list[str], labels: list[str]) -> list[str]:
     names = []
     for spec, label in zip(specs, labels, strict=True):
         alike = [each for each, other in zip(files, labels, strict=True) if other == label]
-        shared = os.path.commonprefix([file for each in alike for file in each])  # noqa: RUF071
-        folder = shared[: shared.rfind(os.sep) + 1]
+        levels = zip(*(file.split(os.sep)[:-1] for each in alike for file in each), strict=False)  # noqa: PTH206
+        shared = takewhile(lambda level: len(set(level)) == 1, levels)
+        folder = "".join(level[0] + os.sep for level in shared)
         short = re.sub(rf"(^|=){re.escape(folder)}", r"\1", spec)
         names.append(short if len(alike) > 1 else label)
     return names
