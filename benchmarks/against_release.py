@@ -23,8 +23,8 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 USERS_CODE = CHECKOUT / "tests/data/released/code"  # never changed, so both sides can load it
 # Agent, mechanic, board, and enough games that play takes longer than the program's start.
 RUNS = {
-    "intermediate": ("pafg", "vanilla", "intermediate", 50_000),
-    "expert": ("pafg", "vanilla", "expert", 15_000),
+    "intermediate": ("pafg", "vanilla", "intermediate", 300_000),
+    "expert": ("pafg", "vanilla", "expert", 90_000),
     "random": ("random", "vanilla", "intermediate", 250_000),
     "plain-agent": (f"{USERS_CODE}/strider.py:Strider", "vanilla", "intermediate", 18_000),
     "turbo": ("pafg", "vanilla:turbo=true", "intermediate", 25_000),
