@@ -75,7 +75,7 @@ def test_the_play_page_ends_and_closes_its_agents(tmp_path):
     game = LiveGame(mineenv.Rules("beginner"), seed=0)
     session = AgentSession(game, catalogue)
     name = lobby.add(game, session, None)
-    while not session.step(catalogue.options()["agents"][-1])["stop"]:
+    while not session.step(catalogue.options()["agents"][-1]).result()["stop"]:
         pass
     lobby.add(game, AgentSession(game, catalogue), replaces=name)
     catalogue.close()
