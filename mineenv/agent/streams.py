@@ -8,6 +8,10 @@ import numpy as np
 from mineenv.game.seeding import draws, stream_key
 
 _STATE_WORDS = np.arange(4)
+# For each byte and n from 1, the place of its nth true bit from the end, as `np.packbits` counts.
+_TRUE_BITS = np.array(
+    [[0, *sorted(range(7, -1, -1), key=lambda i: not byte & 128 >> i)] for byte in range(256)]
+)
 _FOR_GENERATOR = 1 << 40  # a word far past any that `Streams.random` reaches
 
 
@@ -56,9 +60,13 @@ class Streams:
     def choose(self, games: Any, allowed: np.ndarray) -> np.ndarray:
         """For each game, a uniform pick among the true cells of its mask; -1 if there are none."""
         masks = allowed.reshape(len(games), math.prod(allowed.shape[1:]))
-        so_far = np.cumsum(masks, axis=1, dtype=np.uint16)
+        # Running totals are slow, so they are taken over bytes of eight cells.
+        packed, rows = np.packbits(masks.astype(bool, copy=False), axis=1), np.arange(len(masks))
+        so_far = np.cumsum(np.bitwise_count(packed), axis=1, dtype=np.uint16)
         skipped = (self.random(games) * so_far[:, -1]).astype(np.uint16)
-        return np.where(so_far[:, -1] > 0, (so_far > skipped[:, None]).argmax(axis=1), -1)
+        byte = (so_far > skipped[:, None]).argmax(axis=1)
+        in_byte = _TRUE_BITS[packed[rows, byte], so_far[rows, byte] - skipped]
+        return np.where(so_far[:, -1] > 0, 8 * byte + in_byte, -1)
 
     def generator(self, game: int) -> np.random.Generator:
         """One game's own NumPy generator, for any other kind of draw."""

@@ -1,6 +1,6 @@
 """The board that a part sees."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -54,7 +54,8 @@ class BoardCell:
 
 
 def state_of(cell: BoardCell) -> CellState:
-    return CellState(cell.is_mine, cell.is_revealed, cell.is_flagged, cell.adjacent_mines)
+    fields = cell.is_mine, cell.is_revealed, cell.is_flagged, cell.adjacent_mines
+    return tuple.__new__(CellState, fields)  # twice the constructor's speed
 
 
 def restore(
@@ -172,6 +173,13 @@ class PlainBoard:
         #: Every cell written to in this game, in order, so that a copy of the board can keep up.
         self.log: list[int] = []
 
+    def fill(self, mines: Sequence[bool], flags: Sequence[bool], counts: Sequence[int]) -> None:
+        """Hides every cell, and notes no change. It goes field by field, which is quicker."""
+        columns = mines, [False] * len(mines), flags, counts
+        for name, values in zip(CellState._fields, columns, strict=True):
+            list(map(getattr(BoardCell, name).__set__, self.cells, values))
+        self.recount()
+
     def recount(self) -> None:
         """Follows the use of `restore` on many cells."""
         self.before.clear()
@@ -180,11 +188,26 @@ class PlainBoard:
 
     def keep_changes(self) -> None:
         """Empties `before`, so that it shows what the next part does."""
-        if self.before:
+        if not self.before:
+            return
+        if self.has_only_opened():
+            safe, opened, *rest = self._tally
+            self._tally = tuple.__new__(Tally, (safe, opened + len(self.before), *rest))
+        else:
             self._tally, self._mines = self.tally(), self._mines_now()
-            self.changed = self.before | self.changed
-            self.log += self.before
-            self.before.clear()
+        self.changed = self.before | self.changed
+        self.log += self.before
+        self.before.clear()
+
+    def has_only_opened(self) -> bool:
+        """Whether each change in `before` opened a safe, unflagged cell, as most clicks do."""
+        for index, (was_mine, was_revealed, was_flagged, count) in self.before.items():
+            cell = self.cells[index]
+            if was_mine or was_revealed or was_flagged or not cell.is_revealed:
+                return False
+            if cell.is_mine or cell.is_flagged or cell.adjacent_mines != count:
+                return False
+        return True
 
     def undo_changes(self) -> None:
         for index, state in self.before.items():

@@ -29,23 +29,17 @@ class PlainEngine(Engine):
     def play(
         self, slots: np.ndarray, plans: np.ndarray, by_player: bool, settle: bool = True
     ) -> None:
-        cells = self.rules.cells
-        for slot, plan in zip(slots.tolist(), plans.tolist(), strict=True):
-            state, view = self.boards.game_state[slot], self.boards.visible[slot]
-            for turn, action in enumerate(plan):
-                if action < 0 or state["outcome"] != PLAYING:
-                    break
-                if turn > 0 and action < cells and view[action] >= 0:
-                    continue
-                did_something = self._apply(slot, action, by_player, settle)
-                if by_player:
-                    self._count_move(slot, action, did_something)
+        state = self.boards.game_state
+        going = state["outcome"][slots] == PLAYING
+        for slot, plan in zip(slots[going].tolist(), plans[going].tolist(), strict=True):
+            self._play_plan(slot, plan, by_player, settle)
 
     def settle(self, slots: np.ndarray) -> None:
         state = self.boards.game_state[slots]
         for slot in slots[(state["outcome"] == PLAYING) & (state["dealt"] != 0)].tolist():
             self._games[slot].settle()
-            self._show(slot)
+            self._show(slot, self.boards.visible[slot])
+            self._write_state(slot)
 
     def set_flags(self, slots: np.ndarray, cells: np.ndarray, flagged: bool) -> None:
         for slot, index in zip(slots.tolist(), cells.tolist(), strict=True):
@@ -55,7 +49,8 @@ class PlainEngine(Engine):
                     self._flag_before_deal(slot, index)
             elif bool(board.cells[index].is_flagged) != flagged:
                 board.toggle_flag(*divmod(index, self.rules.cols))
-                self._show(slot)
+                self._show(slot, self.boards.visible[slot])
+                self._write_state(slot)
 
     def safe_moves(self, slot: int) -> int:
         return self._games[slot].player.moves
@@ -65,20 +60,41 @@ class PlainEngine(Engine):
         is_other = self.boards.visible[slot, cell] == OTHER_CLUE and cell in texts
         return texts[cell] if is_other else super().clue_text(slot, cell)
 
-    def _apply(self, slot: int, action: int, by_player: bool, settle: bool) -> bool:
-        game = self._games[slot]
-        is_flag, index = divmod(action, self.rules.cells)
-        if not self.boards.game_state["dealt"][slot]:  # no part has anything to say yet
-            if is_flag or self.boards.visible[slot, index] == FLAG:
-                return bool(is_flag) and self._flag_before_deal(slot, index)
-            deal_at_first_click(self.tables, self.boards, slot, index)
-            self._set_up(slot)
-        if not game.act(bool(is_flag), index, by_player):
-            return False
-        if settle:
-            game.settle()
-        self._show(slot)
-        return True
+    def _play_plan(self, slot: int, plan: list[int], by_player: bool, settle: bool) -> None:
+        """The slot's state is written once, at the end, since a write costs as much as a click."""
+        game, state, view = (
+            self._games[slot],
+            self.boards.game_state[slot],
+            self.boards.visible[slot],
+        )
+        cells, clicks, is_dealt = self.rules.cells, int(state["clicks"]), bool(state["dealt"])
+        moves_left = self.tables.move_cap - clicks if by_player else -1
+        played: list[int] = []
+        acted = False
+        try:
+            for action in plan:
+                if action < 0 or game.outcome != PLAYING or len(played) == moves_left:
+                    break
+                if played and action < cells and view[action] >= 0:
+                    continue
+                is_flag, index = action >= cells, action % cells
+                if not (is_dealt or is_flag or view[index] == FLAG):
+                    deal_at_first_click(self.tables, self.boards, slot, index)
+                    self._set_up(slot)
+                    is_dealt = True
+                if not is_dealt:  # no part has anything to say yet
+                    acted |= is_flag and self._flag_before_deal(slot, index)
+                elif game.act(is_flag, index, by_player):
+                    if settle:
+                        game.settle()
+                    self._show(slot, view)
+                    acted = True
+                played.append(action)
+        finally:  # a rule may fail in the middle of a plan
+            if acted and is_dealt:
+                self._write_state(slot)
+            if by_player and played:
+                self._count_moves(slot, played, acted)
 
     def _flag_before_deal(self, slot: int, index: int) -> bool:
         view, limit = self.boards.visible[slot], self.rules.mechanic.flag_limit
@@ -91,22 +107,25 @@ class PlainEngine(Engine):
         truth, flags = self.boards.truth[slot], self.boards.visible[slot] == FLAG
         self._games[slot].set_up((truth >= MINE).tolist(), (truth % MINE).tolist(), flags.tolist())
 
-    def _show(self, slot: int) -> None:
-        game, state = self._games[slot], self.boards.game_state[slot]
-        for index in game.show_changes(self.boards.visible[slot]):
+    def _show(self, slot: int, view: np.ndarray) -> None:
+        game = self._games[slot]
+        for index in game.show_changes(view):
             # From here on the array only tells where the mines are; the board has the counts.
             self.boards.truth[slot, index] = MINE * bool(game.board.cells[index].is_mine)
+
+    def _write_state(self, slot: int) -> None:
+        game, state = self._games[slot], self.boards.game_state[slot]
         tally = game.board.tally()
         state["opened"], state["safe"], state["unlisted"] = tally.opened, tally.safe, game.unlisted
         state["lives"], state["outcome"] = max(game.player.health, 0), game.outcome
 
-    def _count_move(self, slot: int, action: int, did_something: bool) -> None:
+    def _count_moves(self, slot: int, actions: list[int], did_something: bool) -> None:
         state, moves = self.boards.game_state[slot], self.boards.moves[slot]
-        clicks = int(state["clicks"])
+        before = int(state["clicks"])
+        state["clicks"] = clicks = before + len(actions)
         if len(moves):
-            moves[clicks] = action
+            moves[before:clicks] = actions
         if did_something:
             state["acted"] = 1
-        state["clicks"] = clicks + 1
-        if clicks + 1 == self.tables.move_cap and state["outcome"] == PLAYING:
+        if clicks == self.tables.move_cap and state["outcome"] == PLAYING:
             state["outcome"] = STALLED

@@ -10,7 +10,7 @@ from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, OTHER_CLUE, PLAYING
 from mineenv.game.mechanic import is_built_in, is_default
 from mineenv.game.parts.base import Cell
 from mineenv.game.parts.options import PartMaker
-from mineenv.game.plain.board import PlainBoard, restore
+from mineenv.game.plain.board import PlainBoard
 from mineenv.game.plain.guard import ask_clues, ask_goal, run_behavior
 from mineenv.game.rules import Rules, alphabet, tables_of
 from mineenv.game.seeding import SEEDED_SLOTS
@@ -75,10 +75,9 @@ class PlainGame:
 
     def set_up(self, mines: Sequence[bool], counts: Sequence[int], flags: Sequence[bool]) -> None:
         """Takes the mines as they were dealt, and the flags that were placed before that."""
-        keeps = self._counts_under_mines
-        for cell, is_mine, count, flag in zip(self.board.cells, mines, counts, flags, strict=True):
-            restore(cell, is_mine, False, flag, count if keeps or not is_mine else 0)
-        self.board.recount()
+        if not self._counts_under_mines:
+            counts = [0 if is_mine else n for is_mine, n in zip(mines, counts, strict=True)]
+        self.board.fill(mines, flags, counts)
 
     def act(self, is_flag: bool, index: int, by_player: bool) -> bool:
         """Clicks or flags a cell, and returns whether that did anything."""
@@ -125,23 +124,26 @@ class PlainGame:
         """Brings the player's view up to date, and returns the cells that gained or lost a mine."""
         board, cols = self.board, self._rules.cols
         board.keep_changes()
+        cells, shown, by_count = board.cells, self._shown, self._clues.is_function_of_count
         changed, board.changed = board.changed, {}
-        moved = [i for i, was in changed.items() if was.is_mine != board.cells[i].is_mine]
-        stale = set(changed) | {r * cols + c for r, c in board.warnings ^ self._warnings_shown}
-        self._warnings_shown = set(board.warnings)
-        if not self._clues.is_function_of_count and (moved or self._clues.changes_once_shown):
+        moved = [i for i, was in changed.items() if was.is_mine != cells[i].is_mine]
+        stale = set(changed)
+        if board.warnings or self._warnings_shown:
+            stale.update(r * cols + c for r, c in board.warnings ^ self._warnings_shown)
+            self._warnings_shown = set(board.warnings)
+        if not by_count and (moved or self._clues.changes_once_shown):
             inputs = moved if self._clues.reads_only_mines else list(changed)
             stale.update(self._cells_that_read(inputs, view))
         asked = []
         for index in sorted(stale):
-            cell = board.cells[index]
+            cell = cells[index]
             if not cell.is_revealed:
                 is_warned = board.warnings and divmod(index, cols) in board.warnings
                 view[index] = FLAG if cell.is_flagged else WARNING if is_warned else HIDDEN
             elif cell.is_mine:
                 view[index] = EXPLODED
-            elif self._clues.is_function_of_count and 0 <= cell.adjacent_mines < len(self._shown):
-                view[index] = self._shown[cell.adjacent_mines]
+            elif by_count and 0 <= cell.adjacent_mines < len(shown):
+                view[index] = shown[cell.adjacent_mines]
             else:
                 asked.append(index)
         if asked:

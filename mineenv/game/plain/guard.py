@@ -43,13 +43,17 @@ def run_reveal(rule: RevealStrategy, board: "PlainBoard", clicked: Cell) -> list
             pairs = [tuple(cell) for cell in cells or () if isinstance(cell, tuple | list)]
             return list({cell: None for cell in pairs if cell in marked} | marked)
         returned = {(operator.index(r), operator.index(c)): None for r, c in cells}
+        cols = board.rules.cols
+        is_as_marked = returned.keys() == {divmod(index, cols) for index in board.before}
+        if is_as_marked and clicked in returned and board.has_only_opened():
+            return list(returned)
         if fault := _fault(board, clicked, set(returned)):
             raise _Fault(fault)
-        return [(r, c) for r, c in returned if r * board.rules.cols + c in board.before]
+        return [(r, c) for r, c in returned if r * cols + c in board.before]
 
     advice = ". It must mark cells and return them as (row, col) pairs"
     return _guarded(
-        run, board, f"Reveal rule {rule.class_name()}, on a click at {clicked},", advice
+        run, board, lambda: f"Reveal rule {rule.class_name()}, on a click at {clicked},", advice
     )
 
 
@@ -60,7 +64,11 @@ def run_behavior(rule: MineBehavior, game: Any, action: dict[str, Any]) -> None:
         if not isinstance(game.player.health, Integral) or abs(int(game.player.health)) > 10**9:
             raise _Fault(f"set health to {game.player.health!r:.40}. Keep it a small whole number")
 
-    _guarded(run, game.board, f"Behaviour {rule.class_name()}, after a move at {action['coords']},")
+    _guarded(
+        run,
+        game.board,
+        lambda: f"Behaviour {rule.class_name()}, after a move at {action['coords']},",
+    )
 
 
 def ask_goal(goal: WinCondition, game: Any, action: dict[str, Any]) -> int:
@@ -72,7 +80,7 @@ def ask_goal(goal: WinCondition, game: Any, action: dict[str, Any]) -> int:
         return _OUTCOMES[answer]
 
     return _guarded(
-        run, game.board, f"Goal {goal.class_name()}, after a move at {action['coords']},"
+        run, game.board, lambda: f"Goal {goal.class_name()}, after a move at {action['coords']},"
     )
 
 
@@ -88,7 +96,7 @@ def ask_clues(clues: Clues, board: "PlainBoard", cells: Sequence[Cell]) -> list[
                 raise _Fault(f"failed at {cell}: {error}") from None
         return texts
 
-    return _guarded(run, board, f"Clue {clues.class_name()}")
+    return _guarded(run, board, lambda: f"Clue {clues.class_name()}")
 
 
 def checked_clue(clue: Any) -> str:
@@ -102,7 +110,9 @@ def checked_clue(clue: Any) -> str:
     )
 
 
-def _guarded(run: Callable[[], Any], board: "PlainBoard", culprit: str, advice: str = "") -> Any:
+def _guarded(
+    run: Callable[[], Any], board: "PlainBoard", culprit: Callable[[], str], advice: str = ""
+) -> Any:
     board.keep_changes()
     try:
         return run()
@@ -112,7 +122,7 @@ def _guarded(run: Callable[[], Any], board: "PlainBoard", culprit: str, advice: 
             raise
         is_ours = isinstance(error, _Fault)
         fault = str(error) if is_ours else f"failed with {error_with_location(error)}{advice}"
-        raise RuleError(f"{culprit} {fault}.") from (None if is_ours else error)
+        raise RuleError(f"{culprit()} {fault}.") from (None if is_ours else error)
 
 
 def _check_unchanged(board: "PlainBoard") -> None:
