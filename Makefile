@@ -20,11 +20,11 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Plays what is missing of each study, and writes its summary and reports to results/published/.
+# Plays what is missing of each study, and writes its reports to results/published/.
 publish: .venv/.run
 	set -e; for study in $(STUDIES); do \
 		$(BIN)/mineenv run experiments/$$study.toml --out results/$$study --no-report; \
-		for kind in html md json; do \
+		for kind in html md; do \
 			$(BIN)/mineenv report results/$$study --out results/published/$$study.$$kind; \
 		done; \
 	done
