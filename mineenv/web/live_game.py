@@ -14,7 +14,6 @@ from mineenv.game.codes import (
     FLAG,
     HIDDEN,
     NO_MOVE,
-    OTHER_CLUE,
     OUTCOMES,
     PLAYING,
     WARNING,
@@ -72,12 +71,12 @@ class LiveGame:
     def state(self) -> dict[str, Any]:
         """All that the page gets. The mines are in it only once the game is over."""
         marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
-        unlisted = np.flatnonzero(self._view == OTHER_CLUE).tolist()
+        texts, cols = self._arena.unlisted_texts(0), self.rules.cols
         status = self._arena.status(0)
         is_won = self.outcome == "won"  # the page then flags every mine
         return {
             "cells": self._view.tolist(),
-            "texts": {cell: self._arena.clue_text(0, cell) for cell in unlisted},
+            "texts": {row * cols + col: text for (row, col), text in texts.items()},
             "outcome": self.outcome,
             "cleared": is_won and status.opened == status.safe,
             "moves": self.moves,

@@ -22,7 +22,7 @@ from mineenv.bench.workers.status import SIZE, Aside, WorkerStatus
 from mineenv.errors import MineenvError, RuleError
 from mineenv.game.codes import ERROR, TIMEOUT
 from mineenv.memory import LEAN_ENVIRONMENT
-from mineenv.notices import tell
+from mineenv.notices import series_name, tell
 from mineenv.storage.shard import Shard, make_shard, one_record
 
 _POLL = 0.05
@@ -64,7 +64,7 @@ class WorkerSupervisor:
         """A shard of some consecutive games of the task; the caller asks again for the rest."""
         series = self._payload.series[task.series]
         labels, timeout = series.labels, series.timeout
-        name, warning = f"{labels[2]} on {labels[0]} {labels[1]}", ""
+        name, warning = series_name(labels), ""
         while True:
             is_new_worker = self._process is None
             answer = self._ask(task, timeout)
