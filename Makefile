@@ -12,7 +12,7 @@ test: .venv/.test
 	$(BIN)/pytest -n auto $(ARGS)
 
 quick: .venv/.test
-	$(BIN)/pytest -n 2 -m quick $(ARGS)
+	$(BIN)/pytest -n 2 -m "quick and not slow" $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

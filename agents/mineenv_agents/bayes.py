@@ -20,6 +20,11 @@ class Bayes(mineenv.BatchAgent):
     """
 
     revision = 1
+    role = "general"
+    introduction = (
+        "A solver with no language model, which learns what the rules' clues mean by playing "
+        "imagined boards, and opens the cell least likely to be a mine."
+    )
     odds: mineenv.Odds
 
     def __init__(self, wait: bool = False, count_guesses: bool = False) -> None:

@@ -19,10 +19,17 @@ class Ladder(Pafg):
     """
 
     revision = 1
+    introduction = (
+        "A solver that reasons only up to a chosen level, and then guesses at random or resigns."
+    )
 
     def __init__(self, level: Level = "complete", guess: bool = True) -> None:
         super().__init__()
         self.level, self.guesses = level, guess
+
+    @classmethod
+    def ignores(cls, rules: mineenv.Rules) -> list[str]:
+        return []  # it reads whatever a clue says of the count
 
     def first(self) -> int:
         is_a_guess = self.rules.first_click == "any"

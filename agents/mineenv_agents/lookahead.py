@@ -23,6 +23,7 @@ class Lookahead(Pafg):
     """
 
     revision = 1
+    introduction = "A solver that looks ahead when it must guess, and searches the endgame exactly."
 
     def __init__(self, effort: int = 4) -> None:
         if not 1 <= effort <= 10:

@@ -16,6 +16,11 @@ class Pafg(mineenv.BatchAgent):
     """
 
     revision = 1
+    role = "fixed"
+    introduction = (
+        "A fixed solver, with no learning and no language model. It opens every cell that it "
+        "can prove safe, and otherwise the one least likely to be a mine (Liu et al., 2022)."
+    )
     solver: mineenv.Solver
     #: Whether the last moves that it chose were all proved safe: no opening move, and no guess.
     moves_are_proved = False
@@ -35,6 +40,14 @@ class Pafg(mineenv.BatchAgent):
                 "of its skill. Read its progress, or add turbo=true."
             )
         return ""
+
+    @classmethod
+    def ignores(cls, rules: mineenv.Rules) -> list[str]:
+        unused = {
+            "the clues": not rules.plain_counts,
+            "how mines move": rules.mechanic.traits.mines_move,
+        }
+        return [part for part, is_unused in unused.items() if is_unused]
 
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
         if len(streams) > self._capacity or rules is not self.solver.rules:

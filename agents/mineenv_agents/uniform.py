@@ -9,6 +9,8 @@ class Random(mineenv.BatchAgent):
     """Opens a uniformly chosen hidden cell, and never flags."""
 
     revision = 1
+    role = "luck"
+    introduction = "Opens a hidden cell at random. It shows how far luck alone gets."
     reason = "A hidden cell, chosen at random."
 
     def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The classes that agents subclass. See docs/agents.md."""
+"""The classes that agents subclass. See docs/guides/agents.md."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -26,6 +26,11 @@ class _Fallback:
 class OptionalHooks:
     """The base class of `Agent`."""
 
+    #: Of a built-in agent: what measures and defaults use it for. See `roles.py`.
+    role: ClassVar[str | None] = None
+    #: Of a built-in agent: how a report introduces it to a reader who does not know the field.
+    introduction: ClassVar[str] = ""
+
     #: Whether actions from `rules.cells` up, which toggle flags, are legal.
     uses_flags: bool = False
     #: If set, it stands in for the source when runs are resumed or combined. Raise it whenever
@@ -61,6 +66,11 @@ class OptionalHooks:
         They are part of its identity, and any write to one stops a run.
         """
         return {}
+
+    @classmethod
+    def ignores(cls, rules: Rules) -> list[str]:
+        """What it makes no use of under these rules, as in "the clues"."""
+        return []
 
     def prepare(self, rules: Rules) -> dict[str, Any] | None:
         """Work done once for each board and mechanic, before any game. The run keeps the result.

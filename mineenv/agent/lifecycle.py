@@ -10,11 +10,11 @@ from typing import Any, NoReturn
 
 from mineenv.agent.base import Agent
 from mineenv.agent.hooks import OptionalHooks
-from mineenv.errors import InputError, MineenvError
 from mineenv.game.codes import OUTCOMES
 from mineenv.game.rules import Rules
-from mineenv.notices import tell
 from mineenv.plugins.loading import error_with_location
+from mineenv.support.errors import InputError, MineenvError
+from mineenv.support.notices import tell
 
 _HOOK_ARGUMENTS = {"on_end": ("observation", "outcome"), "close": ()}
 

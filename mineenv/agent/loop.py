@@ -11,9 +11,9 @@ import numpy as np
 from mineenv.agent.base import Agent, action_count
 from mineenv.agent.lifecycle import call_agent, stops_the_run
 from mineenv.agent.streams import game_generator
-from mineenv.errors import match_name
 from mineenv.game.codes import ERROR, ILLEGAL, OUTCOMES, RESIGNED
 from mineenv.game.rules import Rules
+from mineenv.support.errors import match_name
 
 _DETAIL_LENGTH = 4000
 _BOOLEANS = (bool, np.bool_)

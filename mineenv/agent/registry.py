@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from mineenv.agent.base import Agent, BatchAgent
-from mineenv.errors import InputError, MineenvError, match_name
-from mineenv.files import user_path
+from mineenv.agent.roles import ENTRY_POINT_GROUP
 from mineenv.plugins.content import content_of, file_digest
 from mineenv.plugins.first_identity import first_fingerprint
 from mineenv.plugins.loading import error_with_location, importing, is_code_reference, load_class
@@ -31,8 +30,9 @@ from mineenv.plugins.specs import (
     takes_any_option,
     written_options,
 )
+from mineenv.support.errors import InputError, MineenvError, match_name
+from mineenv.support.files import user_path
 
-ENTRY_POINT_GROUP = "mineenv.agents"
 _registered: dict[str, type[Agent]] = {}
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mineenv.agent.base import Agent
-from mineenv.errors import one_line
+from mineenv.support.errors import one_line
 
 _MOST_APPROXIMATIONS = 2**31 - 1
 

@@ -8,17 +8,17 @@ import numpy as np
 
 from mineenv.arena.no_guess import NoGuessDealer
 from mineenv.arena.turbo import Turbo
-from mineenv.errors import InputError
 from mineenv.game.codes import GIVEN, NO_MOVE, OTHER_CLUE, PLAYING, RESIGNED
-from mineenv.game.compiled.engine import CompiledEngine
-from mineenv.game.compiled.extended.engine import ExtendedEngine
-from mineenv.game.compiled.known import is_classic, is_compiled
-from mineenv.game.engine import Engine
+from mineenv.game.engines.classic.engine import CompiledEngine
+from mineenv.game.engines.engine import Engine
+from mineenv.game.engines.extended.engine import ExtendedEngine
+from mineenv.game.engines.known import is_classic, is_compiled
+from mineenv.game.engines.plain.engine import PlainEngine
 from mineenv.game.layout import Layout
 from mineenv.game.pickling import OwnsArrays
-from mineenv.game.plain.engine import PlainEngine
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import draws
+from mineenv.support.errors import InputError
 
 Slots = int | np.ndarray  # one slot, or an int64 array of them
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.arena.no_guess import NoGuessDealer
-from mineenv.game.compiled.state import MINE
+from mineenv.game.engines.state import MINE
 from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import draws, stream_key

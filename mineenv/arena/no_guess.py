@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.errors import InputError, match_name
 from mineenv.game.codes import NO_MOVE
-from mineenv.game.compiled.dealing import draw_start_cell, scatter
-from mineenv.game.compiled.state import MINE
+from mineenv.game.engines.dealing import draw_start_cell, scatter
+from mineenv.game.engines.state import MINE
 from mineenv.game.rules import Rules, tables_of
 from mineenv.game.seeding import draw, draws, stream_key
 from mineenv.game.tables import Tables
-from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.clues import true_meanings
+from mineenv.solver.count.counting import BUDGET, LayoutCounter, count_layouts, new_counter
+from mineenv.solver.count.frontier import decide_certain_cells
 from mineenv.solver.deduce.knowledge import (
     COMPLETE,
     DOMINATION,
@@ -39,8 +40,7 @@ from mineenv.solver.deduce.knowledge import (
 )
 from mineenv.solver.deduce.multistep import GroupTable, follow_chain, new_group_table
 from mineenv.solver.deduce.pairs import apply_pair_rules
-from mineenv.solver.probability.counting import BUDGET, LayoutCounter, count_layouts, new_counter
-from mineenv.solver.probability.frontier import decide_certain_cells
+from mineenv.support.errors import InputError, match_name
 
 _ANY_LEVEL = _UNSOLVED = 0
 _CANDIDATE_WORD = 3 << 40  # far past the words of a game's stream that ordinary dealing uses

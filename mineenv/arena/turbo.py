@@ -6,8 +6,8 @@ Its moves follow from the player's, so they are neither counted as clicks nor ke
 import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN, PLAYING, WARNING
-from mineenv.game.engine import Engine
-from mineenv.game.mechanic import is_built_in
+from mineenv.game.engines.engine import Engine
+from mineenv.game.mechanic.mechanic import is_built_in
 from mineenv.game.pickling import OwnsArrays
 from mineenv.solver.solver import Solver
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mineenv.agent.registry import ResolvedAgent
-from mineenv.game.identity import first_identity_of, identity_of
+from mineenv.agent.roles import ignored_by_fixed_solver
 from mineenv.game.layout import Layout
-from mineenv.game.mechanic import needs_trust, user_parts
-from mineenv.game.parts.options import options_of
+from mineenv.game.mechanic.identity import first_identity_of, identity_of
+from mineenv.game.mechanic.mechanic import needs_trust, user_parts
+from mineenv.game.mechanic.parts.options import options_of
+from mineenv.game.mechanic.specs import mechanic_spec
 from mineenv.game.rules import Rules
-from mineenv.game.specs import mechanic_spec
-from mineenv.game.unread import unread_by_pafg
-from mineenv.notices import series_name
 from mineenv.plugins.sources import code_of
+from mineenv.support.notices import series_name
 
 if TYPE_CHECKING:
     from mineenv.storage.manifest import StoredSeries
@@ -73,7 +73,7 @@ def stored_series(series: Series, games: int) -> "StoredSeries":
         mechanic_description=rules.mechanic.describe(),
         users_rules=needs_trust(rules.mechanic),
         ends_early=not rules.mechanic.traits.ends_when_clear,
-        unread_by_pafg=unread_by_pafg(rules),
+        unread_by_pafg=ignored_by_fixed_solver(rules),
         agent_spec=series.agent.spec,
         agent_description=_description(series.agent.cls),
         sweep=series.sweep,

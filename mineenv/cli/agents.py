@@ -13,8 +13,8 @@ from mineenv.cli.plugin_help import (
     write_c_starter,
     write_starter,
 )
-from mineenv.errors import InputError, match_name
-from mineenv.notices import tell
+from mineenv.support.errors import InputError, match_name
+from mineenv.support.notices import tell
 
 app = group("List agents, start one of your own, or check one.")
 
@@ -58,7 +58,7 @@ def check(
     games: Annotated[int, Option(metavar="N", help="Each is played twice.")] = 10,
 ) -> None:
     """Test that an agent's moves are legal, and that a seed alone decides them."""
-    from mineenv.bench.checks import check_agent
+    from mineenv.bench.checks.agents import check_agent
 
     passed = f"{spec} passed: its moves are legal, and repeat under a seed."
     run_check(lambda: check_agent(spec, mechanic, board, games), passed)

@@ -10,8 +10,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import Json, prints_aside, wants_color
-from mineenv.errors import InputError
-from mineenv.files import TEXT_LIMIT, decode_text, read_text, within_limit
+from mineenv.support.errors import InputError
+from mineenv.support.files import TEXT_LIMIT, decode_text, read_text, within_limit
 
 
 def explain(
@@ -28,7 +28,7 @@ def explain(
     """Show what a position proves and why, or else the odds."""
     from mineenv.game.files.position_file import parse_position, saved_mechanic
     from mineenv.game.files.saved_mechanic import built_in_mechanic
-    from mineenv.report.replays.answer_sheet import answer_sheet
+    from mineenv.replay.answer_sheet import answer_sheet
     from mineenv.solver.explain.analysis import analyze
 
     text, name = _read(file)

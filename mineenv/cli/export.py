@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import TrustCode, prints_aside
-from mineenv.errors import InputError, whole_number
-from mineenv.files import user_path, written_atomically
-from mineenv.notices import tell
+from mineenv.support.errors import InputError, whole_number
+from mineenv.support.files import user_path, written_atomically
+from mineenv.support.notices import tell
 
 
 def export(
@@ -25,8 +25,8 @@ def export(
     """Write a row for each move: its view, action, risk, and the safe cells and their level."""
     from tqdm import tqdm
 
-    from mineenv.report.replays.export import export_moves
-    from mineenv.report.replays.replay import find_sources, stored_rules
+    from mineenv.replay.export import export_moves
+    from mineenv.replay.replay import find_sources, stored_rules
     from mineenv.solver.explain.judge import why_not_judged
     from mineenv.solver.explain.reading import model_gap
     from mineenv.storage.stored import GAMES, StoredRun

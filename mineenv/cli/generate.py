@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from mineenv.errors import InputError, whole_number
+from mineenv.support.errors import InputError, whole_number
 
 _MOST_BOARDS = 1_000_000
 
@@ -34,7 +34,7 @@ def generate(
     from tqdm import tqdm
 
     from mineenv.arena.generation import no_guess_layouts, plain_layouts
-    from mineenv.bench.experiment import MAX_SEED
+    from mineenv.bench.plan.experiment import MAX_SEED
     from mineenv.game.rules import Rules
     from mineenv.storage.layouts import INDEX, write_layouts
 

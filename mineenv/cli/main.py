@@ -22,10 +22,10 @@ from mineenv.cli import (
     search,
 )
 from mineenv.cli.output import group
-from mineenv.errors import InputError, MineenvError, not_utf8
-from mineenv.memory import LEAN_ENVIRONMENT
-from mineenv.notices import printable
-from mineenv.version import __version__
+from mineenv.support.errors import InputError, MineenvError, not_utf8
+from mineenv.support.memory import LEAN_ENVIRONMENT
+from mineenv.support.notices import printable
+from mineenv.support.version import __version__
 
 BAD_INPUT, NOT_DONE, INTERRUPTED = 2, 1, 130
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from mineenv.cli.output import group, save
 from mineenv.cli.plugin_help import option_lines, run_check, write_starter
-from mineenv.errors import InputError, match_name
-from mineenv.notices import printable, shell_command, tell
+from mineenv.support.errors import InputError, match_name
+from mineenv.support.notices import printable, shell_command, tell
 
 app = group("List mechanics, start one of your own, check one, or import an archive.")
 
@@ -34,7 +34,7 @@ _HEADINGS = {
 @app.command("list")
 def list_parts() -> None:
     """Show every part, in words."""
-    from mineenv.game.slots import SETTINGS, SLOTS
+    from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 
     print("A mechanic is a reveal rule with options, as in checkerboard:clues=parity,lives=2,")
     print("or a mechanic file. Whatever is left out keeps its default.")
@@ -79,7 +79,7 @@ def new(
 @app.command()
 def check(spec: Annotated[str, Argument(metavar="SPEC")]) -> None:
     """Test that a mechanic keeps to the rules, plays the same way twice, and can be won."""
-    from mineenv.bench.rule_checks import check_mechanic
+    from mineenv.bench.checks.rules import check_mechanic
 
     passed = f"{spec} passed: it is legal, repeats itself, and can be won."
     run_check(lambda: check_mechanic(spec), passed)
@@ -91,8 +91,8 @@ def import_archive(
     out: Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Turn a RuleSweeper archive into mechanic files and an experiment."""
-    from mineenv.bench import archive_import
-    from mineenv.files import user_path
+    from mineenv.bench.plan import archive_import
+    from mineenv.support.files import user_path
 
     files, total, folder = {}, 0, user_path(out)
     for entry in archive_import.imported_entries(archive):

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from mineenv.errors import InputError, MineenvError
-from mineenv.files import write_atomically
+from mineenv.support.errors import InputError, MineenvError
+from mineenv.support.files import write_atomically
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TrustCode = Annotated[

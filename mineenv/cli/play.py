@@ -31,9 +31,9 @@ def play(
     trust_code: TrustCode = False,
 ) -> None:
     """Play in the browser, or hand the board to an agent and watch."""
-    from mineenv.web.archive import Archive
-    from mineenv.web.catalogue import Catalogue
-    from mineenv.web.server import serve
+    from mineenv.web.play.catalogue import Catalogue
+    from mineenv.web.server.server import serve
+    from mineenv.web.stored.archive import Archive
 
     archive = Archive(run, trust_code) if run else None
     serve(Catalogue(agent or [], mechanic or []), archive, host, port, not no_browser, game)

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mineenv.cli.output import prints_aside, save
-from mineenv.errors import InputError, MineenvError
-from mineenv.notices import printable
+from mineenv.support.errors import InputError, MineenvError
+from mineenv.support.notices import printable
 
 
 def write_starter(kind: str, name: str, starter: str) -> None:
@@ -67,7 +67,7 @@ def run_check(check: Callable[[], None], passed: str) -> None:
 
 
 def option_lines(cls: type, prefix: str = "") -> list[str]:
-    from mineenv.game.parts.options import options_taken
+    from mineenv.game.mechanic.parts.options import options_taken
 
     return [f"  {prefix}{_option(each)}" for each in options_taken(cls).values()]
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import TrustCode, prints_aside, save, wants_color
-from mineenv.errors import InputError
-from mineenv.notices import printable
+from mineenv.support.errors import InputError
+from mineenv.support.notices import printable
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from mineenv.report.replays.replay import Replay
-    from mineenv.report.replays.transcript import Passage
-    from mineenv.report.statistics.sample import Source
+    from mineenv.replay.replay import Replay
+    from mineenv.replay.transcript import Passage
+    from mineenv.storage.stored import Source
 
 
 def replay(
@@ -43,7 +43,7 @@ def replay(
     trust_code: TrustCode = False,
 ) -> None:
     """Step through a stored game, with the risk of each move."""
-    from mineenv.report.replays.replay import Replay, find_source
+    from mineenv.replay.replay import Replay, find_source
     from mineenv.storage.stored import StoredRun
 
     if blunders and failures:
@@ -68,7 +68,7 @@ def replay(
     if gif is None:
         _step_through(replayed, sought)
     else:
-        from mineenv.report.replays.animation import as_gif
+        from mineenv.replay.animation import as_gif
 
         save(gif, as_gif(replayed))
         print(gif)
@@ -77,8 +77,8 @@ def replay(
 
 
 def _search(source: "Source", sought: str, start: int, trust_code: bool) -> int | None:
-    from mineenv.report.replays.mistakes import failed_games, games_with_blunders
-    from mineenv.report.replays.replay import stored_game, stored_rules
+    from mineenv.replay.mistakes import failed_games, games_with_blunders
+    from mineenv.replay.replay import stored_game, stored_rules
 
     stored_game(source, start)  # refuses a number that the run does not hold
     if sought == "failures":
@@ -89,9 +89,9 @@ def _search(source: "Source", sought: str, start: int, trust_code: bool) -> int 
 def _step_through(replayed: "Replay", sought: str) -> None:
     """At a terminal it waits at each move. Otherwise it shows the board at the risky ones, and
     wherever the agent said something."""
-    from mineenv.gym.text import board_text
-    from mineenv.report.replays.transcript import instructions, passages
+    from mineenv.replay.transcript import instructions, passages
     from mineenv.solver.explain.judge import Verdict
+    from mineenv.text.board import board_text
 
     record, draw = replayed.record, partial(board_text, color=wants_color(), rules=replayed.rules)
     waits = sys.stdin.isatty() and sys.stdout.isatty()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from mineenv.cli.output import TrustCode, prints_aside, save
-from mineenv.errors import InputError, match_name
-from mineenv.notices import tell
+from mineenv.support.errors import InputError, match_name
+from mineenv.support.notices import tell
 
 if TYPE_CHECKING:
     from mineenv.report.statistics.summary import Summary
@@ -66,7 +66,7 @@ def report(
         raise InputError(f"{out} is the name of a run's own record. Choose another --out.")
     with prints_aside():
         if table in (None, "moves", "moves_by_level"):
-            from mineenv.report.replays.grades import grade_moves
+            from mineenv.report.moves.grade_totals import grade_moves
 
             summary.moves = grade_moves(summary, trust_code)
         text = (
@@ -98,7 +98,7 @@ def _format(named: str | None, out: Path | None) -> str:
 
 
 def _table_name(named: str | None, kind: str) -> str | None:
-    from mineenv.report.tables import BY_NAME
+    from mineenv.report.formats.tables import BY_NAME
 
     if named is None:
         return "results" if kind == "csv" else None
@@ -115,12 +115,13 @@ def _table_name(named: str | None, kind: str) -> str | None:
 
 
 def _one_table(summary: "Summary", kind: str, name: str, trust_code: bool) -> str:
-    from mineenv.report import formats, latex, tables
+    from mineenv.report.formats import latex, tables
+    from mineenv.report.formats import plain as formats
 
     for note in summary.notes:  # a table has no place for them
         tell(note)
     if name == "losses":
-        from mineenv.report.replays.losses import judge_losses
+        from mineenv.report.moves.losses import judge_losses
 
         rows = judge_losses(summary, trust_code)
         if kind == "csv":
@@ -140,14 +141,14 @@ def _one_table(summary: "Summary", kind: str, name: str, trust_code: bool) -> st
 
 
 def _whole_report(summary: "Summary", kind: str, trust_code: bool) -> str:
-    from mineenv.report import formats
-    from mineenv.report.latex import as_latex
-    from mineenv.report.replays.losses import judge_losses
+    from mineenv.report.formats import plain as formats
+    from mineenv.report.formats.latex import as_latex
+    from mineenv.report.moves.losses import judge_losses
 
     losses = judge_losses(summary, trust_code)
     if kind == "html":
-        from mineenv.report.page import as_html
-        from mineenv.report.replays.examples import example_losses
+        from mineenv.report.formats.page import as_html
+        from mineenv.report.moves.examples import example_losses
 
         return as_html(summary, losses, example_losses(summary, trust_code))
     renderers = {"md": formats.as_markdown, "json": formats.as_json, "latex": as_latex}
@@ -155,7 +156,7 @@ def _whole_report(summary: "Summary", kind: str, trust_code: bool) -> str:
 
 
 def _save_figures(summary: "Summary", folder: Path) -> None:
-    from mineenv.report.figures import draw_figures, label_fonts
+    from mineenv.report.figures.figures import draw_figures, label_fonts
 
     names: list[str] = []
     for plot in draw_figures(summary, every=True):

@@ -10,13 +10,13 @@ import typer
 from typer import Argument, Option
 
 from mineenv.cli.output import Json, prints_aside
-from mineenv.errors import InputError, MineenvError, check_utf8
-from mineenv.files import user_path, write_atomically
-from mineenv.memory import collecting_rarely
-from mineenv.notices import shell_command, tell
+from mineenv.support.errors import InputError, MineenvError, check_utf8
+from mineenv.support.files import user_path, write_atomically
+from mineenv.support.memory import collecting_rarely
+from mineenv.support.notices import shell_command, tell
 
 if TYPE_CHECKING:
-    from mineenv.bench.runner import Runner
+    from mineenv.bench.run.runner import Runner
 
 
 def run(
@@ -82,11 +82,11 @@ def run(
 ) -> None:
     """Benchmark agents, and print win rates and skill spread."""
     with collecting_rarely():
-        from mineenv.bench.entries import entries
-        from mineenv.bench.experiment import Experiment
-        from mineenv.bench.experiment_file import read_experiment
-        from mineenv.bench.runner import ExecutionOptions, Runner
-        from mineenv.bench.sweeps import sweeps_of_flags
+        from mineenv.bench.plan.entries import entries
+        from mineenv.bench.plan.experiment import Experiment
+        from mineenv.bench.plan.experiment_file import read_experiment
+        from mineenv.bench.plan.sweeps import sweeps_of_flags
+        from mineenv.bench.run.runner import ExecutionOptions, Runner
         from mineenv.storage.folders import new_folder
 
     check_utf8(*context.obj)
@@ -142,10 +142,10 @@ def _play(runner: "Runner", folder: Path, command: str, no_report: bool) -> list
 def _import_for_results(no_report: bool) -> None:
     """SciPy and Matplotlib take as long to import as the workers take to start."""
     with collecting_rarely():
-        import_module("mineenv.report.terminal")
+        import_module("mineenv.report.formats.terminal")
         import_module("pyarrow.parquet")
         if not no_report:
-            import_module("mineenv.report.page")
+            import_module("mineenv.report.formats.page")
 
 
 def _how_to_resume(folder: Path) -> str:
@@ -156,10 +156,10 @@ def _how_to_resume(folder: Path) -> str:
 
 
 def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> None:
-    from mineenv.report.formats import as_json
-    from mineenv.report.replays.grades import grade_moves
+    from mineenv.report.formats.plain import as_json
+    from mineenv.report.formats.terminal import print_summary
+    from mineenv.report.moves.grade_totals import grade_moves
     from mineenv.report.statistics.summary import Summary
-    from mineenv.report.terminal import print_summary
 
     summary = Summary.of_runs([folder])
     with prints_aside():
@@ -174,9 +174,9 @@ def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> Non
     if no_report:
         (folder / "report.html").unlink(missing_ok=True)  # it would show the run as it was before
         return
-    from mineenv.report.page import as_html
-    from mineenv.report.replays.examples import example_losses
-    from mineenv.report.replays.losses import judge_losses
+    from mineenv.report.formats.page import as_html
+    from mineenv.report.moves.examples import example_losses
+    from mineenv.report.moves.losses import judge_losses
 
     with prints_aside():
         losses = judge_losses(summary, played=runner.rules)

@@ -9,9 +9,9 @@ import typer
 from typer import Option
 
 from mineenv.cli.output import Json, prints_aside
-from mineenv.errors import InputError, MineenvError, check_utf8
-from mineenv.files import user_path
-from mineenv.notices import printable, shell_command, tell
+from mineenv.support.errors import InputError, MineenvError, check_utf8
+from mineenv.support.files import user_path
+from mineenv.support.notices import printable, shell_command, tell
 
 if TYPE_CHECKING:
     from mineenv.search.records import SearchResult
@@ -51,8 +51,8 @@ def search(
     json: Json = False,
 ) -> None:
     """Search for mechanics that reward skill."""
-    from mineenv.bench.runner import ExecutionOptions
-    from mineenv.report.estimates import counted
+    from mineenv.bench.run.runner import ExecutionOptions
+    from mineenv.report.sentences.estimates import counted
     from mineenv.search.loop import Settings, check_iterations, run_search
     from mineenv.search.model import ModelProposer
     from mineenv.search.result import REPORT, write_result

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from mineenv.errors import InputError, match_name, whole_number
+from mineenv.support.errors import InputError, match_name, whole_number
 
 MAX_SIDE = 255
 PRESETS = {

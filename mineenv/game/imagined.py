@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.errors import InputError, whole_number
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OUTCOMES, PLAYING, WARNING
-from mineenv.game.parts.base import Cell
-from mineenv.game.plain.game import PlainGame
+from mineenv.game.engines.plain.game import PlainGame
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import SEEDED_SLOTS
+from mineenv.support.errors import InputError, whole_number
 
 
 class OpenGame(PlainGame):

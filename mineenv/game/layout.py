@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mineenv.errors import InputError
 from mineenv.game.codes import NO_MOVE
 from mineenv.game.rules import Rules
+from mineenv.support.errors import InputError
 
 
 class Layout(NamedTuple):

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from mineenv.errors import InputError, match_name
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic import Mechanic, file_notes, parse_mechanic
-from mineenv.game.parts.base import Cell
+from mineenv.game.engines.plain.board import config_of
+from mineenv.game.mechanic.mechanic import Mechanic, file_notes, parse_mechanic
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
-from mineenv.game.plain.board import config_of
 from mineenv.game.symbols import Alphabet, alphabet_of
 from mineenv.game.tables import Tables
 from mineenv.game.tabulate import build_tables
+from mineenv.support.errors import InputError, match_name
 
 if TYPE_CHECKING:
     from mineenv.game.imagined import ImaginedGame

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from mineenv.jit import jit_entry, jit_inline_llvm
+from mineenv.jit.decorators import jit_entry, jit_inline_llvm
 
 Purpose = Literal["board", "agent", "practice-board", "practice-agent"]
 

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from mineenv.errors import RuleError
 from mineenv.game.codes import OTHER_CLUE
-from mineenv.game.parts.clues import Clue
-from mineenv.game.parts.options import PartMaker
-from mineenv.game.plain.board import PlainBoard, restore
-from mineenv.game.plain.guard import ask_clues, checked_clue
-from mineenv.game.slots import SLOTS
+from mineenv.game.engines.plain.board import PlainBoard, restore
+from mineenv.game.engines.plain.guard import ask_clues, checked_clue
+from mineenv.game.mechanic.parts.clues import Clue
+from mineenv.game.mechanic.parts.options import PartMaker
+from mineenv.game.mechanic.slots import SLOTS
+from mineenv.support.errors import RuleError
 
 if TYPE_CHECKING:
     from mineenv.game.rules import Rules

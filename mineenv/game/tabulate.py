@@ -8,16 +8,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from mineenv.errors import InputError, RuleError
 from mineenv.game.board import Board
 from mineenv.game.codes import FIRST_CLICKS, SINGLE
-from mineenv.game.compiled.known import FLOODS, ranks_clues
-from mineenv.game.mechanic import Mechanic
-from mineenv.game.parts.clues import ClueEncoding, Clues
-from mineenv.game.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
-from mineenv.game.parts.options import options_of, working_copy
+from mineenv.game.engines.known import FLOODS, ranks_clues
+from mineenv.game.mechanic.mechanic import Mechanic
+from mineenv.game.mechanic.parts.clues import ClueEncoding, Clues
+from mineenv.game.mechanic.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
+from mineenv.game.mechanic.parts.options import options_of, working_copy
 from mineenv.game.tables import MAX_NEIGHBORS, MOVES_PER_CELL, Grid, Tables
 from mineenv.plugins.loading import error_with_location
+from mineenv.support.errors import InputError, RuleError
 
 
 def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:

@@ -8,7 +8,7 @@ import numpy as np
 from mineenv.arena.arena import Status
 from mineenv.game.board import Board
 from mineenv.game.codes import PLAYING, STALLED, WON
-from mineenv.game.mechanic import with_turbo
+from mineenv.game.mechanic.mechanic import with_turbo
 from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render

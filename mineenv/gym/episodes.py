@@ -9,7 +9,6 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from mineenv.arena.arena import Arena, Status
-from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import WON
 from mineenv.game.layout import Layout, cell_index
@@ -18,6 +17,7 @@ from mineenv.game.rules import Rules, first_click_for
 from mineenv.game.seeding import stream_key
 from mineenv.gym.options import read_options
 from mineenv.gym.spaces import live_actions
+from mineenv.support.errors import InputError, match_name, whole_number
 
 REWARDS = ("progress", "win")
 _GENERATOR_WAS_SET = -1  # what Gymnasium makes `np_random_seed` when `np_random` is assigned

@@ -8,8 +8,8 @@ from gymnasium.spaces import Box
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
-from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED, WARNING
+from mineenv.support.errors import InputError
 
 
 class OneHotObservation(gymnasium.ObservationWrapper, gymnasium.utils.RecordConstructorArgs):

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mineenv.errors import InputError, unknown_name, whole_number
 from mineenv.game.codes import NO_MOVE
 from mineenv.game.layout import cell_index, fixed_layout
 from mineenv.game.rules import Rules
+from mineenv.support.errors import InputError, unknown_name, whole_number
 
 _KEYS = ("game", "mines", "start")
 LAST_GAME = 2**62  # leaves room to count on in 64 bits

@@ -8,8 +8,8 @@ from typing import Any
 import gymnasium
 
 from mineenv.arena.arena import Arena
-from mineenv.errors import match_name
-from mineenv.gym.text import board_text
+from mineenv.support.errors import match_name
+from mineenv.text.board import board_text
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 FPS = 4
@@ -25,7 +25,7 @@ def render(arena: Arena, slot: int, mode: str | None) -> Any:
     if mode == "ansi":
         return board_text(view, rules=rules, texts=texts)
     if mode == "rgb_array":
-        from mineenv.gym.picture import board_picture
+        from mineenv.render.picture import board_picture
 
         return board_picture(view, rules=rules, texts=texts)
     if mode == "human":

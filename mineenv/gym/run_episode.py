@@ -12,12 +12,12 @@ from mineenv.agent.lifecycle import call_on_end, call_prepare, close_agent, find
 from mineenv.agent.loop import Ending, play_game, why_stalled
 from mineenv.agent.registry import resolve_agent
 from mineenv.agent.streams import agent_seeds
-from mineenv.errors import InputError, whole_number
 from mineenv.game.codes import OUTCOMES, PLAYING, STALLED
 from mineenv.game.rules import Rules
 from mineenv.gym.env import MinesweeperEnv
 from mineenv.gym.options import LAST_GAME
-from mineenv.notices import tell
+from mineenv.support.errors import InputError, whole_number
+from mineenv.support.notices import tell
 
 
 @dataclass(frozen=True)

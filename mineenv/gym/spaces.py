@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
 from mineenv.game.rules import Rules
+from mineenv.support.errors import InputError
 
 # NumPy compares with an array sooner than with a Python integer, which it must first convert.
 _HIDDEN, _FLAG, _WARNING = (np.array(code, np.int8) for code in (HIDDEN, FLAG, WARNING))

@@ -9,16 +9,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from mineenv.arena.arena import Status
-from mineenv.errors import InputError, match_name, whole_number
 from mineenv.game.board import Board
 from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
-from mineenv.game.mechanic import with_turbo
+from mineenv.game.mechanic.mechanic import with_turbo
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.env import NOT_RESET, MinesweeperEnv
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import checked_mode, render
 from mineenv.gym.spaces import checked_action, view_space
+from mineenv.support.errors import InputError, match_name, whole_number
 
 Info = dict[str, Any]
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from mineenv.errors import InputError
+from mineenv.support.errors import InputError
 
 _PRICED_TOKENS = 1_000_000
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
 
-from mineenv.errors import InputError, MineenvError
 from mineenv.llm.answers import is_blank
+from mineenv.support.errors import InputError, MineenvError
 
 FORMAT = 1
 

@@ -11,13 +11,13 @@ from pathlib import Path
 from time import sleep
 from typing import Any, NoReturn, TypeAlias
 
-from mineenv.clock import charge, off_the_clock
-from mineenv.errors import InputError, MineenvError
 from mineenv.llm.answers import Verdict, judge, reasoning, token_counts
 from mineenv.llm.budget import Budget, tokens_of
 from mineenv.llm.cache import Cache, Reply
 from mineenv.llm.server import Answer, Server
-from mineenv.notices import tell
+from mineenv.support.clock import charge, off_the_clock
+from mineenv.support.errors import InputError, MineenvError
+from mineenv.support.notices import tell
 
 Messages = list[dict[str, str]]
 
@@ -33,7 +33,7 @@ _INSTEAD = {"max_tokens": "max_completion_tokens", "system_role": "the rules as 
 class ChatClient:
     """Asks one model on an OpenAI-compatible server. Threads may share one, and so one budget.
 
-    See docs/llm.md for the options.
+    See docs/guides/llm.md for the options.
     """
 
     Reply: TypeAlias = Reply

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from mineenv.errors import InputError, MineenvError
+from mineenv.support.errors import InputError, MineenvError
 
 _OPENAI = "https://api.openai.com/v1"
 _PLACEHOLDER = "no-key"  # the SDK insists on a key, even for a server that wants none

@@ -9,9 +9,9 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
-from mineenv.errors import InputError, match_name, one_line, unknown_name
-from mineenv.files import user_path
 from mineenv.plugins.snapshot import FILE_MODULE, Source, home_of, import_privately, source_in
+from mineenv.support.errors import InputError, match_name, one_line, unknown_name
+from mineenv.support.files import user_path
 
 _PACKAGE = Path(__file__).parents[1]
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from types import CodeType, MethodType, ModuleType
 from typing import Any
 
-from mineenv.notices import tell
 from mineenv.plugins.content import content_of, digest_of
 from mineenv.plugins.overrides import overrides
 from mineenv.plugins.snapshot import (
@@ -26,6 +25,7 @@ from mineenv.plugins.snapshot import (
     public_name,
     source_in,
 )
+from mineenv.support.notices import tell
 
 IN_SCRIPT = "the definition of "
 # For each module that Python itself imported: its spec, which a reload replaces, and its source.

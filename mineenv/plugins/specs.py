@@ -16,9 +16,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mineenv.errors import InputError, check_size, match_name, too_deep
-from mineenv.files import user_path
 from mineenv.plugins.content import content_of
+from mineenv.support.errors import InputError, check_size, match_name, too_deep
+from mineenv.support.files import user_path
 
 _QUOTED = re.compile(r"""\s*("(?:[^"]|"")*"|'(?:[^']|'')*')\s*""", re.DOTALL)
 _LABEL_LENGTH = 200

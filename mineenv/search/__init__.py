@@ -1,1 +1,1 @@
-"""The search for new mechanics that reward skill. See docs/search.md."""
+"""The search for new mechanics that reward skill. See docs/guides/search.md."""

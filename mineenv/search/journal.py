@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from mineenv.errors import InputError, shortened
-from mineenv.files import read_text, write_atomically
 from mineenv.search.records import Candidate
 from mineenv.search.trials import Trial
 from mineenv.storage.folders import held_folder
+from mineenv.support.errors import InputError, shortened
+from mineenv.support.files import read_text, write_atomically
 
 FORMAT = 1
 FILE_NAME = "search.json"

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mineenv.bench.experiment import MAX_SEED
-from mineenv.bench.runner import ExecutionOptions
-from mineenv.errors import InputError, whole_number
-from mineenv.notices import tell
-from mineenv.report.introduction import plural
+from mineenv.bench.plan.experiment import MAX_SEED
+from mineenv.bench.run.runner import ExecutionOptions
+from mineenv.report.sentences.introduction import plural
 from mineenv.search.journal import Journal, opened_journal
 from mineenv.search.records import Candidate, Cell, Elite, Proposer, Score, SearchResult, SetAside
 from mineenv.search.space import Space, refusal
 from mineenv.search.trials import AXES, BROKEN, Trial, cell_of, digest, play
+from mineenv.support.errors import InputError, whole_number
+from mineenv.support.notices import tell
 
 GENERATION = 40
 MOST_ITERATIONS = 100_000

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.bench.rule_checks import check_rules
-from mineenv.errors import InputError, RuleError, match_name, shortened, whole_number
-from mineenv.game.sandboxed import sandboxed_part
-from mineenv.game.sandboxed.program import UNDESCRIBED, read_program
-from mineenv.game.slots import SLOTS
+from mineenv.bench.checks.rules import check_rules
+from mineenv.game.mechanic.sandboxed import sandboxed_part
+from mineenv.game.mechanic.sandboxed.program import UNDESCRIBED, read_program
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.llm.client import ChatClient
 from mineenv.plugins.specs import convert, convert_options, parameters, split_spec
 from mineenv.search import model_prompt
 from mineenv.search.records import Candidate
+from mineenv.support.errors import InputError, RuleError, match_name, shortened, whole_number
 
 _OWN_OPTIONS = {"every": (4, 1, 100_000), "repairs": (2, 0, 10)}  # default, least and most
 _CHECK_SECONDS = 120.0

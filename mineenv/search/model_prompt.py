@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mineenv.game.sandboxed.interpreter import SECONDS_A_CALL
+from mineenv.game.mechanic.sandboxed.interpreter import SECONDS_A_CALL
 
 INSTRUCTIONS = f"""\
 You design variants of Minesweeper. A variant has five parts: a reveal rule, a neighbourhood, \

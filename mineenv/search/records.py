@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from mineenv.game.files.mechanic_file import read_mechanic_table
-from mineenv.game.mechanic import Mechanic
+from mineenv.game.mechanic.mechanic import Mechanic
+from mineenv.game.mechanic.mechanic_file import read_mechanic_table
 from mineenv.game.rules import Rules
 
 BEST, BASELINE = "bayes", "random"

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import tomli_w
 
-from mineenv.errors import InputError, MineenvError
-from mineenv.files import write_atomically
-from mineenv.game.files.mechanic_file import mechanic_file_bytes
-from mineenv.notices import tell
+from mineenv.game.mechanic.mechanic_file import mechanic_file_bytes
 from mineenv.search.records import BASELINE, BEST, Candidate, SearchResult
 from mineenv.search.result_page import as_html
+from mineenv.support.errors import InputError, MineenvError
+from mineenv.support.files import write_atomically
+from mineenv.support.notices import tell
 
 ELITES, EXPERIMENT, REPORT = "elites", "experiment.toml", "report.html"
 

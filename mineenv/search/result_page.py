@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from mineenv.game.mechanic import Mechanic
-from mineenv.game.slots import SLOTS
-from mineenv.gym.picture import board_picture
-from mineenv.notices import printable, shell_command
+from mineenv.game.mechanic.mechanic import Mechanic
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.plugins.specs import format_value, join_label
-from mineenv.report import estimates, introduction
-from mineenv.report.page import templates
-from mineenv.report.replays.replay import dealt, find_source, stored_game, stored_rules
+from mineenv.render.picture import board_picture
+from mineenv.replay.replay import dealt, find_source, stored_game, stored_rules
+from mineenv.report.formats.page import templates
+from mineenv.report.sentences import estimates, introduction
 from mineenv.search.records import BASELINE, BEST, Axis, Candidate, Elite, SearchResult, SetAside
 from mineenv.storage.stored import StoredRun
+from mineenv.support.notices import printable, shell_command
 
 _GAMES_TO_PICK_FROM = 15
 

@@ -9,15 +9,15 @@ from typing import Any, Self
 import numpy as np
 
 from mineenv.arena.arena import Arena
-from mineenv.errors import InputError, RuleError, match_name, whole_number
-from mineenv.files import read_text, user_path
 from mineenv.game.board import make_board, parse_board
-from mineenv.game.parts.options import build_part, options_of, options_taken
-from mineenv.game.sandboxed import sandboxed_part
-from mineenv.game.sandboxed.program import read_program
-from mineenv.game.slots import SETTINGS, SLOTS
+from mineenv.game.mechanic.parts.options import build_part, options_of, options_taken
+from mineenv.game.mechanic.sandboxed import sandboxed_part
+from mineenv.game.mechanic.sandboxed.program import read_program
+from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 from mineenv.plugins.specs import convert, split_spec
 from mineenv.search.records import Candidate
+from mineenv.support.errors import InputError, RuleError, match_name, whole_number
+from mineenv.support.files import read_text, user_path
 
 Part = dict[str, Any]  # as in a mechanic file
 MINES = "mines"

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mineenv.bench.entries import RequestedSpec
-from mineenv.bench.experiment import Experiment
-from mineenv.bench.runner import ExecutionOptions, Runner
-from mineenv.errors import RuleError
+from mineenv.bench.plan.entries import RequestedSpec
+from mineenv.bench.plan.experiment import Experiment
+from mineenv.bench.run.runner import ExecutionOptions, Runner
 from mineenv.game.rules import Rules
 from mineenv.report.statistics.sample import Sample
 from mineenv.report.statistics.summary import Row, Summary
@@ -21,6 +20,7 @@ from mineenv.search.records import BASELINE, BEST, Axis, Candidate, Cell, Score
 from mineenv.solver.weighted.odds import Odds
 from mineenv.storage.manifest import FILE_NAME
 from mineenv.storage.stored import StoredRun
+from mineenv.support.errors import RuleError
 
 AXES = (
     Axis(

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED, WARNING
 from mineenv.game.rules import Rules, alphabet, tables_of
 from mineenv.solver.deduce.knowledge import ANY_COUNT
+from mineenv.support.errors import InputError
 
 _SHOWABLE = 128
 

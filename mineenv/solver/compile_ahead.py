@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from mineenv.compile_cache import is_cached
 from mineenv.game.rules import Rules
+from mineenv.jit.cache import is_cached
+from mineenv.solver.count.counting import counting_stage
 from mineenv.solver.deduce.multistep import multistep_stage
-from mineenv.solver.probability.counting import counting_stage
 from mineenv.solver.solver import Solver
 
 # Grading moves needs both. The keys are methods of Solver.

@@ -6,7 +6,7 @@ each cell in turn costs several times as much, and the solver makes dozens in a 
 
 import numpy as np
 
-from mineenv.jit import jit_inline_llvm
+from mineenv.jit.decorators import jit_inline_llvm
 from mineenv.solver.casts import int64
 
 SPAN = 64

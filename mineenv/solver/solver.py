@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.errors import InputError, whole_number
 from mineenv.game.codes import EXPLODED
 from mineenv.game.layout import cell_index
-from mineenv.game.parts.base import Cell
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import (
@@ -20,6 +19,7 @@ from mineenv.solver.clues import (
     true_meanings,
     warnings_as_mines,
 )
+from mineenv.solver.count.counting import BUDGET, LayoutCounter, counting_stage, new_counter
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.deduce.complete import prove_by_sat
 from mineenv.solver.deduce.elimination import elimination_stage, new_matrix
@@ -28,7 +28,7 @@ from mineenv.solver.deduce.multistep import GroupTable, multistep_stage, new_gro
 from mineenv.solver.deduce.pairs import pair_stage
 from mineenv.solver.guess.choose import METHODS, Guesser, choose_guesses, new_guesser
 from mineenv.solver.guess.settings import settings_for
-from mineenv.solver.probability.counting import BUDGET, LayoutCounter, counting_stage, new_counter
+from mineenv.support.errors import InputError, whole_number
 
 _PLAN_LENGTH = 24
 _NO_RISKS = np.empty((0, 0))

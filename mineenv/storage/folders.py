@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from mineenv.errors import InputError
-from mineenv.notices import tell
+from mineenv.support.errors import InputError
+from mineenv.support.notices import tell
 
 _LOCK = ".lock"
 

@@ -5,9 +5,9 @@ import warnings
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from mineenv.errors import InputError
 from mineenv.storage.manifest import StoredSeries, digest, prepared_digest
 from mineenv.storage.stored import StoredRun, name_apart
+from mineenv.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

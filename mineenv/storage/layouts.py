@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from mineenv.errors import InputError
-from mineenv.files import read_bytes, read_text, user_path, write_atomically
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import NO_MOVE
 from mineenv.game.files.layout_file import LARGEST, mbf_bytes, parse_mbf
 from mineenv.game.layout import Layout
+from mineenv.support.errors import InputError
+from mineenv.support.files import read_bytes, read_text, user_path, write_atomically
 
 INDEX = "index.csv"
 _COLUMNS = ("file", "start_row", "start_col")

@@ -1,4 +1,4 @@
-"""A run's manifest: what was played, by what, and with which versions. See docs/runs.md."""
+"""A run's manifest: what was played, by what, and with which versions. See docs/guides/runs.md."""
 
 import hashlib
 import json
@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from mineenv.errors import InputError
-from mineenv.files import read_text
-from mineenv.notices import series_name
-from mineenv.version import __version__
+from mineenv.support.errors import InputError
+from mineenv.support.files import read_text
+from mineenv.support.notices import series_name
+from mineenv.support.version import __version__
 
 FORMAT = 2
 FILE_NAME = "manifest.json"

@@ -4,9 +4,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from mineenv.errors import InputError
 from mineenv.plugins.option_files import FILES_OF
 from mineenv.storage.manifest import KINDS, Manifest, StoredSeries
+from mineenv.support.errors import InputError
 
 
 def check_continues(folder: Path, stored: Manifest, asked: Manifest, games_given: bool) -> None:

@@ -138,3 +138,11 @@ def _text_column(parts: list[Records], field: str, games: int) -> Any:
         return pa.nulls(games, pa.string())
     texts = [text for p in parts for text in getattr(p, field) or [None] * len(p.outcome)]
     return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
+
+
+def outcome_codes(column: Any) -> np.ndarray:
+    parts = []
+    for chunk in column.chunks:
+        codes = np.array([OUTCOMES.index(name) for name in chunk.dictionary.to_pylist()], np.int8)
+        parts.append(codes[np.from_dlpack(chunk.indices).astype(np.intp)])
+    return np.concatenate(parts)

@@ -6,14 +6,14 @@ import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
-from mineenv.files import UNFINISHED, write_atomically
-from mineenv.notices import tell
 from mineenv.storage.folders import make_folder
 from mineenv.storage.layouts import INDEX, Layouts, write_layouts
 from mineenv.storage.manifest import FILE_NAME, Invocation, Manifest, read_manifest, versions
 from mineenv.storage.resume import check_continues, share_sweeps
 from mineenv.storage.shard import Shard
 from mineenv.storage.stored import GAMES, LAYOUTS, StoredRun, shard_file
+from mineenv.support.files import UNFINISHED, write_atomically
+from mineenv.support.notices import tell
 
 PREPARED = "prepared"
 

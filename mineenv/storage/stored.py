@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from mineenv.errors import InputError
-from mineenv.files import user_path
-from mineenv.storage.manifest import Manifest, read_manifest
+from mineenv.storage.manifest import Manifest, StoredSeries, read_manifest
 from mineenv.storage.shard import read_table
+from mineenv.support.errors import InputError
+from mineenv.support.files import user_path
 
 GAMES, LAYOUTS = "games", "layouts"
 _SHARD_NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})\.parquet")
@@ -88,3 +88,14 @@ def name_apart(runs: Sequence[StoredRun]) -> None:
         while any(other[-length:] == path[-length:] for other in others):
             length += 1
         run.name = PurePath(*path[-length:]).as_posix()
+
+
+class Source(NamedTuple):
+    """One series of a stored run."""
+
+    run: StoredRun
+    place: int
+
+    @property
+    def series(self) -> StoredSeries:
+        return self.run.manifest.series[self.place]

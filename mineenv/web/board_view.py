@@ -7,9 +7,9 @@ import numpy as np
 from mineenv.arena.arena import Arena
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
 from mineenv.game.files.saved_mechanic import name_to_save
-from mineenv.game.parts.reveal import Checkerboard
+from mineenv.game.mechanic.parts.reveal import Checkerboard
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.rules import Rules, tables_of
-from mineenv.game.slots import SLOTS
 from mineenv.solver.clues import true_meanings
 
 

@@ -63,6 +63,7 @@ def test_it_plays_boards_of_any_shape(name, first_click):
 
 
 @pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.quick
 def test_its_stored_moves_give_the_same_end_in_the_environment(name):
     env = gym.make("mineenv/Minesweeper-v0", board="beginner", mechanic="checkerboard")
     for game in play(name, "checkerboard", "beginner", games=10, seed=4).itertuples():
@@ -72,6 +73,7 @@ def test_its_stored_moves_give_the_same_end_in_the_environment(name):
         assert sum(step[1] for step in steps) == pytest.approx(game.progress)
 
 
+@pytest.mark.quick
 def test_an_agent_cannot_tell_two_layouts_apart_before_they_differ():
     seen, names = [], set()
 

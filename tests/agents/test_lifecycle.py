@@ -6,10 +6,10 @@ import gymnasium as gym
 import pytest
 
 import mineenv
-from mineenv.web.agent_session import AgentSession
-from mineenv.web.catalogue import Catalogue
-from mineenv.web.live_game import LiveGame
-from mineenv.web.lobby import Lobby
+from mineenv.web.play.agent_session import AgentSession
+from mineenv.web.play.catalogue import Catalogue
+from mineenv.web.play.live_game import LiveGame
+from mineenv.web.play.lobby import Lobby
 
 
 class Logged(mineenv.BatchAgent):

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 import mineenv
-from mineenv.bench.experiment import plan
-from mineenv.bench.experiment_file import read_experiment
+from mineenv.bench.plan.experiment import plan
+from mineenv.bench.plan.experiment_file import read_experiment
 from support import users_agents
 from support.commands import ROOT, games_of, play
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mineenv
-from mineenv.web.catalogue import Catalogue
+from mineenv.web.play.catalogue import Catalogue
 from support.commands import games_of
 
 pytestmark = pytest.mark.usefixtures("cli")  # for its folder and its import path

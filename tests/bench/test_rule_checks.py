@@ -5,7 +5,8 @@ import itertools
 import pytest
 
 import mineenv
-from mineenv.bench import rule_checks, rule_watchdog
+from mineenv.bench.checks import rules as rule_checks
+from mineenv.bench.checks import watchdog as rule_watchdog
 
 
 @pytest.fixture(autouse=True)

@@ -10,16 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mineenv
-from mineenv.errors import MineenvError, RuleError
-from mineenv.report.figures import draw_figures
-from mineenv.report.findings import cautions, findings
-from mineenv.report.formats import as_json, as_markdown
-from mineenv.report.replays.losses import judge_losses
-from mineenv.report.replays.replay import Replay
-from mineenv.report.statistics.sample import Source
+from mineenv.replay.replay import Replay
+from mineenv.report.figures.figures import draw_figures
+from mineenv.report.formats.plain import as_json, as_markdown
+from mineenv.report.moves.losses import judge_losses
+from mineenv.report.sentences.findings import cautions, findings
 from mineenv.report.statistics.summary import Summary
 from mineenv.storage.shard import checksums
-from mineenv.storage.stored import StoredRun
+from mineenv.storage.stored import Source, StoredRun
+from mineenv.support.errors import MineenvError, RuleError
 from support.engines import PARTS_BOARD, RULE_SPACE
 
 ODD = Path(__file__).parents[1] / "support" / "odd_rules.py"

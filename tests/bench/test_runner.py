@@ -29,6 +29,7 @@ def test_games_do_not_depend_on_workers_batches_or_company(monkeypatch):
     assert games_of(play("ladder", "checkerboard", games=100, seed=6)) != games_of(fewer)
 
 
+@pytest.mark.quick
 def test_a_shard_is_cut_short_by_its_moves_and_no_game_is_lost(monkeypatch, tmp_path):
     whole = play("pafg", "vanilla", games=300)
     monkeypatch.setattr(player, "_BATCH_CELLS", 4 * 256)
@@ -38,6 +39,7 @@ def test_a_shard_is_cut_short_by_its_moves_and_no_game_is_lost(monkeypatch, tmp_
     assert max(shard["clicks"][:-4].sum() for shard in shards) < 1000  # but for its last batch
 
 
+@pytest.mark.quick
 def test_a_stored_run_loads_as_it_was_played_and_is_plain_parquet(tmp_path):
     games = play(games=50, out=tmp_path / "run")
     pd.testing.assert_frame_equal(mineenv.load(tmp_path / "run", details=True), games)

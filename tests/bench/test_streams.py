@@ -3,6 +3,8 @@ import pytest
 
 import mineenv
 
+pytestmark = pytest.mark.quick
+
 NO_GAMES = [[], np.zeros(0, np.int64)]
 
 

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mineenv
-from mineenv.bench.entries import entries
-from mineenv.bench.experiment import Experiment, plan
-from mineenv.bench.experiment_file import read_experiment
-from mineenv.bench.sweeps import read_sweeps
+from mineenv.bench.plan.entries import entries
+from mineenv.bench.plan.experiment import Experiment, plan
+from mineenv.bench.plan.experiment_file import read_experiment
+from mineenv.bench.plan.sweeps import read_sweeps
 from mineenv.game.board import parse_board
 from mineenv.storage.stored import StoredRun
 from support.commands import ROOT, games_of, play

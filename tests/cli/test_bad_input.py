@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import mineenv
-from mineenv.notices import shell_command
+from mineenv.support.notices import shell_command
 from support.commands import PROGRAM
 
 LONG = "x" * 900_000

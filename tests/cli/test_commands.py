@@ -68,6 +68,7 @@ def test_json_has_the_promised_shape_and_repeats_on_any_number_of_jobs(cli):
         ("play --agent pagf", "'pafg'"),
     ],
 )
+@pytest.mark.quick
 def test_bad_input_gets_one_line_and_leaves_nothing_behind(cli, tmp_path, command, words):
     (tmp_path / "file").touch()
     cli(*command.split()).refused(words)
@@ -98,6 +99,7 @@ def test_mechanics_are_listed_in_words(cli):
     )
 
 
+@pytest.mark.quick
 def test_explain(cli, tmp_path):
     (tmp_path / "a.mine").write_bytes(b"\xef\xbb\xbf3x3x1\r\n1HF\r\n1HH\r\nHHH\r\n")
     text = cli("explain", "a.mine").out

@@ -7,7 +7,9 @@ from mineenv import InputError
 from mineenv.game.board import make_board
 from mineenv.game.files.layout_file import mbf_bytes, parse_mbf
 from mineenv.game.files.position_file import mine_text, parse_position
-from mineenv.gym.text import board_text
+from mineenv.text.board import board_text
+
+pytestmark = pytest.mark.quick
 
 VIEW = [[0, 1, -1], [0, 1, -2]]
 

@@ -12,6 +12,8 @@ from mineenv.game.seeding import draws, stream_key
 from support.engines import NEIGHBORHOODS, REVEALS, click, dealt_arena, flag, statuses, views
 from support.reference import ReferenceGame, neighbors_by_name
 
+pytestmark = pytest.mark.quick
+
 
 def layouts(arena):
     return [tuple(arena.layout(slot).mines.tolist()) for slot in range(arena.size)]

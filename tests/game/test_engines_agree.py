@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from mineenv import FLAG, HIDDEN, Mechanic, Neighborhood, Rules
 from mineenv.game.codes import FIRST_CLICKS, NO_MOVE, WON
-from mineenv.game.compiled.known import is_classic, is_compiled
+from mineenv.game.engines.known import is_classic, is_compiled
 from mineenv.game.layout import Layout
-from mineenv.game.mechanic import parse_mechanic
-from mineenv.game.slots import SLOTS
+from mineenv.game.mechanic.mechanic import parse_mechanic
+from mineenv.game.mechanic.slots import SLOTS
 from support.engines import (
     EVERY_PART,
     NEIGHBORHOODS,
@@ -26,6 +26,8 @@ from support.engines import (
     views,
 )
 from support.positions import true_mines
+
+pytestmark = pytest.mark.quick
 
 GAMES = 4
 

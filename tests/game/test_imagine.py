@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import mineenv
-from mineenv.errors import InputError
+from mineenv.support.errors import InputError
+
+pytestmark = pytest.mark.quick
 
 MINES = [(0, 0), (0, 2), (4, 4), (7, 1)]
 

@@ -7,9 +7,11 @@ import gymnasium as gym
 import pytest
 
 import mineenv
-from mineenv.game.files.mechanic_file import FileNotes, mechanic_file_bytes
-from mineenv.game.mechanic import file_notes, parse_mechanic
+from mineenv.game.mechanic.mechanic import file_notes, parse_mechanic
+from mineenv.game.mechanic.mechanic_file import FileNotes, mechanic_file_bytes
 from support.commands import ROOT, games_of, play
+
+pytestmark = pytest.mark.quick
 
 FIXTURE = ROOT / "tests/data/formats/mechanic-1.toml"
 SMALL = 'board = "5x6/4"\nfirst_click = "safe"\nreveal = "checkerboard"\nlives = 2\n'

@@ -21,6 +21,8 @@ from support.engines import (
 )
 from support.reference import NEAR, ReferenceGame, neighbors_by_name
 
+pytestmark = pytest.mark.quick
+
 CASES = (Path(__file__).parents[1] / "data" / "reveal.jsonl").read_text().splitlines()
 REFERENCE_REVEALS = ("vanilla", "checkerboard", "lattice", "ripple", "single")
 

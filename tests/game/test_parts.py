@@ -8,10 +8,12 @@ import pytest
 import mineenv
 from mineenv import EXPLODED, FLAG, HIDDEN, WARNING, InputError, Mechanic, RuleError, Rules
 from mineenv.game.codes import LOST, PLAYING, WON
-from mineenv.game.mechanic import parse_mechanic
-from mineenv.game.specs import mechanic_spec
+from mineenv.game.mechanic.mechanic import parse_mechanic
+from mineenv.game.mechanic.specs import mechanic_spec
 from support.engines import click, dealt_arena, fixed_arena, flag, play, statuses, views
 from support.positions import true_mines
+
+pytestmark = pytest.mark.quick
 
 pytestmark = pytest.mark.parametrize("plain", [False, True])
 MINES = [(0, 1), (0, 2), (1, 0), (4, 4)]

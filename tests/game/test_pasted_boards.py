@@ -11,7 +11,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from mineenv import InputError, analyze
 from mineenv.game.files.position_file import parse_position
-from mineenv.gym.text import board_text
+from mineenv.text.board import board_text
+
+pytestmark = pytest.mark.quick
 
 CASES = (Path(__file__).parents[1] / "data" / "boards.jsonl").read_text("utf-8").splitlines()
 VIEW = [[0, 1, -1], [0, 1, -2]]

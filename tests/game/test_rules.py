@@ -5,11 +5,13 @@ import pytest
 
 from mineenv import InputError, Mechanic, Rules
 from mineenv.game.layout import fixed_layout
-from mineenv.game.mechanic import parse_mechanic
-from mineenv.game.slots import SETTINGS, SLOTS
-from mineenv.game.specs import mechanic_spec
+from mineenv.game.mechanic.mechanic import parse_mechanic
+from mineenv.game.mechanic.slots import SETTINGS, SLOTS
+from mineenv.game.mechanic.specs import mechanic_spec
 from support.engines import CLUES, EVERY_PART, MECHANICS, NEIGHBORHOODS, REVEALS
 from support.reference import neighbors_by_name
+
+pytestmark = pytest.mark.quick
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,17 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv import InputError, Mechanic
-from mineenv.game.identity import identity_of
-from mineenv.game.mechanic import parse_mechanic
-from mineenv.game.parts.options import build_part
-from mineenv.game.parts.reveal import REVEALS, Vanilla
-from mineenv.game.specs import mechanic_spec
+from mineenv.game.mechanic.identity import identity_of
+from mineenv.game.mechanic.mechanic import parse_mechanic
+from mineenv.game.mechanic.parts.options import build_part
+from mineenv.game.mechanic.parts.reveal import REVEALS, Vanilla
+from mineenv.game.mechanic.specs import mechanic_spec
 from mineenv.plugins.specs import join_spec, split_spec
-from mineenv.web.catalogue import Catalogue
-from mineenv.web.form import Choice
+from mineenv.web.play.catalogue import Catalogue
+from mineenv.web.play.form import Choice
 from support.commands import games_of, play
+
+pytestmark = pytest.mark.quick
 
 PARTS = """
 import mineenv

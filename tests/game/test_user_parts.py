@@ -5,11 +5,13 @@ import pytest
 
 import mineenv
 from mineenv import InputError, Mechanic, RuleError, Rules
-from mineenv.game.mechanic import parse_mechanic
-from mineenv.game.specs import mechanic_spec
+from mineenv.game.mechanic.mechanic import parse_mechanic
+from mineenv.game.mechanic.specs import mechanic_spec
 from support.engines import click, dealt_arena, fixed_arena, flag, play, statuses, views
 from support.reference import ReferenceGame
 from support.rules import DepthFirst
+
+pytestmark = pytest.mark.quick
 
 
 class Scripted(mineenv.RevealStrategy):

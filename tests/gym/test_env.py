@@ -10,6 +10,8 @@ from mineenv import InputError, Rules
 from mineenv.game.codes import FIRST_CLICKS
 from support.engines import MECHANICS, click, dealt_arena, pick
 
+pytestmark = pytest.mark.quick
+
 ID = "mineenv/Minesweeper-v0"
 IDS = [name for name in gym.registry if name.startswith("mineenv/")]
 

@@ -4,8 +4,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from mineenv.gym.picture import board_picture
-from mineenv.gym.text import board_text
+from mineenv.render.picture import board_picture
+from mineenv.text.board import board_text
 
 TEXT = "   0  1  2  3  4  5\n0  .  .  1  X  F  #\n"
 

@@ -11,6 +11,8 @@ from gymnasium.vector import AutoresetMode
 from mineenv import InputError
 from mineenv.gym.vector import MinesweeperVectorEnv
 
+pytestmark = pytest.mark.quick
+
 ID = "mineenv:mineenv/Minesweeper-v0"
 SETTINGS = {
     "plain": {"board": "5x5/3"},

@@ -6,6 +6,8 @@ from mineenv import InputError
 from mineenv.plugins.loading import absolute_target, load_class
 from mineenv.plugins.sources import class_spec
 
+pytestmark = pytest.mark.quick
+
 BOT = "class Bot:\n    name = 'é'\n"
 
 

@@ -6,6 +6,8 @@ import pytest
 from mineenv.plugins.loading import load_class
 from mineenv.plugins.sources import code_of
 
+pytestmark = pytest.mark.quick
+
 
 def fingerprint(cls):
     return sorted(code_of(cls).values())

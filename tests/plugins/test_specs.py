@@ -7,6 +7,8 @@ import pytest
 from mineenv import InputError
 from mineenv.plugins.specs import convert_options, join_spec, split_spec
 
+pytestmark = pytest.mark.quick
+
 
 class Color(Enum):
     RED = "red"

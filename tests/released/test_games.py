@@ -187,11 +187,13 @@ def record(cli):
 
 
 @pytest.mark.parametrize("case", RUNS, ids=name)
+@pytest.mark.quick
 def test_a_run_plays_the_same_games(case):
     assert run_games(case) == expected("games")["runs"][name(case)]
 
 
 @pytest.mark.parametrize("case", SINGLE, ids=name)
+@pytest.mark.quick
 def test_an_environment_makes_the_same_steps(case):
     assert single_steps(case) == expected("games")["single"][name(case)]
 

@@ -164,6 +164,7 @@ def record(cli):
     }
 
 
+@pytest.mark.quick
 def test_every_released_call_still_fits_its_signature():
     for name, released in expected("interface")["signatures"].items():
         owner, _, method = name.partition(".")
@@ -182,6 +183,7 @@ def test_every_released_call_still_fits_its_signature():
         assert required <= {each[0] for each in released}, name
 
 
+@pytest.mark.quick
 def test_public_names_and_attributes_remain():
     released = expected("interface")["names"]
     now = {name: dir(getattr(mineenv, name)) for name in released["mineenv"]}

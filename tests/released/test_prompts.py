@@ -10,6 +10,8 @@ from released.test_games import BUILT_IN, USERS
 from support.commands import play
 from support.llm_server import ScriptedServer
 
+pytestmark = pytest.mark.quick
+
 MECHANICS = [
     "vanilla",
     "checkerboard:clues=parity",

@@ -11,6 +11,8 @@ import pytest
 from released.common import digest, expected, key_paths, missing
 from support.commands import play, started
 
+pytestmark = pytest.mark.quick
+
 LAYOUT = [5, 3, 0, 2, 2, 0, 4, 2]  # an .mbf of 3 rows and 5 columns: mines at (0, 2) and (2, 4)
 LINKS = [
     "seed=1",

@@ -72,6 +72,7 @@ def test_it_opens_and_reports_without_the_users_files(cli, run):
     assert "FirstHidden" in Path("report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.quick
 def test_it_replays(cli, run):
     games = mineenv.load(run).query("game == 2")
     assert len(games) == SERIES

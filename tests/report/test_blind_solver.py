@@ -5,9 +5,9 @@ import json
 import pytest
 
 import mineenv
-from mineenv.bench.entries import entries
-from mineenv.bench.experiment import Experiment, plan
-from mineenv.report.findings import cautions
+from mineenv.bench.plan.entries import entries
+from mineenv.bench.plan.experiment import Experiment, plan
+from mineenv.report.sentences.findings import cautions
 from mineenv.report.statistics.summary import Summary
 
 CAPPED = """

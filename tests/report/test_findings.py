@@ -2,8 +2,8 @@ import re
 import shlex
 from pathlib import Path
 
-from mineenv.report.findings import findings
-from mineenv.report.replays.losses import judge_losses
+from mineenv.report.moves.losses import judge_losses
+from mineenv.report.sentences.findings import findings
 from mineenv.report.statistics.summary import Summary
 from support.commands import play
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from mineenv.report.estimates import percent
+from mineenv.report.sentences.estimates import percent
 from support.commands import play
 
 NAMES = [

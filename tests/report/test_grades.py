@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import mineenv
-from mineenv.report.replays import graded, grades
+from mineenv.replay import judged_moves as graded
+from mineenv.report.moves import grade_totals as grades
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.summary import Summary
 from mineenv.solver.deduce import knowledge

@@ -8,8 +8,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import mineenv
-from mineenv.report import tables
-from mineenv.report.figures import draw_figures, label_fonts
+from mineenv.report.figures.figures import draw_figures, label_fonts
+from mineenv.report.formats import tables
 from mineenv.report.statistics.summary import Summary
 from support.commands import play
 

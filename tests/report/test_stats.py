@@ -17,6 +17,8 @@ from mineenv.report.statistics.stats import (
     wilson,
 )
 
+pytestmark = pytest.mark.quick
+
 COUNTS = [(0, 1), (1, 1), (0, 20), (20, 20), (14, 20), (1, 2000), (883_000, 1_000_000)]
 
 

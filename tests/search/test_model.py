@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mineenv.errors import InputError, MineenvError
-from mineenv.game.slots import SLOTS
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.llm import client
 from mineenv.search import loop, model
 from mineenv.search.model import ModelProposer
 from mineenv.search.records import Candidate
 from mineenv.search.trials import Trial
+from mineenv.support.errors import InputError, MineenvError
 from support.llm_server import ScriptedServer, completion, refusal
 
 OTHER_SLOTS = {key: slot.default for key, slot in SLOTS.items() if key != "clues"}

@@ -7,12 +7,12 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 import mineenv
-from mineenv.errors import InputError
-from mineenv.game.files.mechanic_file import mechanic_file_bytes
+from mineenv.game.mechanic.mechanic_file import mechanic_file_bytes
 from mineenv.search.records import Axis, Candidate, Elite, Score, SearchResult, SetAside
 from mineenv.search.result import write_result
-from mineenv.web.catalogue import Catalogue
-from mineenv.web.form import Choice
+from mineenv.support.errors import InputError
+from mineenv.web.play.catalogue import Catalogue
+from mineenv.web.play.form import Choice
 from support.commands import games_of, play
 
 MARKUP = "<script>alert(1)</script>"

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from mineenv.bench.runner import ExecutionOptions
-from mineenv.errors import InputError
+from mineenv.bench.run.runner import ExecutionOptions
 from mineenv.search import loop, trials
 from mineenv.search.journal import read_journal
 from mineenv.search.loop import Settings, run_search
 from mineenv.search.records import Candidate, Score
 from mineenv.search.space import Space
 from mineenv.search.trials import Trial
+from mineenv.support.errors import InputError
 from support.commands import ROOT, play, started, wait_until
 
 FIXTURE = ROOT / "tests/data/formats/search-1"

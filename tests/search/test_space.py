@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mineenv.game.parts.reveal import Vanilla
-from mineenv.game.slots import SLOTS
+from mineenv.game.mechanic.parts.reveal import Vanilla
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.search.space import Space, refusal
 
 WIDE = """

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import mineenv
-from mineenv.report.replays.losses import judge_losses
-from mineenv.report.replays.replay import Replay, find_source
+from mineenv.replay.replay import Replay, find_source
+from mineenv.report.moves.losses import judge_losses
 from mineenv.report.statistics.summary import Summary
 from mineenv.solver.explain.judge import Verdict
 from mineenv.storage.stored import StoredRun

@@ -11,6 +11,8 @@ from mineenv.arena.generation import no_guess_layouts
 from support.commands import play
 from support.positions import all_layouts, started
 
+pytestmark = pytest.mark.quick
+
 LEVELS = ["trivial", "domination", "gradient", "multistep", "complete"]
 
 

@@ -15,6 +15,8 @@ from support.positions import (
     true_mines,
 )
 
+pytestmark = pytest.mark.quick
+
 STAGES = {
     "domination": lambda solver, games: solver.pairs(games, gradient=False),
     "gradient": Solver.pairs,

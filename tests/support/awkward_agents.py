@@ -10,7 +10,7 @@ from decimal import Decimal
 import numpy as np
 
 import mineenv
-from mineenv.clock import off_the_clock
+from mineenv.support.clock import off_the_clock
 
 LEAKED = []
 

@@ -9,8 +9,8 @@ import numpy as np
 from mineenv import InputError, Rules
 from mineenv.arena.arena import Arena
 from mineenv.game.layout import Layout, fixed_layout
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.seeding import stream_key
-from mineenv.game.slots import SLOTS
 
 REVEALS, NEIGHBORHOODS, CLUES = (SLOTS[key].built_in for key in ("reveal", "neighborhood", "clues"))
 MECHANICS = [

@@ -10,11 +10,11 @@ from playwright.sync_api import expect
 
 from mineenv import InputError, Mechanic
 from mineenv.game.files.saved_mechanic import built_in_mechanic, name_to_save
-from mineenv.game.slots import SLOTS
-from mineenv.web import deals, gallery
-from mineenv.web.catalogue import Catalogue
-from mineenv.web.form import Choice
-from mineenv.web.introductions import introduction
+from mineenv.game.mechanic.slots import SLOTS
+from mineenv.web.play import deals, gallery
+from mineenv.web.play.catalogue import Catalogue
+from mineenv.web.play.form import Choice
+from mineenv.web.play.introductions import introduction
 
 LAYOUT = bytes([5, 3, 0, 2, 2, 0, 4, 2])  # 3 rows and 5 columns, with mines at (0, 2) and (2, 4)
 BEGINNER = "board=beginner&seed=1"

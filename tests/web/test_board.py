@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from mineenv import Mechanic, Rules
 from mineenv.arena.arena import Arena
 from mineenv.game.codes import FLAG, HIDDEN
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.seeding import stream_key
-from mineenv.game.slots import SLOTS
 
 # 3 rows and 5 columns, with mines at (0, 2) and (2, 4)
 LAYOUT = {"name": "a.mbf", "mimeType": "x/y", "buffer": bytes([5, 3, 0, 2, 2, 0, 4, 2])}

@@ -8,7 +8,7 @@ import pytest
 from mineenv import Mechanic, Rules
 from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.web.board_view import chord
-from mineenv.web.live_game import LiveGame
+from mineenv.web.play.live_game import LiveGame
 
 
 @pytest.mark.parametrize("clues", ["count", "parity"])

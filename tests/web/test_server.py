@@ -10,10 +10,11 @@ import pytest
 from fastapi import HTTPException
 
 from mineenv import FLAG, HIDDEN, Rules
-from mineenv.web import lobby, routes
-from mineenv.web.agent_session import AgentSession
-from mineenv.web.catalogue import Catalogue
-from mineenv.web.live_game import LiveGame
+from mineenv.web.play import lobby
+from mineenv.web.play.agent_session import AgentSession
+from mineenv.web.play.catalogue import Catalogue
+from mineenv.web.play.live_game import LiveGame
+from mineenv.web.server import routes
 from support import users_agents
 from support.commands import play
 
@@ -175,7 +176,7 @@ def test_a_taken_port(cli, address):
 def test_scripts_have_their_type_whatever_the_system_says(monkeypatch):
     mimetypes.init()
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
-    script = next(Path(routes.__file__).with_name("static").rglob("*.js"))
+    script = next((Path(routes.__file__).parents[1] / "static").rglob("*.js"))
     path = script.as_posix().partition("/static")[2]
     with closing(Catalogue([], [])) as catalogue:
         app = routes.build_app(catalogue, None, "127.0.0.1")

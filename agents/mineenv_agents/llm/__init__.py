@@ -1,4 +1,4 @@
-"""The agents that use a language model. See docs/llm.md."""
+"""The agents that use a language model. See docs/guides/llm.md."""
 
 # These change what a run may spend, and not how it plays.
 NEUTRAL_OPTIONS: tuple[str, ...] = ("max_requests", "max_total_tokens", "deadline", "cache")

@@ -1,4 +1,4 @@
-"""Adaptations that are already written: the bundled ones, and files. See docs/llm.md."""
+"""Adaptations that are already written: the bundled ones, and files. See docs/guides/llm.md."""
 
 import json
 from importlib.resources import files

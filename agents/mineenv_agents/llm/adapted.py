@@ -21,6 +21,11 @@ class PafgLlm(Hooked):
     """
 
     revision = 1
+    role = "adapted"
+    introduction = (
+        "The pafg solver, with code that a language model wrote beforehand to adapt it to the "
+        "mechanic. No model chooses its moves."
+    )
     neutral_options = NEUTRAL_OPTIONS
 
     def __init__(
@@ -69,6 +74,10 @@ class PafgLlm(Hooked):
         self._rounds, self._practice_games = rounds, practice_games
         self._chat: mineenv.ChatClient | None = None  # a worker only plays, and needs no key
         self._hooked_to: mineenv.Rules | None = None
+
+    @classmethod
+    def ignores(cls, rules: mineenv.Rules) -> list[str]:
+        return []  # its hooks are written for the rules
 
     def prepare(self, rules: mineenv.Rules) -> dict[str, Any]:
         if self._model is not None:

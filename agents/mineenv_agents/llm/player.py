@@ -24,6 +24,7 @@ class LlmPlayer(mineenv.Agent):
     """
 
     revision = 1
+    introduction = "A language model that is shown the board as text and chooses the moves."
     neutral_options = (*NEUTRAL_OPTIONS, "concurrency")
 
     def __init__(

@@ -1,1 +1,1 @@
-"""Plays any executable, over lines of text. See docs/programs.md."""
+"""Plays any executable, over lines of text. See docs/guides/programs.md."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mineenv.bench.series import Series
-from mineenv.errors import RuleError
+from mineenv.support.errors import RuleError
 
 
 class BrokenRules:

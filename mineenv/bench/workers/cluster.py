@@ -11,10 +11,10 @@ from typing import Any
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import WorkerPayload, pack
 from mineenv.bench.workers.supervisor import WorkerSupervisor, close_together
-from mineenv.errors import InputError, MineenvError, one_line
-from mineenv.notices import tell
 from mineenv.storage.manifest import digest, versions
 from mineenv.storage.shard import Shard
+from mineenv.support.errors import InputError, MineenvError, one_line
+from mineenv.support.notices import tell
 
 _CONNECT_SECONDS = 10
 # On a Dask worker: the run that each thread is playing, and its supervisor.

@@ -14,9 +14,9 @@ from mineenv.bench.series import Task
 from mineenv.bench.workers.backlog import Backlog
 from mineenv.bench.workers.broken_rules import BrokenRules
 from mineenv.bench.workers.executors import Executor, ThreadExecutor
-from mineenv.errors import RuleError
-from mineenv.notices import tell
 from mineenv.storage.shard import Shard
+from mineenv.support.errors import RuleError
+from mineenv.support.notices import tell
 
 _LOG_SECONDS = 30.0
 

@@ -15,8 +15,8 @@ from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import pack
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.supervisor import WorkerSupervisor, close_together
-from mineenv.notices import tell_compiling
 from mineenv.storage.shard import Shard
+from mineenv.support.notices import tell_compiling
 
 Play = Callable[[Task], Shard]
 

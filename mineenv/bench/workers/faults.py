@@ -2,7 +2,7 @@
 
 import errno
 
-from mineenv.errors import MineenvError, one_line
+from mineenv.support.errors import MineenvError, one_line
 
 _LEAKS = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 _FULL_DISK = (errno.ENOSPC, errno.EDQUOT)

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from mineenv.agent.lifecycle import defines_method
 from mineenv.bench.series import Series
-from mineenv.errors import InputError, one_line
-from mineenv.game.mechanic import user_parts
+from mineenv.game.mechanic.mechanic import user_parts
 from mineenv.plugins.overrides import overrides
 from mineenv.plugins.snapshot import Snapshot, install
 from mineenv.plugins.sources import module_source, snapshot_of
+from mineenv.support.errors import InputError, one_line
 
 
 class PackedSeries(NamedTuple):

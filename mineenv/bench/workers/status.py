@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
 
-from mineenv.clock import GameClock, off_the_clock
 from mineenv.game.board import MAX_SIDE
 from mineenv.game.tables import MOVES_PER_CELL
+from mineenv.support.clock import GameClock, off_the_clock
 
 _FIRST, _COUNT, _IS_FIRST, _OPENED, _SAFE, _UNLISTED, _CLICKS, _OUTCOME = range(8)
 _CLOCK, _ASIDE, _ASIDE_CLOCK, _COMPILED, _MOVES = range(8, 13)

@@ -19,11 +19,11 @@ from mineenv.bench.series import Task
 from mineenv.bench.workers.faults import WorkerSpent
 from mineenv.bench.workers.payload import WorkerPayload
 from mineenv.bench.workers.status import SIZE, Aside, WorkerStatus
-from mineenv.errors import MineenvError, RuleError
 from mineenv.game.codes import ERROR, TIMEOUT
-from mineenv.memory import LEAN_ENVIRONMENT
-from mineenv.notices import series_name, tell
 from mineenv.storage.shard import Shard, make_shard, one_record
+from mineenv.support.errors import MineenvError, RuleError
+from mineenv.support.memory import LEAN_ENVIRONMENT
+from mineenv.support.notices import series_name, tell
 
 _POLL = 0.05
 _KILLED = -9

@@ -17,11 +17,11 @@ from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.faults import raise_if_machine_fault
 from mineenv.bench.workers.play import PlaySingly, TimedGame, UntimedArena, play_batch
 from mineenv.bench.workers.status import Aside, WorkerStatus
-from mineenv.errors import MineenvError, RuleError, one_line
 from mineenv.game.codes import FAILURES
-from mineenv.game.mechanic import user_parts
+from mineenv.game.mechanic.mechanic import user_parts
 from mineenv.game.seeding import stream_key
 from mineenv.storage.shard import Records, Shard, checksums, make_shard, one_record
+from mineenv.support.errors import MineenvError, RuleError, one_line
 
 _TIME_SLICE = 2.0  # seconds after which a task hands in what it has
 _MOST_MOVES = 1 << 19  # or after this many moves, which bounds the memory that packing them takes

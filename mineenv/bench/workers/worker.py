@@ -17,9 +17,9 @@ from mineenv.bench.workers.faults import WorkerSpent
 from mineenv.bench.workers.payload import unpack_code, unpack_series
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.task_runner import SeriesRunners
-from mineenv.compile_events import compile_notice
-from mineenv.errors import MineenvError, RuleError, one_line
+from mineenv.jit.events import compile_notice
 from mineenv.storage.shard import Shard
+from mineenv.support.errors import MineenvError, RuleError, one_line
 
 _PR_SET_PDEATHSIG = 1
 
@@ -73,7 +73,7 @@ def _play(runners: SeriesRunners, task: Task, status: WorkerStatus) -> Shard | M
     except RuleError as error:
         return RuleError(str(error))
     except MineenvError as error:
-        kind = type(error) if type(error).__module__ == "mineenv.errors" else MineenvError
+        kind = type(error) if type(error).__module__ == "mineenv.support.errors" else MineenvError
         return kind(str(error))
     except Exception as error:
         status.end()

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mineenv.errors import InputError, too_deep, too_many_digits, whole_number
-from mineenv.files import read_text
 from mineenv.game.board import make_board
+from mineenv.support.errors import InputError, too_deep, too_many_digits, whole_number
+from mineenv.support.files import read_text
 
 _LARGEST_ARCHIVE = 1 << 26
 # For each of the archive's kinds of rule: our slot, and our name for each of its built-in parts.

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mineenv.errors import InputError
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 from mineenv.game.files.grid_text import Row
+from mineenv.support.errors import InputError
 
 SYMBOLS = (
     {str(n): n for n in range(EXPLODED, 128)}

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 from string import ascii_uppercase
 
-from mineenv.errors import InputError
 from mineenv.game.board import MAX_SIDE
+from mineenv.support.errors import InputError
 
 Line = tuple[int, str]
 Row = tuple[int, list[str]]

@@ -4,8 +4,8 @@ import struct
 
 import numpy as np
 
-from mineenv.errors import InputError
 from mineenv.game.board import MAX_SIDE, Board, make_board
+from mineenv.support.errors import InputError
 
 _HEADER = struct.Struct(">BBH")
 LARGEST = _HEADER.size + 2 * MAX_SIDE**2

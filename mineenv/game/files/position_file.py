@@ -1,4 +1,4 @@
-"""Positions as text: `.mine` files, and plain grids as people type them. See docs/files.md."""
+"""Positions as text: `.mine` files, and plain grids as people type them."""
 
 import re
 import unicodedata
@@ -6,11 +6,11 @@ from collections.abc import Container
 
 import numpy as np
 
-from mineenv.errors import InputError
 from mineenv.game.board import make_board
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 from mineenv.game.files.grid_symbols import DOUBTFUL, SYMBOLS, doubtful_symbols
 from mineenv.game.files.grid_text import Line, Row, split_grid
+from mineenv.support.errors import InputError
 
 _HEADER = re.compile(r"(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})")
 _NO_CONTENT = re.compile(r"|```\w*|SEP=.?")  # blank, a Markdown fence, or a spreadsheet's hint

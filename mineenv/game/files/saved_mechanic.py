@@ -1,9 +1,9 @@
 """A mechanic as a position's comment names it. A file may be a stranger's, so it loads no code."""
 
-from mineenv.errors import InputError, match_name
-from mineenv.game.mechanic import Mechanic, parse_mechanic, user_parts
-from mineenv.game.slots import SLOTS
-from mineenv.game.specs import mechanic_spec, split_mechanic
+from mineenv.game.mechanic.mechanic import Mechanic, parse_mechanic, user_parts
+from mineenv.game.mechanic.slots import SLOTS
+from mineenv.game.mechanic.specs import mechanic_spec, split_mechanic
+from mineenv.support.errors import InputError, match_name
 
 
 def name_to_save(mechanic: Mechanic) -> str:

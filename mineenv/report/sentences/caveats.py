@@ -1,7 +1,7 @@
 """Sentences without which a table would mislead."""
 
 from mineenv.plugins.specs import split_spec
-from mineenv.report.introduction import listed, plural
+from mineenv.report.sentences.introduction import listed, plural
 from mineenv.report.sentences.phrases import by_setting, capped, place_of
 from mineenv.report.statistics.ignored import ignored_by
 from mineenv.report.statistics.sample import Sample

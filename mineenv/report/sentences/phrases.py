@@ -1,7 +1,7 @@
 """What the sentences of a report share. A large run gets no more of them than a small one."""
 
-from mineenv.report import estimates
-from mineenv.report.introduction import plural
+from mineenv.report.sentences import estimates
+from mineenv.report.sentences.introduction import plural
 from mineenv.report.statistics.sample import Setting, well_played
 from mineenv.report.statistics.summary import Row, Summary
 

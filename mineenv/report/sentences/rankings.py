@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from mineenv.agent.roles import built_in_agents
 from mineenv.plugins.specs import split_spec
-from mineenv.report import estimates
-from mineenv.report.introduction import BUILT_IN_AGENTS, listed, plural
+from mineenv.report.sentences import estimates
+from mineenv.report.sentences.introduction import listed, plural
 from mineenv.report.sentences.phrases import (
     FEW,
     holds_zero,
@@ -128,7 +129,7 @@ def trends(summary: Summary) -> Iterator[str]:
 
 def own_agents(summary: Summary, ranks: dict[Setting, list[Row]]) -> Iterator[str]:
     """The agents that users wrote are the ones that they look for, wherever those rank."""
-    own = (s.agent for s in summary.samples if split_spec(s.spec)[0] not in BUILT_IN_AGENTS)
+    own = (s.agent for s in summary.samples if split_spec(s.spec)[0] not in built_in_agents())
     leaders = [rows[0] for rows in ranks.values()]
     order = {row["agent"]: place for place, row in enumerate(summary.overall)}
     for agent in sorted(dict.fromkeys(own), key=lambda agent: order.get(agent, len(order))):

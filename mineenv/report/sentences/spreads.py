@@ -1,7 +1,8 @@
 """Sentences on skill spread, win spread and LLM lift."""
 
-from mineenv.report import estimates, tables
-from mineenv.report.introduction import plural
+from mineenv.report.formats import tables
+from mineenv.report.sentences import estimates
+from mineenv.report.sentences.introduction import plural
 from mineenv.report.sentences.phrases import holds_zero, place_of, without_small_runs
 from mineenv.report.statistics.summary import Row, Summary
 

@@ -11,8 +11,7 @@ import numpy as np
 from mineenv.game.codes import OUTCOMES, PLAYING, WON
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.stats import Moments
-from mineenv.storage.manifest import StoredSeries
-from mineenv.storage.stored import StoredRun
+from mineenv.storage.stored import Source
 
 ABSENT = PLAYING  # the outcome of a game that the sample does not hold
 BINS = 20
@@ -42,15 +41,6 @@ class Tally(NamedTuple):
     def plus(self, games: Games) -> "Tally":
         wins = self.wins + int(np.count_nonzero(games.outcome == WON))
         return Tally(wins, stats.merge(self.progress, stats.moments(games.progress)))
-
-
-class Source(NamedTuple):
-    run: StoredRun
-    place: int
-
-    @property
-    def series(self) -> StoredSeries:
-        return self.run.manifest.series[self.place]
 
 
 class Failure(NamedTuple):

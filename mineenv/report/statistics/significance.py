@@ -1,4 +1,4 @@
-"""Tests of whether a difference in win rate is real. See docs/statistics.md."""
+"""Tests of whether a difference in win rate is real. See docs/reference/statistics.md."""
 
 import math
 from collections.abc import Sequence

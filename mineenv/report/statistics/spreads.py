@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from mineenv.errors import InputError
 from mineenv.report.statistics import rows, stats
 from mineenv.report.statistics.contrast import Contrast, Term
 from mineenv.report.statistics.pairing import Pair, Pairs, best_gap
 from mineenv.report.statistics.rows import Row
 from mineenv.report.statistics.sample import Sample, well_played
 from mineenv.report.statistics.stats import Estimate
+from mineenv.support.errors import InputError
 
 
 class Spread(NamedTuple):

@@ -1,4 +1,4 @@
-"""Estimates with intervals, as pure functions of counts and moments. See docs/statistics.md."""
+"""Estimates with intervals, as pure functions of counts and moments."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

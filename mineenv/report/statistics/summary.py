@@ -8,17 +8,17 @@ from os import PathLike
 from typing import Self
 
 from mineenv.game.codes import FAILURES, OTHER_CLUE, OUTCOMES
-from mineenv.notices import shell_command
 from mineenv.plugins.specs import split_spec
+from mineenv.report.pooling.pooling import pool_runs
+from mineenv.report.pooling.replicates import join_repeats
 from mineenv.report.statistics import overall, rows, significance
 from mineenv.report.statistics.ignored import may_understate_skill
 from mineenv.report.statistics.pairing import Pairs
-from mineenv.report.statistics.pooling import pool_runs
-from mineenv.report.statistics.replicates import join_repeats
 from mineenv.report.statistics.rows import Row
 from mineenv.report.statistics.sample import Failure, Sample, Tally, well_played
 from mineenv.report.statistics.spreads import Spreads
 from mineenv.storage.stored import StoredRun
+from mineenv.support.notices import shell_command
 
 __all__ = ["FORMAT", "TABLES", "Row", "Summary", "ranked"]
 FORMAT = 1

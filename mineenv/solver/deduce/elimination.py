@@ -9,7 +9,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.solver.count.frontier import Frontier, build_frontier, decide_certain_cells
 from mineenv.solver.deduce.knowledge import (
     UNTRIED_ELIMINATION,
     Knowledge,
@@ -18,7 +19,6 @@ from mineenv.solver.deduce.knowledge import (
     prefetch_next,
 )
 from mineenv.solver.deduce.pairs import fewest, most
-from mineenv.solver.probability.frontier import Frontier, build_frontier, decide_certain_cells
 
 _MAX_CLUES, _MAX_BOXES = 64, 127
 _MAX_ENTRY = 1 << 24  # products of two entries stay far inside 64 bits

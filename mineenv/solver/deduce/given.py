@@ -3,7 +3,7 @@
 import numpy as np
 
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_entry
+from mineenv.jit.decorators import jit_entry
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.deduce.knowledge import (
     MINE,

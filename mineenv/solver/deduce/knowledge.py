@@ -11,8 +11,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, NO_MOVE
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_entry, jit_inline_llvm, jit_inline_numba, jit_internal
-from mineenv.prefetch import prefetch
+from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_inline_numba, jit_internal
+from mineenv.jit.prefetch import prefetch
 from mineenv.solver.casts import int64, uint16
 from mineenv.solver.scans import SPAN, cells_changed
 

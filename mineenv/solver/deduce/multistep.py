@@ -11,7 +11,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64
 from mineenv.solver.deduce.knowledge import (
     MULTISTEP,

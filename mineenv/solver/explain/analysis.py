@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mineenv.errors import InputError
 from mineenv.game.board import make_board
 from mineenv.game.codes import FLAG, HIDDEN, WARNING
-from mineenv.game.parts.base import Cell
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import Rules
 from mineenv.solver.clues import as_views
 from mineenv.solver.explain import reading
@@ -19,6 +18,7 @@ from mineenv.solver.explain.deductions import Deduction, explain
 from mineenv.solver.explain.position import Position
 from mineenv.solver.explain.sentences import by_model, conflict
 from mineenv.solver.solver import Solver
+from mineenv.support.errors import InputError
 
 if TYPE_CHECKING:
     from mineenv.solver.weighted.odds import Odds

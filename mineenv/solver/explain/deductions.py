@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from mineenv.game.parts.base import Cell
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.deduce.complete import decide_cells
 from mineenv.solver.deduce.knowledge import COMPLETE, DOMINATION, GRADIENT, MULTISTEP, SEEN, TRIVIAL

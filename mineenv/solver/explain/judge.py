@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN
-from mineenv.game.mechanic import is_default
+from mineenv.game.mechanic.mechanic import is_default
 from mineenv.game.rules import Rules
 from mineenv.solver.explain import reading
 from mineenv.solver.solver import Solver

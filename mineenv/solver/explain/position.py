@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
-from mineenv.game.parts.base import Cell
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.clues import true_meanings, warnings_as_mines
 from mineenv.solver.deduce.sat import Constraint

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG
-from mineenv.game.parts.base import Cell
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.solver.explain.analysis import Analysis
 from mineenv.solver.explain.deductions import Deduction
 from mineenv.solver.explain.position import Position

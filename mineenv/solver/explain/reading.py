@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG
-from mineenv.game.mechanic import is_built_in, is_default
+from mineenv.game.mechanic.mechanic import is_built_in, is_default
 from mineenv.game.rules import Rules, tables_of
 
 if TYPE_CHECKING:

@@ -15,8 +15,10 @@ import numpy as np
 
 from mineenv.game.codes import HIDDEN
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_entry, jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
+from mineenv.solver.count.counting import TIE, LayoutCounter, count_layouts, risk_of
+from mineenv.solver.count.frontier import NOWHERE
 from mineenv.solver.deduce.knowledge import (
     UNDECIDED,
     Knowledge,
@@ -33,8 +35,6 @@ from mineenv.solver.guess.fifty_fifty import (
 )
 from mineenv.solver.guess.score import highest, score_one_ahead, score_two_ahead
 from mineenv.solver.guess.settings import Settings
-from mineenv.solver.probability.counting import TIE, LayoutCounter, count_layouts, risk_of
-from mineenv.solver.probability.frontier import NOWHERE
 
 METHODS = ("safest", "coin flip", "look-ahead", "search")
 SAFEST, FIFTY_FIFTY, LOOK_AHEAD, SEARCH = range(len(METHODS))

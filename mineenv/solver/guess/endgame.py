@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.seeding import draw
 from mineenv.game.tables import MAX_NEIGHBORS, Grid
-from mineenv.jit import jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64
 from mineenv.solver.deduce.knowledge import Knowledge, has_clue, remaining, unknown_in
 from mineenv.solver.deduce.pairs import most

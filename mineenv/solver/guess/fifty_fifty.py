@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
+from mineenv.solver.count.counting import LayoutCounter
 from mineenv.solver.deduce.knowledge import (
     MINE,
     SAFE,
@@ -23,7 +24,6 @@ from mineenv.solver.deduce.knowledge import (
     unknown_in,
 )
 from mineenv.solver.guess.hypothetical import copy_known, share_of_layouts
-from mineenv.solver.probability.counting import LayoutCounter
 
 _MAX_SWAP_CELLS = 32
 _MAX_RESOLVING_CELLS = 4  # with more, a 50/50 is too unlikely to be worth a count

@@ -3,7 +3,8 @@
 import math
 
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_inline_llvm, jit_internal
+from mineenv.solver.count.counting import LayoutCounter, count_layouts
 from mineenv.solver.deduce.knowledge import (
     SAFE,
     UNDECIDED,
@@ -12,7 +13,6 @@ from mineenv.solver.deduce.knowledge import (
     remaining,
     unknown_in,
 )
-from mineenv.solver.probability.counting import LayoutCounter, count_layouts
 
 
 @jit_internal

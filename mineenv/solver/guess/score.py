@@ -6,8 +6,10 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
+from mineenv.solver.count.counting import TIE, LayoutCounter, risk_of
+from mineenv.solver.count.frontier import decide_certain_cells, undecided_cells
 from mineenv.solver.deduce.knowledge import (
     SAFE,
     SEEN,
@@ -21,8 +23,6 @@ from mineenv.solver.deduce.knowledge import (
 )
 from mineenv.solver.guess.hypothetical import copy_known, is_obviously_dead, share_of_layouts
 from mineenv.solver.guess.settings import Settings
-from mineenv.solver.probability.counting import TIE, LayoutCounter, risk_of
-from mineenv.solver.probability.frontier import decide_certain_cells, undecided_cells
 from mineenv.solver.scans import SPAN
 
 _NEGLIGIBLE = 0.003  # once the numbers left to try are this unlikely, they get the mean score

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Settings(NamedTuple):
-    """Chosen on tuning seeds. `benchmarks/lookahead.py` turns each idea off in turn."""
+    """Chosen on tuning seeds. `benchmarks/strength/lookahead.py` turns each idea off in turn."""
 
     candidates: int  # cells scored one move ahead
     finalists: int  # the best of those, scored two moves ahead

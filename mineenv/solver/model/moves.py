@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.game.codes import PLAYING, WON
-from mineenv.game.parts.base import Cell
+from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import tables_of
 from mineenv.solver.model.samples import CASES, Sampler
 from mineenv.solver.model.tables import ALWAYS, CLICKED, FLAG_MINES, NEVER, OPEN, PASS_TURNS

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from mineenv.errors import RuleError
 from mineenv.game.rules import Rules
 from mineenv.solver.model.clues import probe_clues, unread
 from mineenv.solver.model.moves import probe_goal, probe_moves, wins_by_share
 from mineenv.solver.model.samples import Sampler
 from mineenv.solver.model.tables import OPEN, RuleModel
+from mineenv.support.errors import RuleError
 
 
 def model_of(rules: Rules) -> RuleModel:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.game.parts.base import Cell
+from mineenv.game.mechanic.parts.base import Cell
 
 IGNORED, SUM, NEAREST, COMPARED = range(4)  # kinds of clue
 NEVER, CLICKED, ALWAYS = range(3)  # which zeros open all their neighbours

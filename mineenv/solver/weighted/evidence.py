@@ -6,7 +6,7 @@ import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_entry
+from mineenv.jit.decorators import jit_entry
 from mineenv.solver.model.tables import ALWAYS, CLICKED
 
 UNKNOWN, SAFE, MINE = range(3)

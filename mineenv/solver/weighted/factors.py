@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.game.tables import MAX_NEIGHBORS, Grid
-from mineenv.jit import jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 from mineenv.solver.model.tables import COMPARED, NEAREST, SUM, ClueTables
 from mineenv.solver.weighted.evidence import MINE, SAFE, UNKNOWN, Evidence
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.errors import InputError, whole_number
 from mineenv.game.codes import HIDDEN
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
@@ -24,6 +23,7 @@ from mineenv.solver.weighted.factors import new_factor
 from mineenv.solver.weighted.order import Order, new_order
 from mineenv.solver.weighted.solve import Limits, propagate, weigh
 from mineenv.solver.weighted.sweep import Sweep, new_sweep
+from mineenv.support.errors import InputError, whole_number
 
 BUDGET = 2000
 _BEAM_SHARE = 10  # a sweep that is past its budget goes on with a tenth of it

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_internal
+from mineenv.jit.decorators import jit_internal
 from mineenv.solver.casts import int64
 from mineenv.solver.model.tables import ClueTables
 from mineenv.solver.weighted.evidence import SETTLED, Evidence

@@ -6,7 +6,7 @@ import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.tables import Grid
-from mineenv.jit import jit_entry, jit_internal
+from mineenv.jit.decorators import jit_entry, jit_internal
 from mineenv.solver.casts import int64
 from mineenv.solver.model.tables import ClueTables
 from mineenv.solver.weighted.evidence import MINE, SAFE, SETTLED, UNKNOWN, Evidence

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.jit import jit_internal
+from mineenv.jit.decorators import jit_internal
 from mineenv.solver.weighted.order import Order
 
 _SHADES = 256  # a layer that is too wide sorts its states into this many classes by weight

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv.llm.cache import Reply
-from mineenv.report.replays.transcript import instructions, passages
+from mineenv.replay.transcript import instructions, passages
 from mineenv_agents.llm.player import LlmPlayer
 from mineenv_agents.llm.playing.turn import Style, Turn
 from mineenv_agents.llm.replies import read_moves

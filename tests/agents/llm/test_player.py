@@ -19,6 +19,7 @@ def usage(games):
     return json.loads(games["usage"][0])
 
 
+@pytest.mark.quick
 def test_it_plays_the_models_moves_and_a_rerun_is_free_and_identical(server):
     first = llm_games(server, ',params={"seed":5}', games=6)
     asked = len(server.requests)
@@ -38,6 +39,7 @@ def test_it_plays_the_models_moves_and_a_rerun_is_free_and_identical(server):
     assert len(server.requests) > asked
 
 
+@pytest.mark.quick
 def test_the_client_alone_caches_by_scope_and_counts_retries_against_its_budget(server, tmp_path):
     server.script, server.otherwise = [refusal(503, "busy"), "first"], "second"
     client = mineenv.ChatClient("m", server.url, max_requests=3, cache=str(tmp_path))
@@ -176,6 +178,7 @@ def test_a_dead_server_is_no_loss(server):
 @pytest.mark.parametrize(
     ("budget", "requests"), [("max_requests=7", 7), ("max_total_tokens=300,concurrency=1", 3)]
 )
+@pytest.mark.quick
 def test_it_stops_at_its_budget_and_goes_on_with_a_larger_one(server, tmp_path, budget, requests):
     with pytest.raises(mineenv.MineenvError, match="budget"):
         llm_games(server, f",{budget}", games=8, out=tmp_path / "run")

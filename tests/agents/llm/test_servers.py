@@ -7,10 +7,10 @@ from email.utils import formatdate
 import pytest
 
 import mineenv
-from mineenv import clock
 from mineenv.llm import client
 from mineenv.llm.answers import judge
 from mineenv.llm.server import Answer
+from mineenv.support import clock
 from mineenv_agents.llm.replies import is_whole_move
 from support.commands import play
 from support.llm_server import Raw, ScriptedServer, completion, first_hidden, refusal

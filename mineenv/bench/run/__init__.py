@@ -1,0 +1,1 @@
+"""Plays an experiment, and adds its games to a run."""

@@ -1,0 +1,59 @@
+"""Builds each agent once in the main process, and has it prepare for each set of rules."""
+
+from contextlib import ExitStack
+
+from mineenv.agent.base import Agent
+from mineenv.agent.lifecycle import call_prepare, close_agent, warn_of_unusable_hooks
+from mineenv.bench.series import Series
+from mineenv.storage.manifest import StoredSeries
+from mineenv.support.errors import CannotPlay, InputError, RuleError, whole_number
+from mineenv.support.notices import tell
+
+
+def build_agents(series: list[Series], cleanup: ExitStack) -> dict[str, Agent]:
+    """One agent for each label, which `cleanup` closes. A constructor refuses its options here."""
+    agents = {}
+    for label, resolved in {each.agent.label: each.agent for each in series}.items():
+        agent = agents[label] = resolved.build()
+        cleanup.callback(close_agent, agent)
+        whole_number(f"The concurrency of {label}", agent.concurrency, 0, 256)
+        warn_of_unusable_hooks(agent, label)
+    return agents
+
+
+def check_no_guess(series: list[Series]) -> None:
+    """Refuses a hopeless density now, and not in a worker."""
+    for each in {id(each.rules): each for each in series if each.rules.mechanic.no_guess}.values():
+        if each.layouts is not None:
+            raise InputError("Fixed layouts are played as they are. Leave out no_guess.")
+        from mineenv.arena.no_guess import NoGuessDealer
+
+        NoGuessDealer(each.rules)
+
+
+def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> list[Series]:
+    """For default agents, which nobody asked for: one that refuses some rules is left out."""
+    supported = []
+    for each in series:
+        try:
+            prepared_by(agents[each.agent.label], each)
+            supported.append(each)
+        except RuleError:
+            supported.append(each)  # the run meets the error again, and reports it
+        except InputError as error:
+            tell(f"Leaving out {each}. {error}")
+    return supported
+
+
+def prepare(series: Series, agent: Agent, stored: StoredSeries) -> None:
+    """Fills in `prepared` or `unsupported_reason`. What a run holds is not made again."""
+    if stored.prepared is None or stored.unsupported_reason:
+        try:
+            stored.prepared, stored.unsupported_reason = prepared_by(agent, series), ""
+        except CannotPlay as error:
+            stored.prepared, stored.unsupported_reason = error.prepared, str(error)
+    series.prepared = stored.prepared
+
+
+def prepared_by(agent: Agent, series: Series) -> dict | None:
+    return call_prepare(agent, series.rules, str(series))

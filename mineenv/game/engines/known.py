@@ -1,0 +1,77 @@
+"""The mechanics that the compiled kernels know. The plain engine plays all others.
+
+They take any neighbourhood, and any clue that is a function of the count, as a table. Other parts
+are written a second time, and a property test holds the two versions equal.
+"""
+
+from mineenv.game import codes
+from mineenv.game.engines.extended import state
+from mineenv.game.mechanic.mechanic import Mechanic, is_default
+from mineenv.game.mechanic.parts import behaviors, clues, goals, reveal
+from mineenv.game.mechanic.parts.base import Part
+from mineenv.game.mechanic.parts.neighborhoods import NEIGHBORHOODS
+from mineenv.game.mechanic.parts.options import options_of
+
+FLOODS: dict[type, int] = {
+    reveal.Vanilla: codes.VANILLA,
+    reveal.Checkerboard: codes.CHECKERBOARD,
+    reveal.Lattice: codes.LATTICE,
+    reveal.Ripple: codes.RIPPLE,
+    reveal.Single: codes.SINGLE,
+}
+CLUES: dict[type, int] = {
+    clues.Ranked: state.RANKED,
+    clues.Split: state.SPLIT,
+    clues.Noisy: state.NOISY,
+    clues.Liar: state.LIAR,
+    clues.Distance: state.DISTANCE,
+    clues.Direction: state.DIRECTION,
+    clues.Flags: state.FLAGS,
+}
+BEHAVIORS: dict[type, int] = {
+    behaviors.Static: state.STATIC,
+    behaviors.Drifting: state.DRIFTING,
+    behaviors.ChainReaction: state.CHAIN_REACTION,
+    behaviors.Telegraphed: state.TELEGRAPHED,
+}
+GOALS: dict[type, int] = {
+    goals.Clear: state.CLEAR,
+    goals.Quota: state.QUOTA,
+    goals.FlagAll: state.FLAG_ALL,
+    goals.Survive: state.SURVIVE,
+}
+# An option is unknown until it is added here, so a part that sets any other is played plainly.
+_OPTIONS: dict[type, set[str]] = {
+    clues.Noisy: {"chance"},
+    behaviors.Drifting: {"chance"},
+    behaviors.Telegraphed: {"share"},
+    goals.Quota: {"share"},
+    goals.Survive: {"moves"},
+}
+
+
+def is_compiled(mechanic: Mechanic) -> bool:
+    """Whether one of the two kernels plays it."""
+    if type(mechanic.clues) is clues.Split:
+        # A wider neighbourhood than ours may have more pairs of counts than there are codes.
+        knows_clues = type(mechanic.neighborhood) in NEIGHBORHOODS.values()
+    else:
+        knows_clues = mechanic.traits.clue_is_function_of_count or _knows(CLUES, mechanic.clues)
+    knows_rest = _knows(BEHAVIORS, mechanic.behavior) and _knows(GOALS, mechanic.goal)
+    return _knows(FLOODS, mechanic.reveal) and knows_clues and knows_rest
+
+
+def is_classic(mechanic: Mechanic) -> bool:
+    """Whether the classic kernel plays it, which is the faster and has less to compile."""
+    knows_clues = mechanic.traits.clue_is_function_of_count or ranks_clues(mechanic)
+    knows_rest = is_default(mechanic, "behavior") and is_default(mechanic, "goal")
+    knows_rest &= mechanic.damage == 1 and mechanic.flag_limit is None
+    return _knows(FLOODS, mechanic.reveal) and knows_clues and knows_rest
+
+
+def ranks_clues(mechanic: Mechanic) -> bool:
+    return type(mechanic.clues) is clues.Ranked and not options_of(mechanic.clues)
+
+
+def _knows(known: dict[type, int], part: Part) -> bool:
+    return type(part) in known and set(options_of(part)) <= _OPTIONS.get(type(part), set())

@@ -1,0 +1,1 @@
+"""A mechanic: its slots, its parts, and the ways to write one down."""

@@ -1,0 +1,52 @@
+"""A mechanic's identity: equal for two mechanics only if they play alike, whatever their labels."""
+
+from typing import TYPE_CHECKING
+
+from mineenv.game.mechanic.parts.options import options_of
+from mineenv.game.mechanic.sandboxed import Sandboxed
+from mineenv.game.mechanic.slots import SETTINGS, SLOTS
+from mineenv.game.mechanic.specs import label_of
+from mineenv.plugins.content import content_of, digest_of
+from mineenv.plugins.first_identity import first_fingerprint
+from mineenv.plugins.option_files import file_contents
+from mineenv.plugins.sources import code_of, fingerprint
+
+if TYPE_CHECKING:
+    from mineenv.game.mechanic.mechanic import Mechanic
+
+VERSION = 2
+
+
+def identity_of(mechanic: "Mechanic") -> dict[str, str]:
+    """Leaves out all that is at its default, so that a new slot or option changes no identity."""
+    identity = {"version": str(VERSION)}
+    for key, slot in SLOTS.items():
+        part = getattr(mechanic, key)
+        name = slot.name_of(part)
+        if isinstance(part, Sandboxed):
+            identity |= {key: part.name, f"{key} source": digest_of(part.source.encode())}
+            identity |= {f"{key}.{name}": content_of(v) for name, v in part.options.items()}
+            continue
+        if name is None:
+            source = fingerprint(code_of(type(part), options_of(part)))
+            identity |= {key: type(part).__name__, f"{key} source": source}
+            files = file_contents(type(part), options_of(part))
+            identity |= {f"{key} ({what})": content for what, content in files.items()}
+        elif name != slot.default:
+            identity[key] = name
+        if name and part.revision is not None:
+            identity[f"{key} revision"] = str(part.revision)
+        identity |= {f"{key}.{name}": content_of(v) for name, v in options_of(part).items()}
+    for key, setting in SETTINGS.items():
+        if getattr(mechanic, key) != setting.default:
+            identity[key] = content_of(getattr(mechanic, key))
+    return identity
+
+
+def first_identity_of(mechanic: "Mechanic") -> str:
+    """Version 1, which is all that a run of format 1 holds: the label, with fingerprints."""
+    revised = [
+        f"{key} {n}" for key, n in identity_of(mechanic).items() if key.endswith(" revision")
+    ]
+    label = label_of(mechanic, lambda cls: f"{cls.__name__}@{first_fingerprint(cls)}")
+    return ", ".join([label, *revised])

@@ -1,0 +1,232 @@
+"""A mechanic: a part in each slot, and a few settings."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar, cast
+
+from mineenv.game.mechanic.identity import identity_of
+from mineenv.game.mechanic.mechanic_file import FileNotes, is_mechanic_file, read_mechanic_file
+from mineenv.game.mechanic.parts.base import Part
+from mineenv.game.mechanic.parts.behaviors import MineBehavior
+from mineenv.game.mechanic.parts.clues import Clues
+from mineenv.game.mechanic.parts.goals import WinCondition
+from mineenv.game.mechanic.parts.neighborhoods import Neighborhood
+from mineenv.game.mechanic.parts.options import build_part
+from mineenv.game.mechanic.parts.reveal import RevealStrategy
+from mineenv.game.mechanic.sandboxed import Sandboxed
+from mineenv.game.mechanic.slots import SETTINGS, SLOTS
+from mineenv.game.mechanic.specs import find_part, label_of, read_spec
+from mineenv.support.errors import InputError
+
+
+class Traits(NamedTuple):
+    """What code may ask of a mechanic, in place of testing for a class."""
+
+    clues_can_change: bool  # once they are shown, though no mine moves
+    clue_is_function_of_count: bool
+    mines_move: bool  # or cells close, so that what one view proved may not hold in the next
+    counts_are_true: bool  # False where a user's part could leave a count wrong or out of date
+    warns: bool  # whether an observation can hold WARNING
+    ends_when_clear: bool  # whether opening every safe cell, and nothing else, wins
+
+
+_Init = TypeVar("_Init", bound=Callable[..., None])
+
+
+def _also_from_file(init: _Init) -> _Init:
+    """Only the keywords that were really given override a file, and `init` cannot tell those."""
+
+    @wraps(init)
+    def build(self: "Mechanic", reveal: Any = "vanilla", **keywords: Any) -> None:
+        if is_mechanic_file(reveal):
+            vars(self).update(vars(parse_mechanic(reveal, keywords)))
+        else:
+            init(self, reveal, **keywords)
+
+    return cast(_Init, build)
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Mechanic:
+    """How a game is played. Each part is a name, a `file.py:Class`, a class or an instance.
+
+    The path of a mechanic file may stand in place of the reveal rule.
+
+    `name` is the mechanic's label in results: its spec, without the parts left at their default.
+    """
+
+    reveal: RevealStrategy
+    neighborhood: Neighborhood
+    clues: Clues
+    behavior: MineBehavior
+    goal: WinCondition
+    lives: int
+    turbo: bool
+    no_guess: bool
+    wrap: bool
+    damage: int
+    flag_limit: int | None
+
+    @_also_from_file
+    def __init__(
+        self,
+        reveal: str | type | RevealStrategy = "vanilla",
+        *,
+        neighborhood: str | type | Neighborhood = "moore",
+        clues: str | type | Clues = "count",
+        lives: int = 1,
+        turbo: bool = False,
+        no_guess: bool = False,
+        behavior: str | type | MineBehavior = "static",
+        goal: str | type | WinCondition = "clear",
+        wrap: bool = False,
+        damage: int = 1,
+        flag_limit: int | None = None,
+    ) -> None:
+        given = locals().copy()
+        for key in SLOTS:
+            part, options = find_part(key, given[key])
+            vars(self)[key] = build_part(part, options) if isinstance(part, type) else part
+        for key, setting in SETTINGS.items():
+            vars(self)[key] = setting.checked(key, given[key])
+        _check_combination(self)
+
+    @property
+    def name(self) -> str:
+        return label_of(self)
+
+    @cached_property
+    def traits(self) -> Traits:
+        moving = [key for key in SLOTS if getattr(self, key).moves_mines]
+        return Traits(
+            clues_can_change=self.clues.changes_once_shown,
+            clue_is_function_of_count=self.clues.is_function_of_count,
+            mines_move=bool(moving),
+            counts_are_true=all(is_built_in(self, key) for key in moving),
+            warns=self.behavior.warns,
+            ends_when_clear=is_default(self, "goal"),
+        )
+
+    def describe(self) -> str:
+        """The whole mechanic in words, a sentence or two for each part."""
+        lines = [part.describe() for part in (self.neighborhood, self.clues, self.reveal)]
+        if self.lives <= self.damage:
+            lines.append("Opening a mine ends the game.")
+        else:
+            cost = "one" if self.damage == 1 else self.damage
+            fate = "is shown" if self.traits.mines_move else "stays shown"
+            lines.append(
+                f"The player has {self.lives} lives: a mine that is hit {fate} and costs {cost}."
+            )
+        lines += [each.words for key, each in SETTINGS.items() if getattr(self, key) is True]
+        if self.flag_limit is not None:
+            lines.append(f"The number of flags that may stand at once is {self.flag_limit}.")
+        lines += [
+            getattr(self, k).describe() for k in ("behavior", "goal") if not is_default(self, k)
+        ]
+        return "\n".join(lines)
+
+    def source(self) -> str:
+        """The code of the parts that a user wrote; empty if there are none."""
+        sources = [
+            part.source if isinstance(part, Sandboxed) else _class_source(type(part))
+            for part in user_parts(self)
+        ]
+        return "\n\n".join(dict.fromkeys(sources))
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Mechanic) and identity_of(self) == identity_of(other)
+        )
+
+    def __hash__(self) -> int:
+        return hash(tuple(type(getattr(self, key)).__qualname__ for key in SLOTS))
+
+    def __repr__(self) -> str:
+        return f"Mechanic({self.name!r})"
+
+
+def parse_mechanic(spec: Any, options: Mapping[str, Any] | None = None) -> Mechanic:
+    """From a spec, a part or its class, or a mechanic. `options` add to those of a spec."""
+    return labelled_mechanic(spec, options)[0]
+
+
+def labelled_mechanic(
+    spec: Any, options: Mapping[str, Any] | None = None
+) -> tuple[Mechanic, str | None]:
+    """As `parse_mechanic`, with the spec's `label=` if it has one."""
+    if isinstance(spec, Mechanic) and not options:
+        return spec, None
+    if is_mechanic_file(spec):
+        keywords, notes, label = read_mechanic_file(spec, options or {})
+        return _with_notes(Mechanic(**keywords), notes), label
+    if options and not isinstance(spec, str):
+        raise InputError("Options go with a spec. Give a class its parts in mineenv.Mechanic(...).")
+    keywords, label = read_spec(spec, options or {})
+    return Mechanic(**keywords), label
+
+
+def changed(mechanic: Mechanic, **keywords: Any) -> Mechanic:
+    """The same mechanic, but for some of its parts or settings."""
+    kept = {key: getattr(mechanic, key) for key in [*SLOTS, *SETTINGS]}
+    return _with_notes(Mechanic(**kept | keywords), file_notes(mechanic)._replace(name=None))
+
+
+def file_notes(mechanic: Mechanic) -> FileNotes:
+    """The name, board and first click that came with the mechanic, if it is from a file."""
+    return vars(mechanic).get("_notes", FileNotes())
+
+
+def _with_notes(mechanic: Mechanic, notes: FileNotes) -> Mechanic:
+    vars(mechanic)["_notes"] = notes
+    return mechanic
+
+
+def with_turbo(spec: Any, turbo: bool) -> Mechanic:
+    """The mechanic, with Turbo added if `turbo` is set."""
+    mechanic = parse_mechanic(spec)
+    return changed(mechanic, turbo=True) if SETTINGS["turbo"].checked("turbo", turbo) else mechanic
+
+
+def user_parts(mechanic: Mechanic) -> list[Part]:
+    return [getattr(mechanic, key) for key in SLOTS if not is_built_in(mechanic, key)]
+
+
+def needs_trust(mechanic: Mechanic) -> bool:
+    """Whether playing it runs a user's code outside the sandbox."""
+    return not all(isinstance(part, Sandboxed) for part in user_parts(mechanic))
+
+
+def is_built_in(mechanic: Mechanic, key: str) -> bool:
+    return type(getattr(mechanic, key)) in SLOTS[key].built_in.values()
+
+
+def is_default(mechanic: Mechanic, key: str) -> bool:
+    return type(getattr(mechanic, key)) is SLOTS[key].built_in[SLOTS[key].default]
+
+
+def _check_combination(mechanic: Mechanic) -> None:
+    traits, clues = mechanic.traits, mechanic.clues
+    name = SLOTS["clues"].name_of(clues) or clues.class_name()
+    if mechanic.no_guess and traits.mines_move:
+        fault = "no_guess cannot be promised where mines move"
+    elif mechanic.no_guess and traits.clues_can_change:
+        fault = (
+            f"no_guess cannot be promised with {name} clues, which change with the order of play"
+        )
+    elif mechanic.no_guess and not traits.clue_is_function_of_count:
+        fault = f"no_guess cannot be promised with {name} clues, which do not follow from the count"
+    elif mechanic.turbo and not traits.clue_is_function_of_count and not clues.clues_for_count(0):
+        fault = f"turbo reads counts, and {name} clues do not say which counts they stand for"
+    else:
+        return
+    raise InputError(f"{fault}. Leave out one of the two.")
+
+
+def _class_source(cls: type) -> str:
+    try:
+        return inspect.getsource(cls)
+    except (OSError, TypeError):
+        return f"# The source of {cls.__name__} is not available."

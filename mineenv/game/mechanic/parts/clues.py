@@ -1,0 +1,224 @@
+"""Clues: what an open cell shows. Floods follow the true counts, whatever is shown."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mineenv.game.mechanic.parts.base import BuiltIn, Cell, Part, Seeded, checked_share
+
+Clue = int | str
+
+# By the signs of the row and column offsets, each plus 1.
+ARROWS = (("↖", "↑", "↗"), ("←", "", "→"), ("↙", "↓", "↘"))
+
+
+class Clues(Part):
+    """What the engine and the solver ask of both kinds of clue."""
+
+    #: Whether the count alone decides what is shown. If not, the engine asks `clues_at`.
+    is_function_of_count: bool = False
+    #: Whether an open cell's clue can change while the mines stay where they are.
+    changes_once_shown: bool = True
+    #: Whether a clue depends only on its own cell and that cell's neighbours.
+    is_local: bool = False
+    #: Whether a clue reads nothing of a cell but `is_mine`.
+    reads_only_mines: bool = False
+
+    def clue_at(self, board: Any, r: int, c: int) -> Clue:
+        """What the open cell (r, c) shows."""
+        raise NotImplementedError
+
+    def clues_at(self, board: Any, cells: Sequence[Cell]) -> list[Clue]:
+        return [self.clue_at(board, r, c) for r, c in cells]
+
+    def clues_for_count(self, count: int) -> Iterable[Clue] | None:
+        """All that a cell with `count` mines around it could show; None if that is anything."""
+        return None
+
+    def all_clues(self, most: int) -> list[Clue] | None:
+        """All that can be shown where a cell has up to `most` neighbours; None if not known."""
+        each = [self.clues_for_count(count) for count in range(most + 1)]
+        return None if None in each else [clue for clues in each for clue in clues or ()]
+
+
+class ClueEncoding(Clues):
+    """Shows a number that depends on a cell's count alone."""
+
+    is_function_of_count = True
+    changes_once_shown = False
+    is_local = True
+
+    def encode(self, count: int) -> int:
+        """The number, from 0 to 127, shown by a cell with `count` mines around it."""
+        raise NotImplementedError("define encode(self, count)")
+
+    def clue_at(self, board: Any, r: int, c: int) -> int:
+        return self.encode(board.grid[r][c].adjacent_mines)
+
+    def clues_for_count(self, count: int) -> Iterable[int]:
+        return [self.encode(count)]
+
+
+class InfoStrategy(Seeded, Clues):
+    """Shows text or a whole number that may depend on anything on the board."""
+
+    #: The texts that it shows, in the order of their codes. If None, they are found by probing.
+    symbols: Sequence[Clue] | None = None
+
+    def encode(self, board: Any, r: int, c: int) -> Clue:
+        """What the open cell (r, c) shows. It is asked again after every move."""
+        raise NotImplementedError("define encode(self, board, r, c)")
+
+    def clue_at(self, board: Any, r: int, c: int) -> Clue:
+        return self.encode(board, r, c)
+
+    def all_clues(self, most: int) -> list[Clue] | None:
+        return super().all_clues(most) if self.symbols is None else list(self.symbols)
+
+
+class Count(ClueEncoding):
+    """An open cell shows how many of its neighbours are mines."""
+
+    def encode(self, count: int) -> int:
+        return count
+
+
+class Parity(ClueEncoding):
+    """An open cell shows 0 if none of its neighbours is a mine, 1 if an odd number are, and 2 if
+    an even number (two or more) are."""
+
+    def encode(self, count: int) -> int:
+        return 0 if count == 0 else 2 - count % 2
+
+
+class Ranked(Count):
+    """An open cell shows the rank of its mine count, 1 being the lowest, among the distinct counts
+    of itself and its open safe neighbours. Ranks are recomputed as cells open. While a cell has no
+    open safe neighbour, it shows its plain count."""
+
+    is_function_of_count = False
+    changes_once_shown = True
+
+    def clue_at(self, board: Any, r: int, c: int) -> int:
+        own = board.grid[r][c].adjacent_mines
+        around = [board.grid[row][col] for row, col in board.neighbors(r, c)]
+        counts = {cell.adjacent_mines for cell in around if cell.is_revealed and not cell.is_mine}
+        return sorted({own, *counts}).index(own) + 1 if counts else own
+
+    def clues_for_count(self, count: int) -> Iterable[int]:
+        return {count, *range(1, count + 2)}
+
+    def all_clues(self, most: int) -> list[Clue]:
+        # A rank is at most one more than the open neighbours, and one more than the count. Mines
+        # and open cells share the neighbourhood, so it never passes the highest count.
+        return list(range(most + 1))
+
+
+class Split(InfoStrategy):
+    """An open cell shows two counts, as in 2|1: the mines among the neighbours that are directly
+    above, below, left and right of it, and the mines among its other neighbours."""
+
+    changes_once_shown = False
+    is_local = True
+
+    def encode(self, board: Any, r: int, c: int) -> str:
+        mines = [near for near in board.neighbors(r, c) if board.grid[near[0]][near[1]].is_mine]
+        beside = sum(sum(map(abs, board.offset((r, c), mine))) == 1 for mine in mines)
+        return f"{beside}|{len(mines) - beside}"
+
+    def clues_for_count(self, count: int) -> Iterable[str]:
+        return [f"{beside}|{count - beside}" for beside in range(min(count, 4) + 1)]
+
+
+class Noisy(BuiltIn, InfoStrategy):
+    """An open cell shows how many of its neighbours are mines, but with a {chance:percent} chance
+    it is off by one, up or down equally, and never below 0. Each cell's error stays the same
+    for the whole game."""
+
+    changes_once_shown = False
+    is_local = True
+
+    def __init__(self, chance: float = 0.2) -> None:
+        self.chance = checked_share("The chance of a noisy clue", chance)
+
+    def encode(self, board: Any, r: int, c: int) -> int:
+        draw = self._draw(r * board.config.cols + c)
+        error = 1 if draw < self.chance / 2 else -1 if draw < self.chance else 0
+        return self.shown(board.grid[r][c].adjacent_mines, error)
+
+    def shown(self, count: int, error: int) -> int:
+        return max(count + error, 0)
+
+    def chances(self, count: int) -> dict[int, float]:
+        """How likely each clue is, for a cell with `count` mines around it."""
+        found: dict[int, float] = {}
+        for error, chance in ((-1, self.chance / 2), (0, 1 - self.chance), (1, self.chance / 2)):
+            if chance:
+                found[self.shown(count, error)] = found.get(self.shown(count, error), 0) + chance
+        return found
+
+    def clues_for_count(self, count: int) -> Iterable[int]:
+        return self.chances(count)
+
+
+class Liar(Noisy):
+    """An open cell shows one more or one less than the number of mines among its neighbours, each
+    equally often. A cell with none shows 1. A cell's error is fixed for the game."""
+
+    def __init__(self) -> None:
+        self.chance = 1.0
+
+    def shown(self, count: int, error: int) -> int:
+        return abs(count + error)
+
+
+class Distance(InfoStrategy):
+    """An open cell shows how many king's moves away the nearest mine is, up to 9."""
+
+    changes_once_shown = False
+    symbols = range(10)
+
+    def encode(self, board: Any, r: int, c: int) -> int:
+        return min(max(map(abs, _way_to_nearest_mine(board, r, c))), 9) or 9
+
+
+class Direction(InfoStrategy):
+    """An open cell shows an arrow toward the mine that is fewest king's moves away: up, down or
+    level, and left, right or level. Of several such mines, it is the first in reading order."""
+
+    changes_once_shown = False
+    symbols = ("", "↖", "↑", "↗", "←", "→", "↙", "↓", "↘")
+
+    def encode(self, board: Any, r: int, c: int) -> str:
+        row, col = (1 + (n > 0) - (n < 0) for n in _way_to_nearest_mine(board, r, c))
+        return ARROWS[row][col]
+
+
+class Flags(InfoStrategy):
+    """An open cell shows how many of its neighbours are flagged."""
+
+    is_local = True
+
+    def encode(self, board: Any, r: int, c: int) -> int:
+        return sum(bool(board.grid[row][col].is_flagged) for row, col in board.neighbors(r, c))
+
+    def all_clues(self, most: int) -> list[Clue]:
+        return list(range(most + 1))
+
+
+def _way_to_nearest_mine(board: Any, r: int, c: int) -> Cell:
+    """(0, 0) on a board with no mine."""
+    ways = (board.offset((r, c), mine) for mine in board.mines())
+    return min(ways, key=lambda way: max(abs(way[0]), abs(way[1])), default=(0, 0))
+
+
+CLUES: dict[str, type] = {
+    "count": Count,
+    "parity": Parity,
+    "ranked": Ranked,
+    "split": Split,
+    "noisy": Noisy,
+    "liar": Liar,
+    "distance": Distance,
+    "direction": Direction,
+    "flags": Flags,
+}

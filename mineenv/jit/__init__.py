@@ -1,0 +1,1 @@
+"""Compiles functions with Numba, and keeps the machine code on disk."""

@@ -1,0 +1,1 @@
+"""A summary's figures."""

@@ -1,0 +1,1 @@
+"""A summary as tables, and in each format that a report can have."""

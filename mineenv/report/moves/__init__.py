@@ -1,0 +1,1 @@
+"""What a report learns by replaying games: grades, and the causes of losses."""

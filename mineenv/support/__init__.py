@@ -1,0 +1,1 @@
+"""What every layer uses: errors, files, notices, the clock and memory."""

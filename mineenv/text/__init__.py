@@ -1,0 +1,1 @@
+"""The game in words: a board as text, the prompt, and the reading of a reply."""

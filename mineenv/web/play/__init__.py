@@ -1,0 +1,1 @@
+"""Live games on the page, and their settings."""
