@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mineenv.agent.registry import ResolvedAgent
 from mineenv.agent.roles import ignored_by_fixed_solver
 from mineenv.game.layout import Layout
-from mineenv.game.mechanic.identity import first_identity_of, identity_of
+from mineenv.game.mechanic.identity import identity_of
 from mineenv.game.mechanic.mechanic import needs_trust, user_parts
 from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.specs import mechanic_spec
@@ -55,6 +55,7 @@ def _description(cls: type) -> str:
 
 def stored_series(series: Series, games: int) -> "StoredSeries":
     from mineenv.storage.manifest import StoredSeries  # spares each worker importing pydantic
+    from mineenv.storage.old_runs import first_identity_of
 
     rules = series.rules
     board, mechanic, agent = series.labels

@@ -1,6 +1,6 @@
 """A mechanic's identity: equal for two mechanics only if they play alike, whatever their labels."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.sandboxed import Sandboxed
@@ -11,13 +11,10 @@ from mineenv.plugins.first_identity import first_fingerprint
 from mineenv.plugins.option_files import file_contents
 from mineenv.plugins.sources import code_of, fingerprint
 
-if TYPE_CHECKING:
-    from mineenv.game.mechanic.mechanic import Mechanic
-
 VERSION = 2
 
 
-def identity_of(mechanic: "Mechanic") -> dict[str, str]:
+def identity_of(mechanic: Any) -> dict[str, str]:
     """Leaves out all that is at its default, so that a new slot or option changes no identity."""
     identity = {"version": str(VERSION)}
     for key, slot in SLOTS.items():
@@ -43,7 +40,7 @@ def identity_of(mechanic: "Mechanic") -> dict[str, str]:
     return identity
 
 
-def first_identity_of(mechanic: "Mechanic") -> str:
+def first_identity_of(mechanic: Any) -> str:
     """Version 1, which is all that a run of format 1 holds: the label, with fingerprints."""
     revised = [
         f"{key} {n}" for key, n in identity_of(mechanic).items() if key.endswith(" revision")
