@@ -1,7 +1,7 @@
 """Seeds. Layouts come from SplitMix64, written out here so that no library upgrade moves a mine.
 
 A run's seed is hashed once for each purpose. The hash cannot be undone, so an agent's stream says
-nothing of the board's, and practice games never meet evaluation games.
+nothing of the board's, and neither training nor practice ever meets the games that a run scores.
 """
 
 import hashlib
@@ -11,7 +11,9 @@ import numpy as np
 
 from mineenv.jit.decorators import jit_entry, jit_inline_llvm
 
-Purpose = Literal["board", "agent", "practice-board", "practice-agent"]
+# "board" deals the games of a run. Whatever a learner may see, such as the environments' episodes,
+# comes from "training-board". Pilots, checks and `practice` play "practice-board".
+Purpose = Literal["board", "agent", "training-board", "practice-board", "practice-agent"]
 
 # A part's seed is the word at RULE_WORD plus its slot's place here, in the game's stream. That is
 # far past the words that deal the mines.

@@ -30,8 +30,9 @@ class MinesweeperEnv(gymnasium.Env):
     Turbo: with `turbo`, a step also opens and flags all that the trivial rules then prove.
 
     A dead click, on an open, flagged or warned cell, earns and changes nothing. Nor does a step
-    after the end. `reset(seed=s)` plays game 0 of a run with seed `s`, and later resets play games
-    1, 2 and so on. Its options are `game`, or `mines` with an optional `start`.
+    after the end. `reset(seed=s)` starts a series of training games, which no run scores. The
+    option `game` turns to that game of the run with seed `s`, and later resets go on from it. The
+    option `mines`, with an optional `start`, fixes the layout.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": FPS}  # noqa: RUF012

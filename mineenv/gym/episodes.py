@@ -1,7 +1,8 @@
 """Settings, seeding and reward, shared by the single and vector environments."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import gymnasium
@@ -14,7 +15,7 @@ from mineenv.game.codes import WON
 from mineenv.game.layout import Layout, cell_index
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, first_click_for
-from mineenv.game.seeding import stream_key
+from mineenv.game.seeding import Purpose, stream_key
 from mineenv.gym.options import read_options
 from mineenv.gym.spaces import live_actions
 from mineenv.support.errors import InputError, match_name, whole_number
@@ -45,7 +46,8 @@ class Episodes(OwnsArrays):
         self.full_return = 1 if self._safe_cells_vary else self.arena.safe_cells
         self._rewards_wins = match_name("reward", reward, REWARDS) == "win"
         self.slots = np.arange(size, dtype=np.int64)
-        self._keys = np.array([secrets.randbits(64) for _ in range(size)], np.uint64)
+        self._seeds = [secrets.randbits(64) for _ in range(size)]
+        self._keys = np.array(self._seeds, np.uint64)
         self._next_games = np.zeros(size, np.int64)
         self.is_seeded = False
 
@@ -71,14 +73,16 @@ class Episodes(OwnsArrays):
         return self.arena.clue_text(slot, cell_index(self.rules, (row, col), "The cell"))
 
     def reset(self, slots: np.ndarray, seeds: Sequence[int | None], options: Any) -> None:
+        """A seed starts its training games. Only the option `game` turns to a run's games."""
         game, mines, start = read_options(self.rules, {} if options is None else options)
+        purpose: Purpose = "training-board" if game is None else "board"
         for slot, seed in zip(slots.tolist(), seeds, strict=True):
             if seed is not None:
-                self._keys[slot] = stream_key(seed, "board")
-                self._next_games[slot] = 0
+                self._seeds[slot] = seed
+            if seed is not None or game is not None:
+                self._keys[slot] = stream_key(self._seeds[slot], purpose)
+                self._next_games[slot] = game or 0
         self.is_seeded = True
-        if game is not None:
-            self._next_games[slots] = game
         self.deal(slots, None if mines is None else [Layout(mines, start)] * len(slots))
 
     def deal(self, slots: np.ndarray, layouts: list[Layout] | None = None) -> None:
@@ -88,6 +92,15 @@ class Episodes(OwnsArrays):
         games = self._next_games[slots]
         self.arena.deal(slots, self._keys[slots], games, layouts)
         self._next_games[slots] = games + 1
+
+    @contextmanager
+    def keeping_place(self) -> Iterator[None]:
+        """Later resets go on as if those made inside had never been."""
+        place = self._seeds.copy(), self._keys.copy(), self._next_games.copy(), self.is_seeded
+        try:
+            yield
+        finally:
+            self._seeds, self._keys, self._next_games, self.is_seeded = place
 
 
 def implied_seed(env: gymnasium.Env | VectorEnv, episodes: Episodes) -> int | None:

@@ -98,7 +98,8 @@ class _EnvGame:
     def __init__(self, env: gymnasium.Env, base: MinesweeperEnv, seed: int, number: int) -> None:
         self._env, self._base, self.rules = env, base, base.rules
         self.moves: list[int] = []
-        self._observation, _ = env.reset(seed=seed, options={"game": number})
+        with base._episodes.keeping_place():  # or training would go on with the run's next games
+            self._observation, _ = env.reset(seed=seed, options={"game": number})
         self.ending = self._ending(episode_ended=False)  # a given start may have won already
 
     def observe(self) -> Any:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from mineenv import InputError, Rules
+from mineenv import InputError, Rules, run_episode
 from mineenv.game.codes import FIRST_CLICKS
 from support.engines import MECHANICS, click, dealt_arena, pick
 
@@ -103,12 +103,32 @@ def test_a_game_won_by_its_given_start_ends_on_the_first_step():
     assert env.step(0)[1:3] == (1, True)
 
 
-def test_resets_play_the_games_of_a_run_in_order():
+def test_training_never_meets_the_boards_of_a_run():
+    scored = set()
+    for seed in range(4):
+        run = dealt_arena(Rules(), 50, seed=seed)
+        click(run, 0, 0)
+        scored |= {run.observe(game).tobytes() for game in range(50)}
+    scored = {view for view in scored if view.count(255) < 230}  # small openings recur by chance
+    assert len(scored) > 50
+    env, envs = gym.make(ID), gym.make_vec(ID, 4)
+    env.reset(seed=0, options={"game": 0})
+    env.reset(seed=0), envs.reset(seed=0)
+    for turn in range(50):
+        views = [env.step(0)[0], *envs.step([0] * 4)[0]]
+        assert not scored & {view.tobytes() for view in views}
+        assert (views[0] == views[1]).all()
+        run_episode(env, "random", game=turn)  # scoring on the way leaves training where it was
+        env.reset(), envs.reset()
+
+
+def test_resets_go_on_from_the_game_of_a_run_that_was_asked_for():
     run = dealt_arena(Rules(), 4, seed=9)
     click(run, 0, 0)
     env = gym.make(ID)
+    env.reset(seed=9)
     for game, keywords in [
-        (0, {"seed": 9}),
+        (0, {"options": {"game": 0}}),
         (1, {}),
         (2, {"options": {}}),
         (3, {"seed": np.int64(9), "options": {"game": 3}}),
