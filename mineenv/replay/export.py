@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -74,9 +74,13 @@ def _table(source: Source, rules: Rules, batch: Sequence[Record], turns: list[Tu
     def joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
         return np.concatenate(arrays)[order]
 
-    _, *arrays, each_judged, each_levels = zip(*turns, strict=True)
-    places, views, actions = map(joined, arrays)
-    judged, levels = Judgements(*map(joined, zip(*each_judged, strict=True))), joined(each_levels)
+    def field(name: str) -> list[Any]:
+        return [getattr(turn, name) for turn in turns]
+
+    places, views, actions, levels = map(
+        joined, map(field, ("places", "views", "actions", "levels"))
+    )
+    judged = Judgements(*map(joined, zip(*field("judged"), strict=True)))
     has_no_risk = np.isnan(judged.risks)
     is_unweighed = has_no_risk | (judged.verdicts == Verdict.OPENING.value)
     row, col = np.divmod(actions % rules.cells, rules.cols)

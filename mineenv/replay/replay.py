@@ -7,16 +7,16 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.game.codes import FLAG, HIDDEN, LOST, OUTCOMES, WON
-from mineenv.game.mechanic.identity import first_identity_of, identity_of
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.mechanic.specs import split_mechanic
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
 from mineenv.plugins.loading import is_code_reference
-from mineenv.plugins.specs import join_spec, split_spec
+from mineenv.plugins.specs import split_spec
 from mineenv.solver.explain.judge import Judge, Judgement, Verdict, why_not_judged
 from mineenv.solver.explain.reading import model_gap
 from mineenv.storage.layouts import read_layouts
+from mineenv.storage.rebuild import rebuilt_rules
 from mineenv.storage.shard import NO_CHECKSUM, checksums
 from mineenv.storage.stored import LAYOUTS, Source, StoredRun
 from mineenv.support.errors import InputError, MineenvError, unknown_name, whole_number
@@ -124,13 +124,7 @@ def stored_rules(source: Source, trust_code: bool = False) -> Rules:
             f"Replaying {series.mechanic} would run the code in {series.mechanic_spec}. "
             "If you trust it, add --trust-code."
         )
-    spec = series.mechanic_spec
-    if series.mechanic_parts is None:  # in a run of format 1, quotes belong to their value
-        spec = join_spec(*split_spec(spec, quotes=False))
-    rules = Rules(series.size, spec, series.first_click or source.run.manifest.first_click)
-    if series.mechanic_change(first_identity_of(rules.mechanic), identity_of(rules.mechanic)):
-        raise InputError(f"{series.mechanic_spec} has changed since the run. Restore it to replay.")
-    return rules
+    return rebuilt_rules(source.run.manifest, series)
 
 
 def dealt(source: Source, rules: Rules, games: Sequence[int]) -> Arena:
