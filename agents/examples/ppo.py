@@ -1,8 +1,8 @@
 """Trains sb3-contrib's MaskablePPO on a small board, and offers the policy as an agent.
 
-    pip install sb3-contrib
-    python agents/examples/ppo.py ppo.zip
-    mineenv run --board 6x6/4 --agent random --agent agents/examples/ppo.py:Policy:weights=ppo.zip
+pip install sb3-contrib
+python agents/examples/ppo.py ppo.zip
+mineenv run --board 6x6/4 --agent random --agent agents/examples/ppo.py:Policy:weights=ppo.zip
 """
 
 import sys
