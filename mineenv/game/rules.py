@@ -10,7 +10,7 @@ import numpy as np
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.engines.plain.board import config_of
-from mineenv.game.mechanic.mechanic import Mechanic, file_notes, parse_mechanic
+from mineenv.game.mechanic.mechanic import Mechanic, parse_mechanic
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.symbols import Alphabet, alphabet_of
@@ -21,12 +21,6 @@ from mineenv.support.errors import InputError, match_name
 if TYPE_CHECKING:
     from mineenv.game.imagined import ImaginedGame
 
-
-class _Default(str):
-    """Tells a default, which gives way to a mechanic file's own, from the same word when given."""
-
-
-DEFAULT_BOARD, DEFAULT_FIRST_CLICK = _Default("intermediate"), _Default("zero")
 
 _FIRST_CLICK_WORDS = {
     "zero": "The first cell opened and its neighbours hold no mine.",
@@ -39,6 +33,9 @@ _FIRST_CLICK_WORDS = {
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Rules(OwnsArrays):
     """A board, a mechanic and a first-click rule. Holds no seed and no layout.
+
+    The board and the first click default to a mechanic file's own, or else to "intermediate" and
+    "zero".
 
     Agents are handed the same rules that the engine scores by, so the rules cannot be changed.
 
@@ -59,12 +56,12 @@ class Rules(OwnsArrays):
 
     def __init__(
         self,
-        board: str | Board = DEFAULT_BOARD,
+        board: str | Board | None = None,
         mechanic: Any = "vanilla",
-        first_click: str = DEFAULT_FIRST_CLICK,
+        first_click: str | None = None,
     ) -> None:
         parsed = parse_mechanic(mechanic)
-        size = parse_board(_or_files(board, file_notes(parsed).board))
+        size = parse_board((parsed.file.board or "intermediate") if board is None else board)
         first_click = first_click_for(parsed, first_click)
         first_click = "given" if parsed.no_guess else first_click
         vars(self).update(board=size, mechanic=parsed, first_click=first_click)
@@ -164,13 +161,9 @@ class Rules(OwnsArrays):
         return f"Rules({self.board.name!r}, {self.mechanic.name!r}, {self.first_click!r})"
 
 
-def first_click_for(mechanic: Mechanic, first_click: str) -> str:
-    chosen = _or_files(first_click, file_notes(mechanic).first_click)
+def first_click_for(mechanic: Mechanic, first_click: str | None) -> str:
+    chosen = (mechanic.file.first_click or "zero") if first_click is None else first_click
     return match_name("first-click rule", chosen, FIRST_CLICKS)
-
-
-def _or_files(value: Any, in_file: str | None) -> Any:
-    return (in_file or str(value)) if isinstance(value, _Default) else value
 
 
 def tables_of(rules: Rules) -> Tables:

@@ -9,7 +9,6 @@ from mineenv.arena.arena import Status
 from mineenv.game.board import Board
 from mineenv.game.codes import PLAYING, STALLED, WON
 from mineenv.game.mechanic.mechanic import with_turbo
-from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
 from mineenv.gym.spaces import checked_action, view_space
@@ -39,9 +38,9 @@ class MinesweeperEnv(gymnasium.Env):
 
     def __init__(
         self,
-        board: str | Board = DEFAULT_BOARD,
+        board: str | Board | None = None,
         mechanic: Any = "vanilla",
-        first_click: str = DEFAULT_FIRST_CLICK,
+        first_click: str | None = None,
         flags: bool | None = None,
         reward: str = "progress",
         render_mode: str | None = None,

@@ -30,9 +30,9 @@ class Episodes(OwnsArrays):
     def __init__(
         self,
         size: int,
-        board: str | Board,
+        board: str | Board | None,
         mechanic: Any,
-        first_click: str,
+        first_click: str | None,
         flags: bool | None,
         reward: str,
     ) -> None:
@@ -128,7 +128,9 @@ def _checked_flags(flags: bool | None, rules: Rules) -> bool:
     return bool(flags)
 
 
-def _rules_and_obstacle(board: str | Board, mechanic: Any, first_click: str) -> tuple[Rules, str]:
+def _rules_and_obstacle(
+    board: str | Board | None, mechanic: Any, first_click: str | None
+) -> tuple[Rules, str]:
     """The rules, and why they cannot deal a layout, if they cannot.
 
     A board too full for the `zero` rule can still play fixed layouts, which protect no click.

@@ -13,7 +13,6 @@ from mineenv.game.board import Board
 from mineenv.game.codes import NO_MOVE, PLAYING, STALLED, WON
 from mineenv.game.mechanic.mechanic import with_turbo
 from mineenv.game.pickling import OwnsArrays
-from mineenv.game.rules import DEFAULT_BOARD, DEFAULT_FIRST_CLICK
 from mineenv.gym.env import NOT_RESET, MinesweeperEnv
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import checked_mode, render
@@ -31,9 +30,9 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
     def __init__(
         self,
         num_envs: int = 1,
-        board: str | Board = DEFAULT_BOARD,
+        board: str | Board | None = None,
         mechanic: Any = "vanilla",
-        first_click: str = DEFAULT_FIRST_CLICK,
+        first_click: str | None = None,
         flags: bool | None = None,
         reward: str = "progress",
         render_mode: str | None = None,

@@ -7,8 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from mineenv.game.mechanic.mechanic import Mechanic
-from mineenv.game.mechanic.mechanic_file import read_mechanic_table
+from mineenv.game.mechanic.mechanic import mechanic_of_table
 from mineenv.game.rules import Rules
 
 BEST, BASELINE = "bayes", "random"
@@ -46,8 +45,7 @@ class Candidate:
 
     def rules(self) -> Rules:
         """Raises InputError if the parts do not go together."""
-        keywords, _ = read_mechanic_table({"format": 1, **self.mechanic}, {})
-        return Rules(self.board, Mechanic(**keywords), "zero")
+        return Rules(self.board, mechanic_of_table({"format": 1, **self.mechanic}), "zero")
 
 
 @dataclass(frozen=True)

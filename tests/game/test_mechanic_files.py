@@ -7,7 +7,7 @@ import gymnasium as gym
 import pytest
 
 import mineenv
-from mineenv.game.mechanic.mechanic import file_notes, parse_mechanic
+from mineenv.game.mechanic.mechanic import parse_mechanic
 from mineenv.game.mechanic.mechanic_file import FileNotes, mechanic_file_bytes
 from support.commands import ROOT, games_of, play
 
@@ -48,7 +48,7 @@ def test_options_override_the_file(saved):
     assert mineenv.Mechanic(path, lives=1) == parse_mechanic("clues=noisy,chance=0.1")
     changed = parse_mechanic(f"{path}:chance=0.5,lives=2")
     assert changed == parse_mechanic("clues=noisy,chance=0.5,lives=2")
-    assert file_notes(changed).name == "small:chance=0.5,lives=2"
+    assert changed.file.name == "small:chance=0.5,lives=2"
     assert parse_mechanic(f"{path}:clues=parity") == parse_mechanic("clues=parity,lives=3")
 
 
@@ -109,7 +109,7 @@ def test_a_written_file_reads_back(tmp_path, spec, table):
     notes = FileNotes("Mine", 'Two\n"lines"', "beginner", "any")
     (tmp_path / "m.toml").write_bytes(mechanic_file_bytes(table | notes._asdict()))
     again = parse_mechanic(tmp_path / "m.toml")
-    assert (again, file_notes(again)) == (parse_mechanic(spec), notes)
+    assert (again, again.file) == (parse_mechanic(spec), notes)
 
 
 def test_a_file_of_format_1_plays_as_its_source_does_outside_the_sandbox():

@@ -23,6 +23,12 @@ BUILT_IN = [
     "lattice:neighborhood=knight,clues=parity,lives=2,turbo=true",
     "ripple:neighborhood=von-neumann,lives=2",
 ]
+EXTENDED = [
+    *(f"clues={name}" for name in ("split", "noisy", "liar", "distance", "direction", "flags")),
+    *(f"behavior={name},lives=3" for name in ("drifting", "chain-reaction", "telegraphed")),
+    *(f"goal={name}" for name in ("quota", "flag-all", "survive")),
+    *("neighborhood=hex", "neighborhood=diagonal", "wrap=true", "lives=5,damage=2,flag_limit=3"),
+]
 USERS = [
     "@parts.py:Rings:rings=2",
     "@parts.py:Rings:turbo=true",
@@ -38,6 +44,7 @@ USERS = [
 # Agent, mechanic, board, first click and the number of games.
 RUNS = [
     *((a, m, "8x11/13", "zero", 20) for a in ("random", "pafg") for m in BUILT_IN + USERS),
+    *((a, m, "8x11/13", "zero", 20) for a in ("random", "pafg", "ladder") for m in EXTENDED),
     *(
         (agent, mechanic, "8x11/13", first_click, 20)
         for agent in ("random", "pafg")
@@ -117,7 +124,7 @@ def _seen(view, info):
 
 def single_steps(case):
     env, chance = gym.make("mineenv/Minesweeper-v0", **_keywords(case)), random.Random(0)
-    view, info = env.reset(seed=3)
+    view, info = env.reset(seed=3, options={"game": 0})
     trace = [_seen(view, info)]
     for _ in range(200):
         view, reward, ended, cut, info = env.step(_action(chance, view, case.get("flags")))
@@ -132,7 +139,7 @@ def single_steps(case):
 
 def vector_steps(case):
     envs, chance = gym.make_vec("mineenv/Minesweeper-v0", 4, **_keywords(case)), random.Random(0)
-    views, info = envs.reset(seed=3)
+    views, info = envs.reset(seed=3, options={"game": 0})
     trace = [digest(_seen(views, info))]
     for _ in range(80):
         actions = np.array([_action(chance, view, case["flags"]) for view in views])

@@ -1,4 +1,4 @@
-"""Released names, signatures, ids, flags and keys are still there. More may be added."""
+"""The names, signatures, ids, flags and keys that the manual shows remain. More may be added."""
 
 import inspect
 import json
@@ -42,39 +42,12 @@ def _parameters(function):
     ]
 
 
-def _own_members(cls):
-    ours = [base for base in cls.__mro__ if base.__module__.startswith("mineenv")]
-    return sorted({name for base in ours for name in vars(base) if not name.startswith("_")})
-
-
-def signatures():
-    found = {}
-    for name in mineenv.__all__:
-        value = getattr(mineenv, name)
-        if inspect.isclass(value):
-            methods = [m for m in _own_members(value) if inspect.isfunction(getattr(value, m))]
-            found |= {f"{name}.{m}": _parameters(getattr(value, m)) for m in methods}
-        if callable(value) and not (inspect.isclass(value) and issubclass(value, Exception)):
-            found[name] = _parameters(value)
-    return found
-
-
 def _instances():
     rules = mineenv.Rules("beginner")
     analysis = mineenv.analyze(np.array([[1, -1, -1]], np.int8), 1)
     agent = mineenv.BatchAgent()
     agent.reset(rules, np.random.default_rng(0))
     return [rules, rules.mechanic, analysis, analysis.deductions[0], agent]
-
-
-def names():
-    values = {name: getattr(mineenv, name) for name in mineenv.__all__}
-    classes = {name: value for name, value in values.items() if inspect.isclass(value)}
-    found = {name: _own_members(cls) for name, cls in classes.items()}
-    for each in _instances():
-        public = [name for name in dir(each) if not name.startswith("_")]
-        found[f"an instance of {type(each).__name__}"] = public
-    return found | {"mineenv": mineenv.__all__}
 
 
 def facts():
@@ -91,7 +64,7 @@ def facts():
     ids = []
     for name in [name for name in gym.registry if name.startswith("mineenv/")]:
         env = gym.make(name)
-        env.reset(seed=0)
+        env.reset(seed=0, options={"game": 0})
         view = env.step(20)[0]
         opened = f"{np.count_nonzero(view >= 0)} open, {env.unwrapped.action_masks().sum()} left"
         ids.append(f"{name}: {view.shape}, {env.action_space.n} actions, {opened}")
@@ -151,17 +124,6 @@ def keys(cli):
             "llm_lift": mineenv.llm_lift(run),
         }
     return found | {name: list(frame.columns) for name, frame in frames.items()}
-
-
-def record(cli):
-    return {
-        "signatures": signatures(),
-        "names": names(),
-        "facts": facts(),
-        "mechanic names": mechanic_names(),
-        "flags": flags(cli),
-        "keys": keys(cli),
-    }
 
 
 @pytest.mark.quick

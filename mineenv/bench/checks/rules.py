@@ -10,7 +10,7 @@ import numpy as np
 from mineenv.arena.arena import Arena
 from mineenv.bench.checks.watchdog import stopping_endless_calls
 from mineenv.game.codes import FLAG, HIDDEN, OUTCOMES, PLAYING, WARNING, WON
-from mineenv.game.mechanic.mechanic import file_notes, parse_mechanic, user_parts
+from mineenv.game.mechanic.mechanic import parse_mechanic, user_parts
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
 from mineenv.support.errors import InputError, RuleError
@@ -45,7 +45,7 @@ def check_mechanic(mechanic: Any) -> None:
     left out, with a notice.
     """
     parsed = parse_mechanic(mechanic)
-    notes = file_notes(parsed)
+    notes = parsed.file
     refusals, failures, won = {}, {}, []
     with stopping_endless_calls(user_parts(parsed)):
         for board in [notes.board] if notes.board else _BOARDS:

@@ -8,8 +8,8 @@ import tomli_w
 
 from mineenv.bench.checks.rules import try_out
 from mineenv.game.files.archive_file import Archive
-from mineenv.game.mechanic.mechanic import Mechanic
-from mineenv.game.mechanic.mechanic_file import mechanic_file_bytes, read_mechanic_table
+from mineenv.game.mechanic.mechanic import mechanic_of_table
+from mineenv.game.mechanic.mechanic_file import mechanic_file_bytes
 from mineenv.game.rules import Rules
 from mineenv.support.errors import InputError, RuleError
 from mineenv.support.files import user_path
@@ -31,8 +31,7 @@ def imported_entries(path: Path) -> Iterator[Imported]:
         name = f"{number:03}.toml"
         try:
             table = archive.table(number)
-            keywords, _ = read_mechanic_table(table, {})
-            rules = Rules(table["board"], Mechanic(**keywords), table["first_click"])
+            rules = Rules(table["board"], mechanic_of_table(table), table["first_click"])
             if any(isinstance(value, dict) for value in table.values()):  # it has source
                 try_out(rules, _TRIAL_MOVES)
             yield Imported(name, mechanic_file_bytes(table))

@@ -24,7 +24,7 @@ from mineenv.bench.plan.sweeps import filled_text, read_sweeps, sweep_table
 from mineenv.bench.series import Series
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic.mechanic import file_notes, labelled_mechanic
+from mineenv.game.mechanic.mechanic import labelled_mechanic
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.mechanic.specs import split_mechanic
 from mineenv.game.rules import Rules
@@ -276,7 +276,7 @@ def _mechanic(entry: RequestedSpec) -> _Resolved:
         options = _absolute_parts(options, entry)
     mechanic, label = labelled_mechanic(spec, options)
     label = one_label(entry.label, label)
-    notes = file_notes(mechanic)
+    notes = mechanic.file
     return _Resolved(
         mechanic,
         label or notes.name or mechanic.name,

@@ -1,24 +1,38 @@
 """A mechanic: a part in each slot, and a few settings."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar, cast
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from mineenv.game.mechanic.identity import identity_of
-from mineenv.game.mechanic.mechanic_file import FileNotes, is_mechanic_file, read_mechanic_file
+from mineenv.game.mechanic.mechanic_file import (
+    FileNotes,
+    is_mechanic_file,
+    read_mechanic_table,
+)
 from mineenv.game.mechanic.parts.base import Part
 from mineenv.game.mechanic.parts.behaviors import MineBehavior
 from mineenv.game.mechanic.parts.clues import Clues
 from mineenv.game.mechanic.parts.goals import WinCondition
 from mineenv.game.mechanic.parts.neighborhoods import Neighborhood
-from mineenv.game.mechanic.parts.options import build_part
 from mineenv.game.mechanic.parts.reveal import RevealStrategy
+from mineenv.game.mechanic.record import Record, dotted_pairs, plain_key
 from mineenv.game.mechanic.sandboxed import Sandboxed
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
-from mineenv.game.mechanic.specs import find_part, label_of, read_spec
+from mineenv.game.mechanic.specs import (
+    label_of,
+    record_of_spec,
+    split_mechanic,
+)
+from mineenv.plugins.specs import join_label, one_label
 from mineenv.support.errors import InputError
+from mineenv.support.files import read_toml
+
+_NO_FILE = FileNotes()
 
 
 class Traits(NamedTuple):
@@ -32,27 +46,13 @@ class Traits(NamedTuple):
     ends_when_clear: bool  # whether opening every safe cell, and nothing else, wins
 
 
-_Init = TypeVar("_Init", bound=Callable[..., None])
-
-
-def _also_from_file(init: _Init) -> _Init:
-    """Only the keywords that were really given override a file, and `init` cannot tell those."""
-
-    @wraps(init)
-    def build(self: "Mechanic", reveal: Any = "vanilla", **keywords: Any) -> None:
-        if is_mechanic_file(reveal):
-            vars(self).update(vars(parse_mechanic(reveal, keywords)))
-        else:
-            init(self, reveal, **keywords)
-
-    return cast(_Init, build)
-
-
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Mechanic:
-    """How a game is played. Each part is a name, a `file.py:Class`, a class or an instance.
+    """How a game is played.
 
-    The path of a mechanic file may stand in place of the reveal rule.
+    `reveal` is a reveal rule, a whole spec, or the path of a mechanic file. The keywords are the
+    other slots, `neighborhood`, `clues`, `behavior` and `goal`, and settings such as `lives`. Each
+    part is a name, a `file.py:Class`, a class or an instance.
 
     `name` is the mechanic's label in results: its spec, without the parts left at their default.
     """
@@ -68,30 +68,11 @@ class Mechanic:
     wrap: bool
     damage: int
     flag_limit: int | None
+    #: What its file says beside it. None of that is part of the mechanic's identity.
+    file: FileNotes
 
-    @_also_from_file
-    def __init__(
-        self,
-        reveal: str | type | RevealStrategy = "vanilla",
-        *,
-        neighborhood: str | type | Neighborhood = "moore",
-        clues: str | type | Clues = "count",
-        lives: int = 1,
-        turbo: bool = False,
-        no_guess: bool = False,
-        behavior: str | type | MineBehavior = "static",
-        goal: str | type | WinCondition = "clear",
-        wrap: bool = False,
-        damage: int = 1,
-        flag_limit: int | None = None,
-    ) -> None:
-        given = locals().copy()
-        for key in SLOTS:
-            part, options = find_part(key, given[key])
-            vars(self)[key] = build_part(part, options) if isinstance(part, type) else part
-        for key, setting in SETTINGS.items():
-            vars(self)[key] = setting.checked(key, given[key])
-        _check_combination(self)
+    def __init__(self, reveal: Any = "vanilla", **options: Any) -> None:
+        vars(self).update(vars(labelled_mechanic(reveal, options)[0]))
 
     @property
     def name(self) -> str:
@@ -159,29 +140,61 @@ def labelled_mechanic(
     """As `parse_mechanic`, with the spec's `label=` if it has one."""
     if isinstance(spec, Mechanic) and not options:
         return spec, None
-    if is_mechanic_file(spec):
-        keywords, notes, label = read_mechanic_file(spec, options or {})
-        return _with_notes(Mechanic(**keywords), notes), label
-    if options and not isinstance(spec, str):
-        raise InputError("Options go with a spec. Give a class its parts in mineenv.Mechanic(...).")
-    keywords, label = read_spec(spec, options or {})
-    return Mechanic(**keywords), label
+    head, written = split_mechanic(str(spec)) if isinstance(spec, str | PathLike) else (spec, {})
+    pairs, label = [], None
+    for key, value in [*written.items(), *dotted_pairs(options or {})]:
+        if plain_key(key) == "label":
+            label = one_label(label, value)
+        else:
+            pairs.append((key, value))
+    if is_mechanic_file(head):
+        return _mechanic_in_file(head, pairs), label
+    if not isinstance(head, Mechanic):
+        return built_mechanic(record_of_spec(head, pairs)), label
+    record = Record.of(head)
+    record.update(pairs)
+    return built_mechanic(record, head.file._replace(name=None)), label
 
 
-def changed(mechanic: Mechanic, **keywords: Any) -> Mechanic:
-    """The same mechanic, but for some of its parts or settings."""
-    kept = {key: getattr(mechanic, key) for key in [*SLOTS, *SETTINGS]}
-    return _with_notes(Mechanic(**kept | keywords), file_notes(mechanic)._replace(name=None))
+def _mechanic_in_file(path: str, pairs: list[tuple[str, Any]]) -> Mechanic:
+    """The options in `pairs` override the file."""
+    table = read_toml(Path(path))
+    try:
+        record, notes = read_mechanic_table(table)
+        record.update(pairs)
+        changes = {_key_in_label(key): _without_file(value) for key, value in pairs}
+        name = join_label(notes.name or Path(path).stem, changes)
+        return built_mechanic(record, notes._replace(name=name))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
-def file_notes(mechanic: Mechanic) -> FileNotes:
-    """The name, board and first click that came with the mechanic, if it is from a file."""
-    return vars(mechanic).get("_notes", FileNotes())
+def _key_in_label(key: str) -> str:
+    return plain_key(key) if plain_key(key) in (*SLOTS, *SETTINGS) else key
 
 
-def _with_notes(mechanic: Mechanic, notes: FileNotes) -> Mechanic:
-    vars(mechanic)["_notes"] = notes
+def _without_file(value: Any) -> Any:
+    """A label names a user's class without its file, which differs from machine to machine."""
+    if isinstance(value, str) and ".py:" in value:
+        return value.partition(".py:")[2]
+    return value.__name__ if isinstance(value, type) else value
+
+
+def built_mechanic(record: Record, file: FileNotes = _NO_FILE) -> Mechanic:
+    mechanic = object.__new__(Mechanic)
+    vars(mechanic).update(record.build(), file=file)
+    _check_combination(mechanic)
     return mechanic
+
+
+def mechanic_of_table(table: Mapping[str, Any]) -> Mechanic:
+    """From the contents of a mechanic file, without its notes."""
+    return built_mechanic(read_mechanic_table(table)[0])
+
+
+def changed(mechanic: Mechanic, **options: Any) -> Mechanic:
+    """The same mechanic, but for some of its parts or settings."""
+    return parse_mechanic(mechanic, options)
 
 
 def with_turbo(spec: Any, turbo: bool) -> Mechanic:

@@ -19,7 +19,7 @@ from mineenv.agent.registry import (
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.files.saved_mechanic import built_in_mechanic, name_to_save
-from mineenv.game.mechanic.mechanic import Mechanic, file_notes, labelled_mechanic
+from mineenv.game.mechanic.mechanic import Mechanic, labelled_mechanic
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.mechanic.specs import mechanic_spec
 from mineenv.game.rules import Rules
@@ -43,7 +43,7 @@ class Catalogue:
         labelled = [labelled_mechanic(spec) for spec in specs]
         whole, labels = (
             [m for m, _ in labelled],
-            [label or file_notes(m).name or m.name for m, label in labelled],
+            [label or m.file.name or m.name for m, label in labelled],
         )
         names = short_specs([mechanic_spec(m) for m in whole], labels)
         names = [_apart_from_built_in(*each) for each in zip(names, whole, strict=True)]
@@ -70,7 +70,7 @@ class Catalogue:
         """For each mechanic that was offered, the settings that start it as its file intends."""
         found = {}
         for name, mechanic in self._mechanics.items():
-            notes = file_notes(mechanic)
+            notes = mechanic.file
             choice = {"mechanic": name, "board": notes.board, "first_click": notes.first_click}
             found[name] = {key: value for key, value in choice.items() if value}
         return found

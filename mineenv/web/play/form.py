@@ -6,8 +6,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from mineenv.bench.plan.experiment import MAX_SEED
-from mineenv.game.mechanic.mechanic import Mechanic, changed
-from mineenv.game.mechanic.parts.options import build_part, options_of, options_taken
+from mineenv.game.mechanic.mechanic import Mechanic, built_mechanic
+from mineenv.game.mechanic.parts.options import options_of, options_taken
+from mineenv.game.mechanic.record import Record
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 from mineenv.plugins.specs import convert, format_value
 from mineenv.support.errors import InputError, match_name, unknown_name, whole_number
@@ -56,29 +57,26 @@ def mechanic_fields(mechanics: list[str]) -> list[dict[str, Any]]:
 
 def chosen_mechanic(base: Mechanic, choice: Choice) -> Mechanic:
     """A field left at its default keeps what `base` has. Only built-in parts can be chosen."""
-    asked = dict(choice.model_extra or {})
-    keywords: dict[str, Any] = {}
-    for key, slot in SLOTS.items():
-        part = getattr(base, key)
-        picked = slot.default if key == "reveal" else asked.pop(key, slot.default)
-        if (picked := match_name(slot.kind, picked, slot.built_in)) != slot.default:
-            part = slot.built_in[picked]()
-        prefix = f"{key}."
-        options = {n.removeprefix(prefix): asked.pop(n) for n in [*asked] if n.startswith(prefix)}
-        if options and slot.name_of(part) is None:
-            raise InputError("The options of a user's part are set when the server starts.")
-        keywords[key] = build_part(type(part), options_of(part) | options) if options else part
-    for key, setting in SETTINGS.items():
-        if key in asked and (value := _setting(key, asked.pop(key))) != setting.default:
-            keywords[key] = value
-    if asked:
-        known = [*Choice.model_fields, *(field["name"] for field in mechanic_fields([]))]
-        raise unknown_name("setting", min(asked), dict.fromkeys(known))
-    chosen = changed(base, **keywords)
-    if chosen == base:
-        return chosen
-    # Built afresh, since the description in a file is no longer true of it.
-    return Mechanic(**{key: getattr(chosen, key) for key in [*SLOTS, *SETTINGS]})
+    known = dict.fromkeys([*Choice.model_fields, *(each["name"] for each in mechanic_fields([]))])
+    pairs: list[tuple[str, Any]] = []
+    for key, value in (choice.model_extra or {}).items():
+        if key not in known:
+            raise unknown_name("setting", key, known)
+        if key in SLOTS:
+            value, default = (
+                match_name(SLOTS[key].kind, value, SLOTS[key].built_in),
+                SLOTS[key].default,
+            )
+        elif key in SETTINGS:
+            value, default = _setting(key, value), SETTINGS[key].default
+        else:
+            default = None
+        if value != default:
+            pairs.append((key, value))
+    record = Record.of(base)
+    record.update(pairs)
+    chosen = built_mechanic(record)
+    return base if chosen == base else chosen  # a file's description is true of `base` alone
 
 
 def settings_of(mechanic: Mechanic) -> dict[str, str]:

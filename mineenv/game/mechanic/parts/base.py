@@ -18,6 +18,8 @@ class Part:
     revision: ClassVar[int | None] = None
     #: Whether it may add, remove or move a mine, change a count, or hide an open cell.
     moves_mines: bool = False
+    #: Of a built-in part: how a newcomer can make use of it, for the play page.
+    tip: ClassVar[str] = ""
 
     def class_name(self) -> str:
         """What a message calls the part."""

@@ -32,6 +32,7 @@ class Drifting(BuiltIn, MineBehavior):
     that is hidden, unflagged and free of mines. Open cells then show the new counts. A flag pins
     a mine. A mine that was hit drifts too, and leaves an open cell behind."""
 
+    tip = "Flag a mine to pin it down, and read the numbers afresh each turn."
     _turn = 0
 
     def __init__(self, chance: float = 0.3) -> None:
@@ -53,6 +54,7 @@ class ChainReaction(MineBehavior):
     """A mine that is hit sets off the hidden, unflagged mines among its neighbours, and those set
     off theirs. Each does damage."""
 
+    tip = "Flag the mines that you know: a flagged one is not set off."
     moves_mines = False
 
     def on_post_action(self, board: Any, game: Any, action: dict[str, Any]) -> None:
@@ -71,6 +73,7 @@ class Telegraphed(BuiltIn, MineBehavior):
     """After each move the last warnings clear, and a fresh {share:percent} of the hidden, unflagged
     mines show a warning. A click on a warning does nothing."""
 
+    tip = "A warning is always true, so flag it before it goes away."
     moves_mines = False
     warns = True
     _turn = 0

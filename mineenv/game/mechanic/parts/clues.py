@@ -86,6 +86,8 @@ class Parity(ClueEncoding):
     """An open cell shows 0 if none of its neighbours is a mine, 1 if an odd number are, and 2 if
     an even number (two or more) are."""
 
+    tip = "A 1 has at least one mine near, and a 2 at least two."
+
     def encode(self, count: int) -> int:
         return 0 if count == 0 else 2 - count % 2
 
@@ -95,6 +97,7 @@ class Ranked(Count):
     of itself and its open safe neighbours. Ranks are recomputed as cells open. While a cell has no
     open safe neighbour, it shows its plain count."""
 
+    tip = "Trust the order, not the size: a 1 may have no mine near, and a 3 has at least two."
     is_function_of_count = False
     changes_once_shown = True
 
@@ -117,6 +120,7 @@ class Split(InfoStrategy):
     """An open cell shows two counts, as in 2|1: the mines among the neighbours that are directly
     above, below, left and right of it, and the mines among its other neighbours."""
 
+    tip = "Read each half as a clue of its own."
     changes_once_shown = False
     is_local = True
 
@@ -134,6 +138,7 @@ class Noisy(BuiltIn, InfoStrategy):
     it is off by one, up or down equally, and never below 0. Each cell's error stays the same
     for the whole game."""
 
+    tip = "Check a number against those around it before you trust it."
     changes_once_shown = False
     is_local = True
 
@@ -164,6 +169,8 @@ class Liar(Noisy):
     """An open cell shows one more or one less than the number of mines among its neighbours, each
     equally often. A cell with none shows 1. A cell's error is fixed for the game."""
 
+    tip = "A 0 means exactly one mine, and a 1 means none or two."
+
     def __init__(self) -> None:
         self.chance = 1.0
 
@@ -174,6 +181,7 @@ class Liar(Noisy):
 class Distance(InfoStrategy):
     """An open cell shows how many king's moves away the nearest mine is, up to 9."""
 
+    tip = "Every cell nearer than that is safe."
     changes_once_shown = False
     symbols = range(10)
 
@@ -185,6 +193,7 @@ class Direction(InfoStrategy):
     """An open cell shows an arrow toward the mine that is fewest king's moves away: up, down or
     level, and left, right or level. Of several such mines, it is the first in reading order."""
 
+    tip = "Look for a hidden cell that several arrows point at."
     changes_once_shown = False
     symbols = ("", "↖", "↑", "↗", "←", "→", "↙", "↓", "↘")
 
@@ -196,6 +205,7 @@ class Direction(InfoStrategy):
 class Flags(InfoStrategy):
     """An open cell shows how many of its neighbours are flagged."""
 
+    tip = "The numbers say nothing about mines, so go by where an opening stops."
     is_local = True
 
     def encode(self, board: Any, r: int, c: int) -> int:

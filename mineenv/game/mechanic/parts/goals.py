@@ -32,6 +32,8 @@ class Clear(WinCondition):
 class Quota(BuiltIn, WinCondition):
     """The game is won when {share:percent} of the safe cells are open."""
 
+    tip = "Leave the hard corners alone."
+
     def __init__(self, share: float = 0.5) -> None:
         self.share = checked_share("The share of a quota", share)
         if not self.share:
@@ -49,6 +51,7 @@ class Quota(BuiltIn, WinCondition):
 class FlagAll(WinCondition):
     """The game is won when every mine that was not hit is flagged, and nothing else is."""
 
+    tip = "Take away any flag that you doubt: one wrong flag holds up the win."
     needs_flags = True
 
     def evaluate(self, board: Any, game: Any, action: dict[str, Any]) -> str | None:
@@ -66,6 +69,8 @@ class FlagAll(WinCondition):
 
 class Survive(BuiltIn, WinCondition):
     """The game is won by being alive after {moves} safe clicks and flag changes."""
+
+    tip = "Placing a flag counts as a move, and risks nothing."
 
     def __init__(self, moves: int = 20) -> None:
         self.moves = whole_number("The moves to survive", moves, 1, 1_000_000)

@@ -32,24 +32,28 @@ class Moore(Neighborhood):
 class VonNeumann(Neighborhood):
     """A cell's neighbours are the 4 cells above, below, left and right of it."""
 
+    tip = "Point at a number to see the cells that it counts."
     offsets = ((-1, 0), (0, -1), (0, 1), (1, 0))
 
 
 class Knight(Neighborhood):
     """A cell's neighbours are the 8 cells a chess knight's move away."""
 
+    tip = "Point at a number to see the cells that it counts."
     offsets = tuple((dr, dc) for dr, dc in _square(2) if abs(dr * dc) == 2)
 
 
 class Radius2(Neighborhood):
     """A cell's neighbours are the other 24 cells of the 5×5 square around it."""
 
+    tip = "Point at a number to see the cells that it counts."
     offsets = _square(2)
 
 
 class Diagonal(Neighborhood):
     """A cell's neighbours are the 4 cells that touch it at a corner."""
 
+    tip = "Point at a number to see the cells that it counts."
     offsets = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 
 
@@ -58,6 +62,7 @@ class Hex(Neighborhood):
     that touch it: left and right of it, and in the rows above and below, its own column and the one
     to the left (in an even row) or to the right (in an odd row)."""
 
+    tip = "Point at a number to see the cells that it counts."
     is_hexagonal = True
 
     def neighbors(self, r: int, c: int, rows: int, cols: int) -> list[Cell]:

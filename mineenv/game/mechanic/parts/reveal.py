@@ -21,6 +21,8 @@ class Vanilla(RevealStrategy):
     """A click on a cell with no mine around it starts a flood: every zero that opens also opens
     all its neighbours."""
 
+    tip = "When a number has only as many hidden neighbours as it needs, they are all mines."
+
     def reveal(self, board: Any, r: int, c: int) -> list[Cell]:
         clicked = r, c
         board.grid[r][c].is_revealed = True
@@ -56,6 +58,8 @@ class Checkerboard(Vanilla):
     (row + column) parity. Neighbours of the other parity open, zero or not, and never spread, so
     an open zero can still have hidden neighbours."""
 
+    tip = "A 0 has no mine around it, so open any hidden cell beside one."
+
     def spreads(self, board: Any, clicked: Cell, cell: Cell) -> bool:
         return _is_zero(board, cell) and _same_parity(clicked, cell)
 
@@ -65,6 +69,8 @@ class Lattice(Checkerboard):
     (row + column) parity. A neighbour of the other parity opens only if it is numbered, which
     leaves a lattice of hidden zeros."""
 
+    tip = "A 0 has no mine around it, so open the holes beside it."
+
     def opens(self, board: Any, clicked: Cell, cell: Cell) -> bool:
         return _same_parity(clicked, cell) or not _is_zero(board, cell)
 
@@ -73,12 +79,16 @@ class Ripple(Vanilla):
     """A click on a zero starts a flood that spreads ring by ring, and stops after the first ring
     that holds a number."""
 
+    tip = "Look for a 0 on its rim: every hidden cell beside one is safe."
+
     def goes_on(self, board: Any, ring: list[Cell], depth: int) -> bool:
         return all(_is_zero(board, cell) for cell in ring)
 
 
 class Single(RevealStrategy):
     """A click opens that cell alone. There is no flood."""
+
+    tip = "A 0 has no mine around it, so open any hidden cell beside one."
 
     def reveal(self, board: Any, r: int, c: int) -> list[Cell]:
         board.grid[r][c].is_revealed = True
