@@ -26,6 +26,9 @@ class Bayes(mineenv.BatchAgent):
         "imagined boards, and opens the cell least likely to be a mine."
     )
     odds: mineenv.Odds
+    _one_clue = False
+    _safe_reason = "Every layout that fits the clues leaves this cell safe."
+    _guess_reason = "Guess: the safest cell, with a {:.1%} chance of a mine."
 
     def __init__(self, wait: bool = False, count_guesses: bool = False) -> None:
         self.wait, self.count_guesses = wait, count_guesses
@@ -57,7 +60,7 @@ class Bayes(mineenv.BatchAgent):
             self.usage = self._counts
 
     def _learn(self, rules: mineenv.Rules) -> None:
-        odds = self.odds = mineenv.Odds(rules, self._capacity)
+        odds = self.odds = mineenv.Odds(rules, self._capacity, one_clue=self._one_clue)
         mechanic = rules.mechanic
         self._flag_limit = rules.cells if mechanic.flag_limit is None else mechanic.flag_limit
         self._choose_flags(odds)
@@ -112,7 +115,8 @@ class Bayes(mineenv.BatchAgent):
                 plans[rows[passes], 0] = cells + likeliest[passes]
                 self.reason = "No cell is proved safe, so this flag passes a turn."
                 rows, risks = rows[~passes], risks[~passes]
-            self._guess(rows, risks, hidden[rows], plans)
+            if len(rows):
+                plans[rows, 0] = self._guess(games[rows], risks, hidden[rows])
         if self.uses_flags:
             offer(unflagged & has_flag[:, None], cells, "Only mines are left, so it flags them.")
         self._moves[games] += (plans >= 0).sum(axis=1)
@@ -131,7 +135,7 @@ class Bayes(mineenv.BatchAgent):
         fits = places < self._plan_length
         plans[rows[fits], places[fits]] = cells[fits]
         if len(rows):
-            self.reason = "Every layout that fits the clues leaves this cell safe."
+            self.reason = self._safe_reason
 
     def _passes(self, games: np.ndarray, can_spare: np.ndarray, is_able: np.ndarray) -> np.ndarray:
         """Which of these stuck games pass a turn. Taking the flag off again passes a second."""
@@ -141,24 +145,24 @@ class Bayes(mineenv.BatchAgent):
         self._waited[games] = np.where(passes, self._waited[games] + 2, 0)
         return passes
 
-    def _guess(
-        self, rows: np.ndarray, risks: np.ndarray, hidden: np.ndarray, plans: np.ndarray
-    ) -> None:
-        """Of the safest cells, it takes the one that is likeliest to have no mine around it."""
-        if not len(rows):
-            return
+    def _guess(self, games: np.ndarray, risks: np.ndarray, hidden: np.ndarray) -> np.ndarray:
         offered = np.where(hidden, risks, 2)
         least = offered.min(axis=1)
-        tied_rows, tied = np.nonzero(offered <= least[:, None] * (1 + _TIE))
-        clear = np.concatenate([1 - risks, np.ones((len(rows), 1))], axis=1)
-        scores = np.full(risks.shape, -1.0)
-        scores[tied_rows, tied] = clear[tied_rows[:, None], self._neighbors[tied]].prod(axis=1)
+        cells = self._break_tie(games, risks, offered <= least[:, None] * (1 + _TIE))
         # If the game goes on with only proved mines left, a proof was wrong or the goal needs more.
         is_open_to_guess = least < (2 if self.rules.mechanic.traits.ends_when_clear else 1)
-        plans[rows, 0] = np.where(is_open_to_guess, scores.argmax(axis=1), -1)
         self._counts["guesses"] += int((is_open_to_guess & (least > 0)).sum())
         self.reason = (
-            f"Guess: the safest cell, with a {least[0]:.1%} chance of a mine."
+            self._guess_reason.format(least[0])
             if is_open_to_guess[0]
             else "No safe cell is left to open."
         )
+        return np.where(is_open_to_guess, cells, -1)
+
+    def _break_tie(self, games: np.ndarray, risks: np.ndarray, safest: np.ndarray) -> np.ndarray:
+        """Of the safest cells, it takes the one that is likeliest to have no mine around it."""
+        rows, cells = np.nonzero(safest)
+        clear = np.concatenate([1 - risks, np.ones((len(games), 1))], axis=1)
+        scores = np.full(risks.shape, -1.0)
+        scores[rows, cells] = clear[rows[:, None], self._neighbors[cells]].prod(axis=1)
+        return scores.argmax(axis=1)

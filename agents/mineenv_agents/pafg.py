@@ -46,8 +46,11 @@ class Pafg(mineenv.BatchAgent):
         unused = {
             "the clues": not rules.plain_counts,
             "how mines move": rules.mechanic.traits.mines_move,
+            "the goal": not rules.mechanic.traits.ends_when_clear,
         }
-        return [part for part, is_unused in unused.items() if is_unused]
+        named = [part for part, is_unused in unused.items() if is_unused]
+        # Any part that a user wrote may give away more than its clues do.
+        return named or (["what a user's rule gives away"] if rules.mechanic.source() else [])
 
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
         if len(streams) > self._capacity or rules is not self.solver.rules:

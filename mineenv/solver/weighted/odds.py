@@ -38,6 +38,7 @@ class Odds(OwnsArrays):
 
     Args:
         budget: the most states that a sweep may hold at one cell. Past it, odds are approximate.
+        one_clue: apply one clue at a time and no more. Undecided cells then share one chance.
 
     Attributes:
         exact: whether its model holds all that a view says of the mines.
@@ -49,8 +50,10 @@ class Odds(OwnsArrays):
         reads_clicks: whether knowing the cell that was clicked says more than the view does.
     """
 
-    def __init__(self, rules: Rules, games: int = 1, *, budget: int = BUDGET) -> None:
-        self.rules = rules
+    def __init__(
+        self, rules: Rules, games: int = 1, *, budget: int = BUDGET, one_clue: bool = False
+    ) -> None:
+        self.rules, self._one_clue = rules, one_clue
         self._size = whole_number("games", games, 1)
         self._budget = whole_number("budget", budget, 1, 1 << 16)
         model = model_of(rules)
@@ -102,7 +105,7 @@ class Odds(OwnsArrays):
             self._follow_rays(slots, views, clicks)
         is_stuck = np.empty(len(slots), np.bool_)
         propagate(self._grid, self._clues, self._evidence, slots, self._factor, is_stuck)
-        return self._weigh(slots[is_stuck])
+        return slots[is_stuck] if self._one_clue else self._weigh(slots[is_stuck])
 
     def proved(self, games: Any) -> tuple[np.ndarray, np.ndarray]:
         """The cells known to be safe and to be mines, open ones too: bool (games, rows, cols).
@@ -119,7 +122,15 @@ class Odds(OwnsArrays):
         In a game that is `contradicted` they are a best effort, with some clues in doubt.
         """
         slots = game_slots(games, self._size)
-        self._weigh(slots[~self._evidence.games["has_risks"][slots]])
+        if self._one_clue:
+            status = self._evidence.cells["status"][slots]
+            unknown, mines = status == UNKNOWN, status == MINE
+            density = (self.rules.mines - mines.sum(1)) / np.maximum(unknown.sum(1), 1)
+            self._evidence.risks[slots] = np.where(
+                unknown, density.clip(0.01, 0.99)[:, None], mines
+            )
+        else:
+            self._weigh(slots[~self._evidence.games["has_risks"][slots]])
         return self._evidence.risks[slots].reshape(-1, self.rules.rows, self.rules.cols)
 
     @property
