@@ -17,14 +17,33 @@ from mineenv.support.errors import InputError, whole_number
 class OpenGame(PlainGame):
     """A game that starts from any position, and hides nothing. Masks have an entry a cell."""
 
-    def start(self, mines: np.ndarray, opened: np.ndarray, flags: np.ndarray, seed: int) -> None:
+    def start(
+        self,
+        mines: np.ndarray,
+        opened: np.ndarray,
+        flags: np.ndarray,
+        seed: int,
+        spare_lives: int = 0,
+    ) -> None:
         rng = random.Random(f"mineenv/imagined/{seed}")
         self.restart([rng.getrandbits(64) for _ in SEEDED_SLOTS])
+        self.player.health += spare_lives
         counts = self._rules._counts_around(np.flatnonzero(mines).tolist())
         self.set_up(mines.tolist(), counts, flags.tolist())
         for index in np.flatnonzero(opened).tolist():
             self.board.cells[index].is_revealed = True
         self.board.keep_changes()
+
+    @property
+    def health(self) -> int:
+        return self.player.health
+
+    def state(self) -> tuple[np.ndarray, ...]:
+        """The mines, the open cells, the flags on hidden cells, and the counts."""
+        cells = self.board.cells
+        rows = [(c.is_mine, c.is_revealed, c.is_flagged, c.adjacent_mines) for c in cells]
+        mines, opened, flags, counts = np.array(rows, int).T
+        return mines != 0, opened != 0, (flags != 0) & (opened == 0), counts
 
     def mark(self, opened: np.ndarray, flags: np.ndarray) -> None:
         """Changes which cells are open and flagged, which is no move."""
