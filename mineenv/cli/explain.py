@@ -47,6 +47,9 @@ def explain(
 
 
 def _read(file: str) -> tuple[str, str]:
+    from mineenv.game.files.other_formats import check_format_is_read
+
+    check_format_is_read(file)
     if Path(file).suffix.lower() in (".mbf", ".abf"):
         raise InputError(f"{file} is a layout, with no cell open. Load it in `mineenv play`.")
     if file != "-":

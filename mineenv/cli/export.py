@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from mineenv.cli.output import TrustCode, prints_aside
 from mineenv.support.errors import InputError, whole_number
-from mineenv.support.files import user_path, written_atomically
+from mineenv.support.files import user_path, written_when_done
 from mineenv.support.notices import tell
 
 
@@ -54,7 +54,7 @@ def export(
                 tell(f"Risks under {name} are estimates, and safe cells may be missing: {gap}.")
         out.parent.mkdir(parents=True, exist_ok=True)
         with (
-            written_atomically(out.resolve()) as file,
+            written_when_done(out.resolve()) as file,
             tqdm(total=total, unit=" games", disable=None, leave=False) as bar,
         ):
             moves = export_moves(series, file, most, bar.update)

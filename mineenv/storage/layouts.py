@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import NO_MOVE
 from mineenv.game.files.layout_file import LARGEST, mbf_bytes, parse_mbf
+from mineenv.game.files.other_formats import check_format_is_read
 from mineenv.game.layout import Layout
 from mineenv.support.errors import InputError
 from mineenv.support.files import read_bytes, read_text, user_path, write_atomically
@@ -51,6 +52,8 @@ def read_layouts(folder: Path) -> Layouts:
         raise InputError(f"Cannot read {folder}: {error.strerror}. Give a folder.") from None
     files = {path.name: path for path in paths if path.suffix.lower() in (".mbf", ".abf")}
     if not files:
+        for path in sorted(paths):
+            check_format_is_read(str(path))
         raise InputError(f"{folder} holds no .mbf file. Make some with `mineenv generate`.")
     index = next((path for path in paths if path.name.lower() == INDEX), None)
     starts = _read_index(index, files) if index else dict.fromkeys(sorted(files, key=_natural))

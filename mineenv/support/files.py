@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shutil
+import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -83,18 +85,35 @@ def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
 
 
 @contextmanager
+def written_when_done(path: Path) -> Iterator[BinaryIO]:
+    """For long work. Until it ends the file has no name, so a killed process leaves nothing."""
+    with _writing(path), tempfile.TemporaryFile(dir=path.parent) as unnamed:
+        yield unnamed
+        unnamed.seek(0)
+        with written_atomically(path) as file:
+            shutil.copyfileobj(unnamed, file)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise MineenvError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
 def written_atomically(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends without an error."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}{UNFINISHED}")
     try:
-        with draft.open("wb") as file:
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise MineenvError(f"Cannot write {path}: {error.strerror}.") from error
+        with _writing(path):
+            with draft.open("wb") as file:
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(path)
     finally:
         with suppress(OSError):  # it may never have been made, and that error is the one to show
             draft.unlink()

@@ -44,4 +44,4 @@ def tell(message: str) -> None:
 
 @cache
 def tell_compiling() -> None:
-    tell("Compiling for this machine, which takes a little while. The result is kept.")
+    tell("Compiling for this machine, which takes a little while.")

@@ -3,6 +3,7 @@
 import base64
 
 from mineenv.game.files.layout_file import parse_mbf
+from mineenv.game.files.other_formats import check_format_is_read
 from mineenv.game.files.position_file import is_position, mine_text, parse_position, saved_mechanic
 from mineenv.support.errors import InputError
 from mineenv.support.files import decode_text
@@ -18,6 +19,7 @@ def read_upload(catalogue: Catalogue, name: str, data: bytes) -> dict[str, str]:
         if text is None and name.lower().endswith((".mbf", ".abf")):
             raise
         if text is None or not is_position(text):
+            check_format_is_read(name)
             raise InputError(
                 f"{name} is not an .mbf file or a .mine position. Pick one of those; "
                 "`mineenv explain` reads plain grids."
