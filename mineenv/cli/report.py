@@ -11,7 +11,7 @@ from mineenv.support.errors import InputError, match_name
 from mineenv.support.notices import tell
 
 if TYPE_CHECKING:
-    from mineenv.report.statistics.summary import Summary
+    from mineenv.report.summary import Summary
 
 _SUFFIXES = {"html": ".html", "md": ".md", "csv": ".csv", "json": ".json", "latex": ".tex"}
 _PICTURES = ("svg", "pdf", "png")
@@ -53,7 +53,7 @@ def report(
     trust_code: TrustCode = False,
 ) -> None:
     """Compare agents, mechanics and runs, from stored runs alone."""
-    from mineenv.report.statistics.summary import Summary
+    from mineenv.report.summary import Summary
 
     kind = _format(file_format, out)
     table = _table_name(table, kind)

@@ -159,7 +159,7 @@ def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> Non
     from mineenv.report.formats.plain import as_json
     from mineenv.report.formats.terminal import print_summary
     from mineenv.report.moves.grade_totals import grade_moves
-    from mineenv.report.statistics.summary import Summary
+    from mineenv.report.summary import Summary
 
     summary = Summary.of_runs([folder])
     with prints_aside():

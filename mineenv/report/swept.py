@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 
 Value = int | float | str
 LABELS = ("board", "mechanic", "agent")

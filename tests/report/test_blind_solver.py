@@ -8,7 +8,7 @@ import mineenv
 from mineenv.bench.plan.entries import entries
 from mineenv.bench.plan.experiment import Experiment, plan
 from mineenv.report.sentences.findings import cautions
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 
 CAPPED = """
 import mineenv

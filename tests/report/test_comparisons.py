@@ -11,7 +11,7 @@ from scipy import stats
 import mineenv
 from mineenv.game.codes import LOST, WON
 from mineenv.report.statistics.sample import Block, Sample
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from support.commands import play
 
 
@@ -58,8 +58,9 @@ def test_the_best_agent_and_the_baseline_can_be_named(run):
 def test_a_small_run_never_takes_over_a_headline(run, tmp_path):
     play("ladder", games=10, out=tmp_path / "small")
     alone, both = Summary.of_runs([run[0]]), Summary.of_runs([tmp_path / "small", run[0]])
-    for table in ("skill_spread", "spread_differences", "overall"):
+    for table in ("skill_spread", "spread_differences"):
         assert getattr(both, table) == getattr(alone, table)
+    assert both.overall[:-1] == alone.overall and both.overall[-1]["agent"] == "ladder"
     assert "ladder" not in (both.head_to_head[0]["agent"], both.head_to_head[0]["rival"])
     assert "to be ranked first: ladder" in " ".join(both.notes)
 

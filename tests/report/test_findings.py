@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mineenv.report.moves.losses import judge_losses
 from mineenv.report.sentences.findings import findings
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from support.commands import play
 
 OWN_AGENT = '''

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 import mineenv
 from mineenv.report.figures.figures import draw_figures, label_fonts
 from mineenv.report.formats import tables
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from support.commands import play
 
 LONG = "A policy network with residual blocks, trained for ten million steps on expert boards"

@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 import mineenv
 from mineenv.report.statistics import significance
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from support import users_agents
 from support.commands import play
 

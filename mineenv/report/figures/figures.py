@@ -18,7 +18,7 @@ from mineenv.report.figures.plots import Mark
 from mineenv.report.formats import tables
 from mineenv.report.sentences import estimates
 from mineenv.report.statistics.sample import Sample
-from mineenv.report.statistics.summary import Row, Summary, ranked
+from mineenv.report.summary import Row, Summary, ranked
 from mineenv.report.swept import Sweeps
 from mineenv.solver.deduce.knowledge import LEVELS
 

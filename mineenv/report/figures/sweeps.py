@@ -12,7 +12,7 @@ from matplotlib.ticker import NullLocator
 
 from mineenv.report.figures import plots
 from mineenv.report.figures.lettering import text_width, wrapped
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 from mineenv.report.swept import LABELS, Sweeps, Value
 
 _DASHES = ("-", "--", ":", "-.")

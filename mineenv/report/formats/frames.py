@@ -8,7 +8,7 @@ import pandas as pd
 from mineenv.report.formats.plain import flattened
 from mineenv.report.pooling.loaded import has_identities, series_of
 from mineenv.report.pooling.pooling import Loaded, pool_runs
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 from mineenv.storage.manifest import KINDS
 from mineenv.storage.stored import StoredRun, name_apart
 from mineenv.support.errors import InputError, match_name

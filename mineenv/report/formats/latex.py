@@ -8,7 +8,7 @@ from mineenv.report.formats.tables import Table, every_table
 from mineenv.report.sentences.estimates import FormattedEstimate
 from mineenv.report.sentences.findings import findings
 from mineenv.report.sentences.introduction import introduction
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 
 _ROWS_A_PAGE = 45
 _COLUMN = 75  # characters in a row that stay legible in one of a paper's two columns

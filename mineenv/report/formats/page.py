@@ -17,7 +17,7 @@ from mineenv.report.sentences import estimates, introduction
 from mineenv.report.sentences.findings import findings
 from mineenv.report.sentences.phrases import FEW, by_setting
 from mineenv.report.statistics.sample import Setting
-from mineenv.report.statistics.summary import Row, Summary, ranked
+from mineenv.report.summary import Row, Summary, ranked
 from mineenv.support.notices import shell_command
 
 _ALL_PAIRS = 600  # past this many, the page compares only neighbours in each ranking

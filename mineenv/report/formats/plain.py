@@ -10,7 +10,7 @@ from mineenv.report.formats.tables import Table, every_table
 from mineenv.report.sentences.estimates import FormattedEstimate, counted
 from mineenv.report.sentences.findings import findings
 from mineenv.report.sentences.introduction import glossary, introduction
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]|(?<=:)/(?=/)|(?<=www)\.|@")

@@ -13,7 +13,7 @@ from mineenv.report.sentences.estimates import (
     share,
 )
 from mineenv.report.sentences.introduction import listed
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 from mineenv.report.swept import LABELS, Sweeps
 from mineenv.solver.levels import LEVELS
 

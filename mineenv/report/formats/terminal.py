@@ -12,7 +12,7 @@ from mineenv.report.formats.tables import Table
 from mineenv.report.sentences import estimates
 from mineenv.report.sentences.estimates import FormattedEstimate
 from mineenv.report.sentences.findings import cautions
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from mineenv.report.swept import Sweeps
 from mineenv.support.notices import printable
 

@@ -10,7 +10,7 @@ from mineenv.game.codes import LOST
 from mineenv.replay.replay import Replay, play_command
 from mineenv.replay.transcript import Passage, instructions, passages
 from mineenv.report.statistics.sample import Sample
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source
 from mineenv.support.errors import MineenvError

@@ -10,7 +10,7 @@ from mineenv.replay import replay
 from mineenv.report.moves.access import JudgedRules, deal_of
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import Sample, Setting
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 from mineenv.solver.explain import reading
 from mineenv.solver.explain.judge import Judge, Verdict
 from mineenv.storage.shard import outcome_codes

@@ -3,9 +3,9 @@
 from mineenv.plugins.specs import split_spec
 from mineenv.report.sentences.introduction import listed, plural
 from mineenv.report.sentences.phrases import by_setting, capped, place_of
-from mineenv.report.statistics.ignored import ignored_by
+from mineenv.report.statistics.agents import ignored_by
 from mineenv.report.statistics.sample import Sample
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 
 
 def ignored_rules(summary: Summary) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mineenv.report.statistics.summary import Row
+from mineenv.report.summary import Row
 
 _MANY_GAMES = 100_000  # from this many games, estimates get one more digit
 

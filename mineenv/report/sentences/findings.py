@@ -3,7 +3,7 @@
 from mineenv.report.sentences import caveats, estimates, rankings, spreads
 from mineenv.report.sentences.introduction import listed
 from mineenv.report.sentences.phrases import FEW, by_setting, capped, place_of, without_small_runs
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 
 
 def findings(summary: Summary) -> list[str]:

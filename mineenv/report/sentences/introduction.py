@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from mineenv.agent.base import Agent
 from mineenv.agent.roles import built_in_agents
 from mineenv.plugins.specs import split_spec
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 
 _NAMES_LISTED = 4
 

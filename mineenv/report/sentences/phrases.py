@@ -3,7 +3,7 @@
 from mineenv.report.sentences import estimates
 from mineenv.report.sentences.introduction import plural
 from mineenv.report.statistics.sample import Setting, well_played
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 
 FEW = 4  # up to this many of a kind get a sentence each
 

@@ -15,7 +15,7 @@ from mineenv.report.sentences.phrases import (
     without_small_runs,
 )
 from mineenv.report.statistics.sample import Setting
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 
 
 def ranking(rows: list[Row]) -> list[Row]:

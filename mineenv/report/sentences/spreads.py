@@ -4,7 +4,7 @@ from mineenv.report.formats import tables
 from mineenv.report.sentences import estimates
 from mineenv.report.sentences.introduction import plural
 from mineenv.report.sentences.phrases import holds_zero, place_of, without_small_runs
-from mineenv.report.statistics.summary import Row, Summary
+from mineenv.report.summary import Row, Summary
 
 
 def skill_spreads(summary: Summary) -> list[str]:

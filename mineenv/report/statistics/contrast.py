@@ -3,17 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from mineenv.game.codes import WON
 from mineenv.report.statistics import stats
-from mineenv.report.statistics.sample import ABSENT, Sample, spans
+from mineenv.report.statistics.sample import ABSENT, Measure, Sample, spans
 from mineenv.report.statistics.stats import Estimate, Moments
-
-Measure = Literal["progress", "win_rate"]
 
 
 class Term(NamedTuple):
@@ -64,8 +62,7 @@ class Contrast:
     def _count_and_mean(self, term: Term) -> tuple[int, float]:
         sample = term.sample
         if term.within is None:
-            mean = sample.progress.mean if self._measure == "progress" else sample.win_rate
-            return sample.games, mean
+            return sample.games, sample.score(self._measure)
         count, total = 0, 0.0
         for seed in sample.blocks:
             for span in spans(len(sample.blocks[seed].outcome)):

@@ -1,48 +1,57 @@
 """One win rate and progress for each agent, over several boards and mechanics."""
 
-from mineenv.report.statistics import rows
-from mineenv.report.statistics.ignored import is_stand_in
+from mineenv.report.statistics import rows, stats
+from mineenv.report.statistics.contrast import Contrast, Term
 from mineenv.report.statistics.rows import Row
-from mineenv.report.statistics.sample import Sample, well_played
+from mineenv.report.statistics.sample import Sample, Setting, well_played
 
 
-def overall_rows(samples: list[Sample]) -> list[Row]:
-    """The best first. Every board and mechanic weighs the same."""
-    found = [
-        {"agent": agent}
-        | rows.mean_scores(own)
-        | {"games": sum(each.games for each in own), "series": len(own)}
-        | rows.origin(*own)
-        | rows.common_sweep(*own)
-        for agent, own in _compared(samples).items()
-    ]
-    return sorted(found, key=lambda row: (-row["win_rate"], -row["progress"]))
+class Overall:
+    """Every board and mechanic weighs the same.
 
+    It covers all of them, for the agents that played them all. If that leaves nobody to compare,
+    it covers those that every agent played.
+    """
 
-def notes(samples: list[Sample]) -> list[str]:
-    if not (compared := _compared(samples)):
-        return []
-    used = {(each.board, each.mechanic) for own in compared.values() for each in own}
-    left = [s.agent for s in samples if s.agent not in compared]
-    left += [f"{s.board} {s.mechanic}" for s in samples if (s.board, s.mechanic) not in used]
-    names = ", ".join(dict.fromkeys(left))
-    return [f"Overall scores leave out, for want of games in common: {names}."] if left else []
+    def __init__(self, samples: list[Sample]) -> None:
+        played: dict[str, dict[Setting, Sample]] = {}
+        for each in samples:
+            played.setdefault(each.agent, {})[each.setting] = each
+        large = well_played(samples) if samples else []
+        self._large = {each.agent for each in large}
+        settings = list(dict.fromkeys(each.setting for each in large))
+        if sum(own.keys() >= set(settings) for own in played.values()) < 2:
+            common = [each for each in settings if all(each in own for own in played.values())]
+            settings = common if len(common) > 1 else settings
+        self.settings = settings if len(settings) > 1 else []
+        self._samples = {
+            agent: [own[each] for each in settings]
+            for agent, own in played.items()
+            if self.settings and own.keys() >= set(settings)
+        }
+        self.left_out = [agent for agent in played if agent not in self._samples]
 
+    def rows(self) -> list[Row]:
+        """The best first, and those from a small run last."""
+        found = [
+            {"agent": agent}
+            | rows.mean_scores(own)
+            | {"games": sum(each.games for each in own), "series": len(own)}
+            | rows.origin(*own)
+            | rows.common_sweep(*own)
+            | {"small_run": agent not in self._large}
+            for agent, own in self._samples.items()
+        ]
+        return sorted(found, key=lambda row: (row["small_run"], -row["win_rate"], -row["progress"]))
 
-def _compared(samples: list[Sample]) -> dict[str, list[Sample]]:
-    """Each agent's samples on the boards and mechanics that all of them played, if two or more."""
-    played: dict[str, dict[tuple[str, str], Sample]] = {}
-    for each in well_played(samples) if samples else []:
-        played.setdefault(each.agent, {})[each.board, each.mechanic] = each
-    # The agents that played the most come first. One that would leave under two is passed over.
-    common: set[tuple[str, str]] = set()
-    for own in sorted(played.values(), key=len, reverse=True):
-        if common and all(map(is_stand_in, own.values())):
-            continue  # or the scores would cover only the mechanics where pafg is at its worst
-        if len(narrower := common & own.keys() if common else set(own)) > 1:
-            common = narrower
-    return {
-        agent: [sample for where, sample in own.items() if where in common]
-        for agent, own in played.items()
-        if common and common <= own.keys()
-    }
+    def beats_all(self, agent: str) -> bool:
+        """Whether it wins more than each other agent, with Bonferroni's correction."""
+        rivals = [own for name, own in self._samples.items() if name != agent]
+        pairs = max(len(rivals) * (len(rivals) + 1) // 2, 1)
+        weight, confidence = 1 / len(self.settings), 1 - (1 - stats.CONFIDENCE) / pairs
+        ours = [Term(weight, sample) for sample in self._samples[agent]]
+        leads = (
+            Contrast([*ours, *(Term(-weight, sample) for sample in own)], "win_rate")
+            for own in rivals
+        )
+        return bool(rivals) and all(lead.estimate(confidence).low > 0 for lead in leads)

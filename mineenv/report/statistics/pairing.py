@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
+from typing import get_args
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from mineenv.game.codes import WON
 from mineenv.report.statistics import significance, stats
 from mineenv.report.statistics.contrast import Contrast, Term
 from mineenv.report.statistics.identical import same_moves
-from mineenv.report.statistics.sample import Sample, shared_games
+from mineenv.report.statistics.sample import Measure, Sample, Tally, shared_games
 from mineenv.report.statistics.stats import Estimate, Moments
 
 
@@ -46,25 +47,34 @@ class Pair:
         is_level = self.paired and abs(self.gaps.mean) + self.gaps.squares < 1e-12
         return is_level and same_moves(self.a, self.b)
 
-    def progress(self, confidence: float = stats.CONFIDENCE) -> Estimate:
-        if self.paired:
-            return stats.bounded_mean(self.gaps, -1, 1, confidence)
-        a, b = (stats.bounded_mean(s.progress, 0, 1, confidence) for s in (self.a, self.b))
-        return significance.unpaired_difference(a, b)
+    def difference(self, measure: Measure, confidence: float = stats.CONFIDENCE) -> Estimate:
+        a, b = self.sides(measure, confidence)
+        if not self.paired:
+            return significance.unpaired_difference(a, b)
+        found = stats.bounded_mean(self.moments(measure), -1, 1, confidence)
+        return stats.possible_difference(found, a, b)
+
+    def sides(self, measure: Measure, confidence: float = stats.CONFIDENCE) -> list[Estimate]:
+        """The scores of `a` and `b`, on the games that are compared."""
+        return [tally.estimate(measure, confidence) for tally in self._tallies]
+
+    @cached_property
+    def _tallies(self) -> tuple[Tally, Tally]:
+        if not self.leaves_games_out:
+            return Tally(self.a.wins, self.a.progress), Tally(self.b.wins, self.b.progress)
+        a = b = Tally()
+        for ours, theirs in shared_games(self.a, self.b):
+            a, b = a.plus(ours), b.plus(theirs)
+        return a, b
 
     @cached_property
     def win_rate(self) -> Estimate:
-        return self.wins()
+        return self.difference("win_rate")
 
-    def wins(self, confidence: float = stats.CONFIDENCE) -> Estimate:
-        if not self.paired:
-            a, b = (stats.wilson(s.wins, s.games, confidence) for s in (self.a, self.b))
-            return significance.unpaired_difference(a, b)
-        return stats.bounded_mean(self.win_gaps, -1, 1, confidence)
-
-    @property
-    def win_gaps(self) -> Moments:
-        """As `gaps`, with 1 for a win and 0 for any other outcome."""
+    def moments(self, measure: Measure) -> Moments:
+        """Of the differences in the shared games. A win is 1, and any other outcome 0."""
+        if measure == "progress":
+            return self.gaps
         if not self.paired:
             return Moments()
         mean = (self.only_a - self.only_b) / self.games
@@ -89,8 +99,8 @@ class ReplicatedPair(Pair):
         self.a, self.b = a, b
         seeds = [{seed for each in side.members for seed in each.blocks} for side in (a, b)]
         self.paired = bool(seeds[0] & seeds[1])
-        self._progress, self._wins = Contrast(self.terms), Contrast(self.terms, "win_rate")
-        self.games = self._progress.games
+        self._contrasts = {measure: Contrast(self.terms, measure) for measure in get_args(Measure)}
+        self.games = self._contrasts["progress"].games
 
     @property
     def leaves_games_out(self) -> bool:
@@ -100,14 +110,20 @@ class ReplicatedPair(Pair):
     def identical(self) -> bool:
         return all(Pair(a, b).identical for a, b in product(self.a.members, self.b.members))
 
-    def progress(self, confidence: float = stats.CONFIDENCE) -> Estimate:
-        return self._progress.estimate(confidence)
+    def difference(self, measure: Measure, confidence: float = stats.CONFIDENCE) -> Estimate:
+        found = self._contrasts[measure].estimate(confidence)
+        return stats.possible_difference(found, *self.sides(measure, confidence))
 
-    def wins(self, confidence: float = stats.CONFIDENCE) -> Estimate:
-        return self._wins.estimate(confidence)
+    def sides(self, measure: Measure, confidence: float = stats.CONFIDENCE) -> list[Estimate]:
+        return [
+            Contrast([Term(1, side)], measure).estimate(confidence)
+            if side.repeats
+            else Tally(side.wins, side.progress).estimate(measure, confidence)
+            for side in (self.a, self.b)
+        ]
 
     def p_value(self) -> float:
-        return self._wins.p_value()
+        return self._contrasts["win_rate"].p_value()
 
     def games_to_decide(self, rivals: int) -> int | None:
         """No number of games makes up for too few repeats."""
@@ -122,22 +138,17 @@ class Pairs(dict[tuple[Sample, Sample], Pair]):
         return self[key]
 
 
-def best_gap(gaps: Sequence[Pair], pairs: Pairs, on_wins: bool = False) -> tuple[Pair, Estimate]:
-    """Skill spread or win spread, from each agent's pair with the baseline."""
-
-    def moments(pair: Pair) -> Moments:
-        return pair.win_gaps if on_wins else pair.gaps
-
-    def estimate(pair: Pair, confidence: float = stats.CONFIDENCE) -> Estimate:
-        return pair.wins(confidence) if on_wins else pair.progress(confidence)
-
+def best_gap(gaps: Sequence[Pair], pairs: Pairs, measure: Measure) -> tuple[Pair, Estimate]:
+    """A spread, from each agent's pair with the baseline."""
+    alone = [gap.difference(measure) for gap in gaps]
     if all(gap.paired and not isinstance(gap, ReplicatedPair) for gap in gaps):
-        best, spread = stats.skill_spread(
-            [moments(gap) for gap in gaps], lambda i, j: moments(pairs[gaps[i].a, gaps[j].a])
+        best, (_, low, _) = stats.skill_spread(
+            [gap.moments(measure) for gap in gaps],
+            lambda i, j: pairs[gaps[i].a, gaps[j].a].moments(measure),
         )
-        return gaps[best], spread
-    # With no correlations to go by, the agents share the lower tail equally (Bonferroni).
-    alone = [estimate(gap) for gap in gaps]
-    low = max(estimate(gap, 1 - (1 - stats.CONFIDENCE) / len(gaps)).low for gap in gaps)
-    best = max(range(len(gaps)), key=lambda i: alone[i].value)
+    else:  # with no correlations to go by, the agents share the lower tail equally (Bonferroni)
+        confidence = 1 - (1 - stats.CONFIDENCE) / len(gaps)
+        low = max(gap.difference(measure, confidence).low for gap in gaps)
+        best = max(range(len(gaps)), key=lambda i: alone[i].value)
+    low = max(low, -gaps[best].sides(measure)[1].high)  # no agent scores below 0
     return gaps[best], Estimate(alone[best].value, low, max(each.high for each in alone))

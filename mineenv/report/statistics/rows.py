@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mineenv.report.statistics import stats
+from mineenv.report.statistics.agents import ignored_by
 from mineenv.report.statistics.contrast import Contrast, Term, repeat_reach
-from mineenv.report.statistics.ignored import ignored_by
 from mineenv.report.statistics.pairing import Pair
 from mineenv.report.statistics.sample import Sample, Tally
 from mineenv.report.statistics.stats import Estimate, Moments
@@ -47,8 +47,8 @@ def estimate(name: str, found: Estimate) -> Row:
 def scores(tally: Tally) -> Row:
     return (
         {"games": tally.progress.count, "wins": tally.wins}
-        | estimate("win_rate", stats.wilson(tally.wins, tally.progress.count))
-        | estimate("progress", stats.bounded_mean(tally.progress, 0, 1))
+        | estimate("win_rate", tally.estimate("win_rate"))
+        | estimate("progress", tally.estimate("progress"))
     )
 
 
@@ -70,6 +70,7 @@ def result(sample: Sample) -> Row:
         | {"note": str(sample.prepared.get("note", ""))}
         | {"ignores": " and ".join(ignored_by(sample))}
         | origin(sample)
+        | {"headline": sample.headline}
     )
 
 
@@ -96,5 +97,5 @@ def differences(pair: Pair) -> Row:
     return (
         {"games": pair.games, "paired": pair.paired}
         | estimate("win_difference", pair.win_rate)
-        | estimate("progress_difference", pair.progress())
+        | estimate("progress_difference", pair.difference("progress"))
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,8 @@ BINS = 20
 ENOUGH_GAMES = 500  # a sample of this size is never too small to lead
 _CHUNK = 1 << 18
 
-
 Setting = tuple[str, str]  # a board and a mechanic
+Measure = Literal["progress", "win_rate"]
 
 
 class Block(NamedTuple):
@@ -41,6 +41,11 @@ class Tally(NamedTuple):
     def plus(self, games: Games) -> "Tally":
         wins = self.wins + int(np.count_nonzero(games.outcome == WON))
         return Tally(wins, stats.merge(self.progress, stats.moments(games.progress)))
+
+    def estimate(self, measure: Measure, confidence: float = stats.CONFIDENCE) -> stats.Estimate:
+        if measure == "progress":
+            return stats.bounded_mean(self.progress, 0, 1, confidence)
+        return stats.wilson(self.wins, self.progress.count, confidence)
 
 
 class Failure(NamedTuple):
@@ -76,6 +81,18 @@ class Sample:
     @property
     def members(self) -> list["Sample"]:
         return self.repeats or [self]
+
+    @property
+    def setting(self) -> Setting:
+        return self.board, self.mechanic
+
+    @property
+    def headline(self) -> Measure:
+        """Progress says little where the goal is not to clear the board."""
+        return "win_rate" if self.ends_early else "progress"
+
+    def score(self, measure: Measure) -> float:
+        return self.mean_progress if measure == "progress" else self.win_rate
 
     @cached_property
     def runs(self) -> list[str]:

@@ -106,6 +106,13 @@ def bounded_mean(m: Moments, low: float, high: float, confidence: float = CONFID
     return Estimate(value, min(lower, value), max(upper, value))
 
 
+def possible_difference(difference: Estimate, a: Estimate, b: Estimate) -> Estimate:
+    """Cuts the interval of `a - b` to what the intervals of `a` and `b` leave room for."""
+    value, low, high = difference
+    low, high = max(low, a.low - b.high), min(high, a.high - b.low)
+    return Estimate(value, min(low, value), max(high, value))
+
+
 def pooled_mean(sums: np.ndarray, counts: np.ndarray) -> Estimate:
     """The mean over all moves of a score from 0 to 1, given each game's sum and count of moves.
 
