@@ -3,18 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from mineenv.game.board import Board, parse_board
+from mineenv.game.clue_tables import diagrams_of, packed
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.engines.plain.board import config_of
-from mineenv.game.mechanic.mechanic import Mechanic, parse_mechanic
+from mineenv.game.learning.diagrams import NotExact
+from mineenv.game.learning.recorder import Geometry
+from mineenv.game.mechanic.mechanic import Mechanic, is_built_in, parse_mechanic
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.symbols import Alphabet, alphabet_of
-from mineenv.game.tables import Tables
+from mineenv.game.tables import ClueTable, Tables
 from mineenv.game.tabulate import build_tables
 from mineenv.support.errors import InputError, match_name
 
@@ -28,6 +31,12 @@ _FIRST_CLICK_WORDS = {
     "any": "The first click is not protected: it can hit a mine.",
     "given": "The game starts with a zero already clicked.",
 }
+
+
+class _Learnt(NamedTuple):
+    table: ClueTable | None
+    texts: tuple[str, ...]
+    why_not: str | None
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -91,7 +100,22 @@ class Rules(OwnsArrays):
 
     @cached_property
     def _alphabet(self) -> Alphabet:
-        return alphabet_of(self)
+        return alphabet_of(self, self._learnt.texts if self._is_learnt else ())
+
+    @property
+    def _is_learnt(self) -> bool:
+        """Whether the clue has to be run to find out what it can show."""
+        by_count = self.mechanic.traits.clue_is_function_of_count
+        return not (by_count or is_built_in(self.mechanic, "clues"))
+
+    @cached_property
+    def _learnt(self) -> _Learnt:
+        try:
+            diagrams = diagrams_of(self.mechanic, geometry_of(self), self._tables.shown.tolist())
+        except NotExact as reason:
+            return _Learnt(None, (), str(reason))
+        code = alphabet_of(self, diagrams.texts if self._is_learnt else ()).code
+        return _Learnt(packed(diagrams, [*map(code, diagrams.texts)]), tuple(diagrams.texts), None)
 
     def neighbors(self, row: int, col: int) -> list[Cell]:
         """The cells that the clue at (row, col) counts."""
@@ -107,7 +131,9 @@ class Rules(OwnsArrays):
         return [[cells[n] for n in row[:degree]] for row, degree in rows]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_neighbor_lists"}
+        """A clue is learnt before it is sent, so that no worker has to learn it again."""
+        state = vars(self) | ({"_learnt": self._learnt} if self._is_learnt else {})
+        return {key: value for key, value in state.items() if key != "_neighbor_lists"}
 
     def _counts_around(self, mines: Iterable[int]) -> list[int]:
         """For each cell, how many of these cells are its neighbours."""
@@ -172,3 +198,32 @@ def tables_of(rules: Rules) -> Tables:
 
 def alphabet(rules: Rules) -> Alphabet:
     return rules._alphabet
+
+
+def clue_table(rules: Rules) -> ClueTable | None:
+    """All that the clues can show, if the mines alone decide it."""
+    return rules._learnt.table
+
+
+def clue_texts(rules: Rules) -> tuple[str, ...]:
+    """The text at each leaf of the clue table."""
+    return rules._learnt.texts
+
+
+def why_no_table(rules: Rules) -> str | None:
+    """A clause about the clue, such as "it draws at random"."""
+    return rules._learnt.why_not
+
+
+def geometry_of(rules: Rules) -> Geometry:
+    grid, traits = rules._tables.grid, rules.mechanic.traits
+    rows = zip(grid.neighbors.tolist(), grid.degree.tolist(), strict=True)
+    return Geometry(
+        rules.rows,
+        rules.cols,
+        rules.mechanic.wrap,
+        [row[:degree] for row, degree in rows],
+        vars(config_of(rules)),
+        traits.mines_move,
+        traits.counts_are_true,
+    )

@@ -50,7 +50,8 @@ class Alphabet:
         return self.codes.get(str(clue), OTHER_CLUE)
 
 
-def alphabet_of(rules: "Rules") -> Alphabet:
+def alphabet_of(rules: "Rules", learnt: Iterable[str]) -> Alphabet:
+    """`learnt` is all that a user's clue can show, or empty if that is not known."""
     mechanic = rules.mechanic
     clues = mechanic.clues
     is_ours = clues.is_function_of_count or SLOTS["clues"].name_of(clues) in SLOTS["clues"].built_in
@@ -59,6 +60,8 @@ def alphabet_of(rules: "Rules") -> Alphabet:
         listed = listed and [checked_clue(clue) for clue in listed]
     except (TypeError, ValueError) as error:
         raise RuleError(f"The symbols of clue {clues.class_name()} are wrong: {error}.") from error
+    if texts := sorted(learnt, key=lambda text: (len(text), text)):
+        return Alphabet([*(listed or ()), *texts], mechanic.traits.counts_are_true)
     if listed is None:
         return Alphabet(_probed(rules), False)
     return Alphabet(listed, is_ours and mechanic.traits.counts_are_true)

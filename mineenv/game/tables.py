@@ -28,3 +28,20 @@ class Tables(NamedTuple):
     ranked: bool
     lives: int
     move_cap: int
+
+
+class ClueTable(NamedTuple):
+    """What each cell shows, as a reduced, ordered decision diagram over the cells in its scope.
+
+    A root or a branch is the index of a node or, if negative, the leaf `~i` for text number i.
+    Cells whose diagrams have one shape share their nodes. All but `code` are int32.
+    """
+
+    root: np.ndarray  # (cells,)
+    end: np.ndarray  # (cells,): a cell's nodes are nodes[root:end], in order of position
+    nodes: np.ndarray  # (n, 3): a position in the scope, the branch if safe, and that if a mine
+    scope_start: np.ndarray  # (cells + 1,)
+    scope: np.ndarray  # the cell at position k for cell c is scope[scope_start[c] + k]
+    reader_start: np.ndarray  # (cells + 1,)
+    readers: np.ndarray  # the cells that have a cell in their scope, ascending
+    code: np.ndarray  # int8 (texts,): what an observation holds for each text

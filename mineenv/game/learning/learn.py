@@ -145,7 +145,7 @@ def _plain_clue(shown: Any) -> str:
 def _ordered(
     tests: list[tuple[tuple[int, ...], int, tuple[int, ...]]], root: int
 ) -> tuple[Builder, int]:
-    """Each test counts the mines at some levels, and has a branch for each count from its lowest."""
+    """A test counts the mines at some levels, and has a branch for each count from its lowest."""
     builder, built = Builder(), list[int]()
     for levels, lowest, results in tests:
         # A count outside its answers was ruled out by the tests above, so any branch will do.

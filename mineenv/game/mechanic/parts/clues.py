@@ -1,14 +1,22 @@
 """Clues: what an open cell shows. Floods follow the true counts, whatever is shown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
+from mineenv.game.learning.diagrams import (
+    Diagrams,
+    NotExact,
+    first_mine_diagrams,
+    scanned_diagrams,
+)
+from mineenv.game.learning.recorder import BlankBoard, Geometry
 from mineenv.game.mechanic.parts.base import BuiltIn, Cell, Part, Seeded, checked_share
 
 Clue = int | str
 
 # By the signs of the row and column offsets, each plus 1.
 ARROWS = (("↖", "↑", "↗"), ("←", "", "→"), ("↙", "↓", "↘"))
+_MOST_CHOICES = 1 << 19  # in the table of a clue about the nearest mine, which takes a second
 
 
 class Clues(Part):
@@ -29,6 +37,10 @@ class Clues(Part):
 
     def clues_at(self, board: Any, cells: Sequence[Cell]) -> list[Clue]:
         return [self.clue_at(board, r, c) for r, c in cells]
+
+    def diagrams(self, geometry: Geometry) -> Diagrams:
+        """A built-in clue's table. A user's is learnt, so this is never asked of one."""
+        raise NotExact("it changes with play" if self.changes_once_shown else "it draws at random")
 
     def clues_for_count(self, count: int) -> Iterable[Clue] | None:
         """All that a cell with `count` mines around it could show; None if that is anything."""
@@ -75,6 +87,36 @@ class InfoStrategy(Seeded, Clues):
         return super().all_clues(most) if self.symbols is None else list(self.symbols)
 
 
+class ScannedClue(InfoStrategy):
+    """A built-in clue, written once as a state machine that gives both its text and its table."""
+
+    changes_once_shown = False
+    reads_only_mines = True
+
+    def scan(self, board: Any, r: int, c: int) -> tuple[Hashable, list[tuple[Cell, Hashable]]]:
+        """The first state, and other cells, each once, with their roles. It reads no cell."""
+        raise NotImplementedError
+
+    def step(self, state: Any, role: Any, is_mine: bool) -> Hashable:
+        raise NotImplementedError
+
+    def show(self, state: Any) -> Clue:
+        raise NotImplementedError
+
+    def encode(self, board: Any, r: int, c: int) -> Clue:
+        state, scanned = self.scan(board, r, c)
+        for (row, col), role in scanned:
+            state = self.step(state, role, bool(board.grid[row][col].is_mine))
+        return self.show(state)
+
+    def diagrams(self, geometry: Geometry) -> Diagrams:
+        board, cols, scans = BlankBoard(geometry), geometry.cols, []
+        for cell in range(geometry.rows * cols):
+            state, scanned = self.scan(board, *divmod(cell, cols))
+            scans.append((state, [(row * cols + col, role) for (row, col), role in scanned]))
+        return scanned_diagrams(scans, self.step, self.show)
+
+
 class Count(ClueEncoding):
     """An open cell shows how many of its neighbours are mines."""
 
@@ -116,18 +158,23 @@ class Ranked(Count):
         return list(range(most + 1))
 
 
-class Split(InfoStrategy):
+class Split(ScannedClue):
     """An open cell shows two counts, as in 2|1: the mines among the neighbours that are directly
     above, below, left and right of it, and the mines among its other neighbours."""
 
     tip = "Read each half as a clue of its own."
-    changes_once_shown = False
     is_local = True
 
-    def encode(self, board: Any, r: int, c: int) -> str:
-        mines = [near for near in board.neighbors(r, c) if board.grid[near[0]][near[1]].is_mine]
-        beside = sum(sum(map(abs, board.offset((r, c), mine))) == 1 for mine in mines)
-        return f"{beside}|{len(mines) - beside}"
+    def scan(self, board: Any, r: int, c: int) -> tuple[Hashable, list[tuple[Cell, Hashable]]]:
+        near = board.neighbors(r, c)
+        return (0, 0), [(cell, sum(map(abs, board.offset((r, c), cell))) == 1) for cell in near]
+
+    def step(self, state: tuple[int, int], role: bool, is_mine: bool) -> tuple[int, int]:
+        beside, others = state
+        return (beside + is_mine, others) if role else (beside, others + is_mine)
+
+    def show(self, state: tuple[int, int]) -> str:
+        return f"{state[0]}|{state[1]}"
 
     def clues_for_count(self, count: int) -> Iterable[str]:
         return [f"{beside}|{count - beside}" for beside in range(min(count, 4) + 1)]
@@ -186,7 +233,10 @@ class Distance(InfoStrategy):
     symbols = range(10)
 
     def encode(self, board: Any, r: int, c: int) -> int:
-        return min(max(map(abs, _way_to_nearest_mine(board, r, c))), 9) or 9
+        return min(_king_moves(_way_to_nearest_mine(board, r, c)), 9) or 9
+
+    def diagrams(self, geometry: Geometry) -> Diagrams:
+        return _nearest_mine_diagrams(geometry, 8, lambda way: str(_king_moves(way)), "9")
 
 
 class Direction(InfoStrategy):
@@ -198,8 +248,10 @@ class Direction(InfoStrategy):
     symbols = ("", "↖", "↑", "↗", "←", "→", "↙", "↓", "↘")
 
     def encode(self, board: Any, r: int, c: int) -> str:
-        row, col = (1 + (n > 0) - (n < 0) for n in _way_to_nearest_mine(board, r, c))
-        return ARROWS[row][col]
+        return _arrow(_way_to_nearest_mine(board, r, c))
+
+    def diagrams(self, geometry: Geometry) -> Diagrams:
+        return _nearest_mine_diagrams(geometry, max(geometry.rows, geometry.cols), _arrow, "")
 
 
 class Flags(InfoStrategy):
@@ -218,7 +270,39 @@ class Flags(InfoStrategy):
 def _way_to_nearest_mine(board: Any, r: int, c: int) -> Cell:
     """(0, 0) on a board with no mine."""
     ways = (board.offset((r, c), mine) for mine in board.mines())
-    return min(ways, key=lambda way: max(abs(way[0]), abs(way[1])), default=(0, 0))
+    return min(ways, key=_king_moves, default=(0, 0))
+
+
+def _king_moves(way: Cell) -> int:
+    return max(abs(way[0]), abs(way[1]))
+
+
+def _arrow(way: Cell) -> str:
+    row, col = (1 + (n > 0) - (n < 0) for n in way)
+    return ARROWS[row][col]
+
+
+def _nearest_mine_diagrams(
+    geometry: Geometry, reach: int, text: Callable[[Cell], str], otherwise: str
+) -> Diagrams:
+    board, rows, cols = BlankBoard(geometry), geometry.rows, geometry.cols
+    if rows * cols * min(rows * cols, (2 * reach + 1) ** 2) > _MOST_CHOICES:
+        raise NotExact("it has too large a table on this board")
+
+    def choices(cell: int) -> list[tuple[int, str]]:
+        r, c = divmod(cell, cols)
+        downs = [(row, board.offset((r, c), (row, c))[0]) for row in range(rows)]
+        across = [(col, board.offset((r, c), (r, col))[1]) for col in range(cols)]
+        ways = sorted(
+            (max(abs(down), abs(right)), row * cols + col, (down, right))
+            for row, down in downs
+            if abs(down) <= reach
+            for col, right in across
+            if abs(right) <= reach
+        )
+        return [(other, text(way)) for _, other, way in ways[1:]]
+
+    return first_mine_diagrams(rows * cols, choices, otherwise)
 
 
 CLUES: dict[str, type] = {

@@ -1,0 +1,209 @@
+"""A clue's table says what the clue does, and a clue that mines alone do not decide has none."""
+
+import functools
+import itertools
+import pickle
+import random
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from mineenv import InfoStrategy, Mechanic, Rules
+from mineenv.game.rules import clue_table, clue_texts, why_no_table
+from tests.support.variants import RING, VARIANTS, Mask, Multiple, has_mine
+
+WEIGHTS = np.array([[1, 2, 1], [3, 0, 3], [1, 2, 1]])
+CALLS = []
+TICKS = itertools.count()
+
+
+def clue(encode, **members):
+    return type("Clue", (InfoStrategy,), {"encode": encode, "__module__": __name__, **members})
+
+
+def count(board, r, c):
+    return board.grid[r][c].adjacent_mines
+
+
+@functools.cache
+def ring_of(r, c):
+    return [(r + a, c + b) for a, b in RING]
+
+
+@functools.cache
+def notes():
+    return []
+
+
+def nearest_in_row(self, board, r, c):
+    """Which cell it reads next depends on what it found."""
+    order = range(board.config.cols) if has_mine(board, r - 1, c) else range(5, -1, -1)
+    return next((abs(col - c) for col in order if board.grid[r][col].is_mine), "-")
+
+
+def first_mine_beside(self, board, r, c):
+    """It would fail if the count and the cells could disagree."""
+    if not count(board, r, c):
+        return ""
+    return str([cell for cell in board.neighbors(r, c) if cell in board.mines()][0][0] - r)  # noqa: RUF015
+
+
+def search_for_ever(self, board, r, c):
+    cells = board.config.rows * board.config.cols
+    places = (divmod(n % cells, board.config.cols) for n in itertools.count())
+    return next(a for a, b in places if board.grid[a][b].is_mine)
+
+
+@dataclass
+class Capped(InfoStrategy):
+    """A count with a ceiling."""
+
+    most: int = 2
+
+    @functools.cached_property
+    def shown(self):
+        return [min(n, self.most) for n in range(9)]
+
+    def encode(self, board, r, c):
+        return self.shown[count(board, r, c)]
+
+
+class KeepsItsSeed(Multiple):
+    def __init__(self, seed=None):
+        super().__init__(seed)
+        self.rng = random.Random(seed)
+
+
+class DrawsOnce(InfoStrategy):
+    def __init__(self, seed=None):
+        self.lies = random.Random(seed).random() < 0.001
+
+    def encode(self, board, r, c):
+        return count(board, r, c) + self.lies
+
+
+class LiesLate(InfoStrategy):
+    calls = 0
+
+    def encode(self, board, r, c):
+        self.calls += 1
+        return count(board, r, c) + (self.calls > 10**9)
+
+
+class CountsOnClass(InfoStrategy):
+    eights = 0
+
+    def encode(self, board, r, c):
+        type(self).eights += count(board, r, c) == 8
+        return count(board, r, c)
+
+
+def with_closure():
+    odd = False
+
+    def encode(self, board, r, c):
+        nonlocal odd
+        odd = not odd
+        return count(board, r, c)
+
+    return clue(encode)
+
+
+def swallows_errors(self, board, r, c):
+    try:
+        return board.flags_placed()
+    except BaseException:
+        return 0
+
+
+EXACT = [
+    *VARIANTS,
+    Mask,
+    Capped,
+    KeepsItsSeed,
+    clue(nearest_in_row),
+    clue(first_mine_beside),
+    clue(search_for_ever),
+    clue(lambda self, b, r, c: sum(has_mine(b, *cell) for cell in ring_of(r, c))),
+    clue(
+        lambda self, b, r, c: sum(
+            WEIGHTS[a + 1, d + 1] * has_mine(b, r + a, c + d) for a, d in RING
+        )
+    ),
+    clue(lambda self, b, r, c: f"{count(b, r, c)}/{count(b, r - 1, c)}"),
+    clue(lambda self, b, r, c: "odd" if (r + c) % 2 else count(b, r, c)),
+    *("count", "parity", "split", "distance", "direction"),
+]
+
+
+def looked_up(rules, cell, is_mine):
+    table = clue_table(rules)
+    at, last = table.root[cell], -1
+    while at >= 0:
+        position = table.nodes[at, 0]
+        assert position > last and table.root[cell] <= at < table.end[cell]
+        other = table.scope[table.scope_start[cell] + position]
+        assert cell in table.readers[table.reader_start[other] : table.reader_start[other + 1]]
+        at, last = table.nodes[at, 1 + is_mine[other]], position
+    return clue_texts(rules)[~at], table.code[~at]
+
+
+@pytest.mark.parametrize("clues", EXACT)
+def test_a_table_shows_what_the_clue_does(clues):
+    from mineenv.game.engines.plain.board import PlainBoard
+
+    rng = np.random.default_rng(0)
+    rules = Rules("5x6/9", Mechanic(clues=clues, wrap=isinstance(clues, str)), "any")
+    assert why_no_table(rules) is None
+    board = PlainBoard(rules)
+    for _ in range(20):
+        is_mine = (rng.permutation(30) < 9).astype(int)
+        counts = np.array(rules._counts_around(np.flatnonzero(is_mine))) * (1 - is_mine)
+        board.fill((is_mine == 1).tolist(), [False] * 30, counts.tolist())
+        for cell in np.flatnonzero(is_mine == 0).tolist():
+            text, code = looked_up(rules, cell, is_mine)
+            assert text == str(rules.mechanic.clues.clue_at(board, *divmod(cell, 6)))
+            assert rules.symbols[code] == text or clues is Mask
+
+
+@pytest.mark.parametrize(
+    ("clues", "reason"),
+    [
+        ("noisy", "random"),
+        ("ranked", "changes with play"),
+        (DrawsOnce, "random"),
+        (clue(lambda self, b, r, c: count(b, r, c) + (self._rng.random() < 1e-9)), "random"),
+        (clue(lambda self, b, r, c: count(b, r, c) + (self._draw(r) < 1e-9)), "random"),
+        (clue(lambda self, b, r, c: count(b, r, c) + (self._seed == 12345)), "random"),
+        (clue(lambda self, b, r, c: count(b, r, c) + (random.random() < 1e-9)), "random"),
+        (clue(lambda self, b, r, c: count(b, r, c) + (np.random.rand() < 1e-9)), "random"),
+        (clue(lambda self, b, r, c: count(b, r, c) + (time.time() < 0)), "module time"),
+        (clue(lambda self, b, r, c: count(b, r, c) + (next(TICKS) > 10**9)), "uses a count"),
+        (clue(lambda self, b, r, c: CALLS.append(1) or 0), "state"),
+        (clue(lambda self, b, r, c: notes().append(1) or 0), "state"),
+        (clue(lambda self, b, r, c, seen={}: seen.setdefault((r, c), 0)), "state"),
+        (LiesLate, "state"),
+        (CountsOnClass, "state"),
+        (with_closure(), "state"),
+        (
+            clue(lambda self, b, r, c: int(count(b, r, c) == 7 and b.grid[0][0].is_flagged)),
+            "flagged",
+        ),
+        (clue(lambda self, b, r, c: int(b.grid[r - 1][c].is_revealed)), "is_revealed"),
+        (clue(swallows_errors), "flags_placed"),
+        (clue(lambda self, b, r, c: 8 // (8 - count(b, r, c))), "ZeroDivisionError"),
+        (clue(lambda self, b, r, c: sum(a == r for a, _ in b.mines())), "too many cases"),
+    ],
+)
+def test_a_clue_that_mines_alone_do_not_decide_has_no_table(clues, reason):
+    rules = Rules("6x6/6", Mechanic(clues=clues))
+    assert clue_table(rules) is None
+    assert reason in why_no_table(rules)
+
+
+def test_a_clue_is_learnt_before_it_is_sent_to_a_worker(monkeypatch):
+    sent = pickle.dumps(Rules("4x4/3", Mechanic(clues=Multiple)))
+    monkeypatch.setattr(Multiple, "encode", None)
+    assert pickle.loads(sent).symbols == tuple(map(str, range(13)))
