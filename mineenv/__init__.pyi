@@ -32,10 +32,15 @@ from .solver.explain.deductions import Deduction as Deduction
 from .solver.solver import Solver as Solver
 from .solver.weighted.odds import Odds as Odds
 from .storage.games_frame import load as load
+from .support.clock import off_the_clock as off_the_clock
 from .support.clock import seconds_left as seconds_left
 from .support.errors import CannotPlay as CannotPlay
 from .support.errors import InputError as InputError
 from .support.errors import MineenvError as MineenvError
 from .support.errors import RuleError as RuleError
+from .text.board import board_text as board_text
+from .text.prompt import Prompt as Prompt
+from .text.reply import read_code as read_code
+from .text.reply import score_reply as score_reply
 
 __version__: str

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from mineenv.llm.budget import stated_cost
 from mineenv.llm.server import Answer
 
 LONGEST_WAIT = 120.0  # as in the SDK
@@ -19,8 +20,8 @@ _DELAY = re.compile(
 )
 _NOT_TAKEN = re.compile(
     r"unsupported|(not|n't|only)( \S+){0,4} (support|allow|permit|enabl|implement|availab)"
-    r"|unknown|unrecognized|unexpected|unavailable|deprecated|invalid (schema|parameter)"
-    r"|must (be one of|alternate|be '|be \")|conversion failed|failed to parse",
+    r"|unknown|unrecognized|unexpected|unavailable|deprecated|invalid parameter"
+    r"|must (be one of|alternate|be '|be \")",
     re.IGNORECASE,
 )
 _OUT_OF_RANGE = re.compile(r"must be (<|>|at (most|least)|between|less|greater)", re.IGNORECASE)
@@ -29,7 +30,7 @@ _OPTIONAL = {
     "max_tokens": r"max_tokens",
     "temperature": r"temperature",
     "top_p": r"top_p",
-    "response_format": r"response.format|schema|grammar|structured.output|json mode",
+    "response_format": r"response.format",
     "system_role": r"system\W{1,2}(role|message|prompt|instruction)|role\b.{0,40}\bsystem"
     r"|developer instruction|roles must alternate",
 }
@@ -39,62 +40,97 @@ _ONLY_THOUGHT = re.compile(r"\s*[<\[](think\w*)[>\]](?!.*[<\[]/\1)", re.DOTALL |
 class Verdict(NamedTuple):
     action: Literal["finished", "retry", "stop"]
     text: str  # the reply if it is finished, or else what the server did
-    cure: str = "Check that it is up, or try later."
+    cure: str = "Try later."
+    status: int = 0  # of an error
     is_cut_off: bool = False  # by the token limit
     is_busy: bool = False  # a rate limit, which takes longer to pass than a fault
+    is_too_long: bool = False  # the request, for the model's context
+    is_only_reasoning: bool = False
     wait: float = 0.0  # the seconds that the server asked for
     refused: str = ""  # the part of the request that the server says it does not take
 
 
-def judge(answer: Answer, readable: Callable[[str], bool] | None = None) -> Verdict:
-    """`readable` vouches for a reply when the server does not say how it ended."""
+def judge(
+    answer: Answer, readable: Callable[[str], bool] | None = None, token_limit: int = 0
+) -> Verdict:
+    """`readable` says whether a reply is whole, when the server does not say how it ended."""
     if answer.failure:
-        return Verdict("retry", answer.failure)
+        return Verdict("retry", answer.failure, "Check that it is up, or try later.")
     body = answer.body[0] if isinstance(answer.body, list) and answer.body else answer.body
     choices = _get(body, "choices")
     choice = choices[0] if isinstance(choices, list) and choices else None
     error = _get(body, "error") or _get(choice, "error")
     if answer.status >= 300:
-        return _fault(error or body, answer.status, answer.wait)
+        return _fault(error or body, answer.status, answer.wait)._replace(status=answer.status)
     if error:  # some servers send errors in a 200, with the real status as their code
         code = str(_get(error, "code"))
-        return _fault(error, int(code) if re.fullmatch("[45][0-9][0-9]", code) else 0, answer.wait)
+        status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 0
+        return _fault(error, status, answer.wait)._replace(status=status)
     if not isinstance(message := _get(choice, "message"), dict):
-        return Verdict("retry", "an answer with no choices")
+        return Verdict("retry", "an answer with no choices", "Check base_url, or try later.")
     text, ending = _text(message.get("content")), str(_get(choice, "finish_reason") or "").lower()
     if message.get("refusal") or ending in ("content_filter", "refusal"):
         words = _one_line(message.get("refusal") or ending)
         return Verdict("retry", f"a refusal to answer: {words}", "Try another model.")
+    if ending in ("tool_calls", "function_call", "tool_use"):
+        cure = "Take any tools out of params, or turn off the server's parser of tool calls."
+        return Verdict("stop", f"ended with a call of a tool (finish_reason {ending})", cure)
     if ending in _OUT_OF_TOKENS:
-        if is_blank(text, is_cut_off=True):
-            cure = 'Raise max_tokens, as in params={"max_tokens":50000}, or ask for less reasoning.'
-            return Verdict("retry", "the tokens ran out before any answer", cure, is_cut_off=True)
-        return Verdict("finished", text, is_cut_off=True)
+        return _cut_off(text, token_counts(answer), token_limit)
+    how = f"with finish_reason {_one_line(ending or None)}"
+    if is_blank(text) and reasoning(answer):
+        cure = "Check how the server sets reasoning apart, or try another model."
+        return Verdict(
+            "retry", f"an empty reply after reasoning, {how}", cure, is_only_reasoning=True
+        )
     if is_blank(text):
-        return Verdict("retry", f"an empty reply, with finish_reason {_one_line(ending or None)}")
+        return Verdict("retry", f"an empty reply, {how}")
     if ending in _ENDED or (not ending and _is_closed(text) and (not readable or readable(text))):
         return Verdict("finished", text)
-    return Verdict("retry", f"an unfinished reply, with finish_reason {_one_line(ending or None)}")
+    return Verdict("retry", f"an unfinished reply, {how}")
+
+
+def _cut_off(text: str, counts: dict[str, Any], limit: int) -> Verdict:
+    if counts.get("completion_tokens", limit) < limit / 2:
+        said = (
+            f"cut a reply off after {counts['completion_tokens']:,} of the {limit:,} tokens "
+            f"allowed, so its context is full, at a prompt of {counts['prompt_tokens']:,} tokens"
+        )
+        cure = "Give the model a longer context, or use a smaller board or less history."
+        return Verdict("stop", said, cure, is_cut_off=True)
+    if is_blank(text, is_cut_off=True):
+        cure = 'Raise max_tokens, as in params={"max_tokens":50000}, or ask for less reasoning.'
+        return Verdict("retry", "the tokens ran out before any answer", cure, is_cut_off=True)
+    return Verdict("finished", text, is_cut_off=True)
 
 
 def is_blank(text: str, is_cut_off: bool = False) -> bool:
     return not text.strip() or (is_cut_off and bool(_ONLY_THOUGHT.match(text)))
 
 
-def token_counts(answer: Answer) -> dict[str, int]:
-    """Empty if the server gave none. Some servers count thinking only in the total."""
+def token_counts(answer: Answer) -> dict[str, Any]:
+    """What the server states, as entries of `usage`. Some count thinking only in the total."""
     usage = _get(answer.body, "usage")
     prompt, completion, total = (
-        count if type(count := _get(usage, f"{name}_tokens")) is int else -1
-        for name in ("prompt", "completion", "total")
+        _count(usage, f"{name}_tokens") for name in ("prompt", "completion", "total")
     )
     completion = max(completion, total - prompt)
-    is_known = prompt >= 0 and completion >= 0 and prompt + completion > 0
-    return {"prompt_tokens": prompt, "completion_tokens": completion} if is_known else {}
+    counts: dict[str, Any] = {}
+    if prompt >= 0 and completion >= 0 and prompt + completion > 0:
+        counts = {"prompt_tokens": prompt, "completion_tokens": completion}
+        for name, whole in (("cached_tokens", "prompt"), ("reasoning_tokens", "completion")):
+            if (part := _count(_get(usage, f"{whole}_tokens_details"), name)) > 0:
+                counts[name] = min(part, counts[f"{whole}_tokens"])
+    cost = _get(usage, "cost")
+    return counts | stated_cost(cost) if type(cost) in (int, float) and 0 <= cost < 1e9 else counts
+
+
+def _count(usage: Any, key: str) -> int:
+    return count if type(count := _get(usage, key)) is int else -1
 
 
 def reasoning(answer: Answer) -> str:
-    """The thinking that came apart from a finished reply's text. Servers name it differently."""
+    """The thinking that came apart from a reply's text. Servers name it differently."""
     body = answer.body[0] if isinstance(answer.body, list) else answer.body
     message = body["choices"][0]["message"]
     found = (_thought(message.get(key)) for key in _REASONING_KEYS)
@@ -122,8 +158,11 @@ def _fault(error: Any, status: int, wait: float) -> Verdict:
     if not wait and (delay := _DELAY.search(str(error))):
         hours, minutes, seconds = map(float, delay.groups("0"))
         wait = 3600 * hours + 60 * minutes + seconds
-    if status in (401, 403) or re.search("invalid_api_key|API key not valid", evidence):
+    if status == 401 or re.search("invalid_api_key|API key not valid", evidence):
         return Verdict("stop", f"refused the key ({said})", "Check OPENAI_API_KEY.", refused="key")
+    if status == 403:
+        cure = "It does not allow you this model, or this prompt."
+        return Verdict("stop", f"refused the request ({said})", cure)
     if "insufficient_quota" in evidence or (
         not wait and (status == 402 or _NO_CREDIT.search(evidence))
     ):
@@ -132,18 +171,19 @@ def _fault(error: Any, status: int, wait: float) -> Verdict:
         return Verdict("stop", f"asks for a wait of {wait:g} s ({said})", "Try later.")
     if status in (402, 429, 503, 529):
         return Verdict("retry", said, is_busy=True, wait=wait)
-    cure = "Check model, base_url and params."
-    is_not_taken = _NOT_TAKEN.search(evidence) and not _OUT_OF_RANGE.search(evidence)
-    if _TOO_LONG.search(evidence):
+    if status in (0, 408, 409) or status >= 500:
+        verdict = Verdict("retry", said, wait=wait)
+    else:
+        cure = "Check model and base_url." if status in (404, 405) else "Check model and params."
+        verdict = Verdict("stop", f"refused the request ({said})", cure)
+    if status == 413 or _TOO_LONG.search(evidence):
         cure = "Use a smaller board or max_tokens, or a longer context."
-    elif status in (400, 404, 422, 500, 501) and is_not_taken:
-        for name, pattern in _OPTIONAL.items():
-            if re.search(pattern, evidence, re.IGNORECASE):
-                return Verdict("stop", f"refused the request ({said})", cure, refused=name)
-    if 300 <= status < 500 and status not in (408, 409):
-        is_cap = _TOO_LONG.search(evidence) or re.search(r"max\w*.(\w+ )?tokens", evidence)
-        return Verdict("stop", f"refused the request ({said})", cure, refused="cap" * bool(is_cap))
-    return Verdict("retry", said, wait=wait)
+        return verdict._replace(cure=cure, is_too_long=True)
+    is_not_taken = _NOT_TAKEN.search(evidence) and not _OUT_OF_RANGE.search(evidence)
+    if status in (400, 404, 422, 500, 501) and is_not_taken:
+        named = (name for name, words in _OPTIONAL.items() if re.search(words, evidence, re.I))
+        return verdict._replace(refused=next(named, ""))
+    return verdict
 
 
 def _is_closed(text: str) -> bool:

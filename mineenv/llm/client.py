@@ -14,20 +14,17 @@ from typing import Any, NoReturn, TypeAlias
 from mineenv.llm.answers import Verdict, judge, reasoning, token_counts
 from mineenv.llm.budget import Budget, tokens_of
 from mineenv.llm.cache import Cache, Reply
+from mineenv.llm.forms import Form, Messages, Request
 from mineenv.llm.server import Answer, Server
 from mineenv.support.clock import charge, off_the_clock
 from mineenv.support.errors import InputError, MineenvError
 from mineenv.support.notices import tell
 
-Messages = list[dict[str, str]]
-
-_FIRST_CAP, _RAISED_CAP = 4096, 25_000  # of a reply's tokens; OpenAI advises the second to reason
 _FIRST_WAIT = 0.5  # it doubles each time
 _RETRIES = 4
 _RETRIES_WHEN_BUSY = 7  # their waits add up to more than the minute that most rate limits last
 _OURS = {"model", "messages", "stream", "n"}
 _SECRET = re.compile(r"api[_-]?key|authorization|password|secret", re.IGNORECASE)
-_INSTEAD = {"max_tokens": "max_completion_tokens", "system_role": "the rules as the user's words"}
 
 
 class ChatClient:
@@ -55,6 +52,7 @@ class ChatClient:
         input_price: float | None = None,
         output_price: float | None = None,
         max_cost: float | None = None,
+        cached_price: float | None = None,
     ) -> None:
         if min(max_requests, max_total_tokens) < 0 or not 0 < deadline <= 86_400:
             raise InputError(
@@ -63,7 +61,8 @@ class ChatClient:
             )
         self.model, self._params, self.deadline = model, params or {}, deadline
         self.max_requests, self.max_total_tokens = max_requests, max_total_tokens
-        self._budget = Budget(max_requests, max_total_tokens, input_price, output_price, max_cost)
+        prices = input_price, output_price, cached_price
+        self._budget = Budget(max_requests, max_total_tokens, *prices, max_cost)
         if not model.strip():
             raise InputError("The model's name is empty. Write model=NAME.")
         if refused := [key for key in self._params if key in _OURS or _SECRET.search(key)]:
@@ -73,9 +72,8 @@ class ChatClient:
         self._server = Server(base_url, deadline)
         self._cache = Cache(Path(cache) if cache else None)
         self._lock = threading.Lock()
-        self._refused: set[str] = set()  # parameters that this server does not take
-        self._cap, self._highest_cap = _FIRST_CAP, _RAISED_CAP
-        self._stopped = ""
+        self._form = Form()  # of the requests that this server has answered
+        self._stops: list[str] = []
 
     @property
     def base_url(self) -> str:
@@ -130,89 +128,53 @@ class ChatClient:
         readable: Callable[[str], bool] | None,
     ) -> tuple[Reply, float]:
         """A finished reply, and the seconds of the one request that gave it."""
+        request = Request(self.model, self._params, messages, schema, self._form)
         usage: Counter[str] = Counter()
-        failures = 0
+        failures, earlier_stops = 0, len(self._stops)
         while True:
-            self._spend_request()
-            usage["requests"] += 1
-            cap, refused = self._cap, self._refused.copy()
-            body = self._body(messages, schema, cap, refused)
-            answer = self._server.post(body)
-            verdict = judge(answer, readable)
-            usage.update(self._count_tokens(answer, verdict, messages))
-            if self._moves_cap(verdict, cap) or self._gives_up(verdict.refused, body, refused):
+            self._spend_request(earlier_stops)
+            answer = self._server.post(request.body(), request.form.uses_responses_api)
+            verdict = judge(answer, readable, request.token_limit())
+            usage.update(self._count_tokens(answer, verdict, messages), requests=1)
+            if (verdict.is_cut_off and request.raise_limit()) or request.leave_out(verdict.refused):
                 continue
             if verdict.action == "finished":
                 break
-            self._wait_or_stop(verdict, failures)
-            failures += 1
-        asked = {*self._params, *(["response_format"] if schema else [])} - {"max_tokens"}
-        usage.update(f"replies_without_{name}" for name in asked - body.keys())
-        if body["messages"] != messages:
-            usage["replies_without_system_role"] = 1
+            # The SDK's own retries are off. They miss faults sent in a 200 and waits given in the
+            # body, repeat a request whose quota is spent, and hide their requests from the budget.
+            if _is_worth_repeating(verdict, request, failures):
+                sleep(max(verdict.wait, _FIRST_WAIT * 2**failures))
+                failures += 1
+            elif verdict.refused == "key":
+                self._stop(self._explained(verdict, failures + 1))
+            elif not request.try_another_form(verdict):
+                self._stop(self._explained(request.failure or verdict, failures + 1))
+        self._keep(request.form)
+        usage.update(f"replies_without_{name}" for name in request.left_out())
         reply = Reply(verdict.text, verdict.is_cut_off, dict(usage), reasoning(answer))
         return reply, answer.seconds
 
-    def _body(
-        self, messages: Messages, schema: dict[str, Any] | None, cap: int, refused: set[str]
-    ) -> dict[str, Any]:
-        if "system_role" in refused and _has_system_role(messages):
-            rules, first, *rest = messages
-            messages = [first | {"content": f"{rules['content']}\n\n{first['content']}"}, *rest]
-        body: dict[str, Any] = {"model": self.model, "messages": messages}
-        if "max_completion_tokens" not in self._params:
-            body["max_tokens"] = cap  # the older name, since Ollama ignores the newer
-        if schema is not None:
-            described = {"name": "answer", "strict": True, "schema": schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": described}
-        body |= self._params
-        if "max_tokens" in refused and "max_tokens" in body:
-            body["max_completion_tokens"] = body["max_tokens"]
-        return {key: value for key, value in body.items() if key not in refused}
-
-    def _moves_cap(self, verdict: Verdict, sent: int) -> bool:
-        """Our own cap on a reply's tokens rises when it is reached, as far as the server allows."""
-        if {"max_tokens", "max_completion_tokens"} & self._params.keys():
-            return False
+    def _keep(self, form: Form) -> None:
         with self._lock:
-            if verdict.refused == "cap" and sent > _FIRST_CAP:
-                self._highest_cap = min(self._highest_cap, max(_FIRST_CAP, sent // 2))
-            elif not (verdict.is_cut_off and sent < self._highest_cap):
-                return False
-            if self._cap != self._highest_cap:
-                self._cap = self._highest_cap
-                tell(f"{self.model} is now sent max_tokens={self._cap}.")
-        return True
+            old, self._form = self._form, self._form.merged(form)
+            for change in self._form.changes_from(old):
+                tell(f"{self.model} {change}.")
 
-    def _gives_up(self, part: str, body: dict[str, Any], refused: set[str]) -> bool:
-        """Goes on without a part of the request that the server refused, and says so."""
-        was_sent = _has_system_role(body["messages"]) if part == "system_role" else part in body
-        if not was_sent or part in refused:
-            return False
-        with self._lock:
-            if part not in self._refused:
-                self._refused.add(part)
-                instead = _INSTEAD.get(part, "none")
-                tell(f"{self.model} refuses {part}, so it is sent {instead}.")
-        return True
-
-    def _wait_or_stop(self, verdict: Verdict, failures: int) -> None:
-        """The SDK's own retries are off. They miss faults sent in a 200 and waits given in the
-        body, repeat a request whose quota is spent, and back off for 8 s at most. They would also
-        hide their requests from the budget, and their waits from the deadline."""
-        who, cure = f"The server at {self._server.url}", verdict.cure
-        if verdict.refused == "key" and self._server.withholds_key:
+    def _explained(self, verdict: Verdict, failures: int) -> str:
+        what, cure = verdict.text, verdict.cure
+        if verdict.action == "retry":
+            what = (
+                f"failed {failures} times running ({what})" if failures > 1 else f"failed ({what})"
+            )
+        if self._server.withholds_key and (verdict.refused == "key" or verdict.status == 403):
             cure = "An address from a file gets no key until OPENAI_BASE_URL names it too."
-        if verdict.action == "stop":
-            self._stop(f"{who} {verdict.text}. {cure}")
-        if failures >= (_RETRIES_WHEN_BUSY if verdict.is_busy else _RETRIES):
-            self._stop(f"{who} failed {failures + 1} times running ({verdict.text}). {cure}")
-        sleep(max(verdict.wait, _FIRST_WAIT * 2**failures))
+        return f"The server at {self._server.url} {what}. {cure}"
 
-    def _spend_request(self) -> None:
+    def _spend_request(self, earlier_stops: int) -> None:
+        """A fault ends the questions that other threads are asking, but not later ones."""
         with self._lock:
-            if self._stopped:
-                raise MineenvError(self._stopped)
+            if len(self._stops) > earlier_stops:
+                raise MineenvError(self._stops[earlier_stops])
             if limit := self._budget.reached():
                 self._stop(f"The budget {limit} is spent. Raise it to go further.")
             self._budget.requests += 1
@@ -222,15 +184,22 @@ class ChatClient:
         counts = token_counts(answer)
         if not counts and verdict.action != "finished":
             return {}
-        tokens = tokens_of(counts, messages, "" if counts else verdict.text + reasoning(answer))
+        received = verdict.text + reasoning(answer) if verdict.action == "finished" else ""
+        tokens = tokens_of(counts, messages, received)
         with self._lock:
             self._budget.charge(tokens)
-        return {**(counts or {"replies_without_token_counts": 1}), **self._budget.priced(tokens)}
+        if tokens.is_estimate:
+            counts["replies_without_token_counts"] = 1
+        return counts | self._budget.priced(tokens)
 
     def _stop(self, why: str) -> NoReturn:
-        self._stopped = f"{why} Used so far: {self._budget.used()}."
-        raise MineenvError(self._stopped)
+        self._stops.append(f"{why} Used so far: {self._budget.used()}.")
+        raise MineenvError(self._stops[-1])
 
 
-def _has_system_role(messages: Messages) -> bool:
-    return [each["role"] for each in messages[:2]] == ["system", "user"]
+def _is_worth_repeating(verdict: Verdict, request: Request, failures: int) -> bool:
+    if verdict.action == "stop" or (verdict.is_only_reasoning and request.has_schema()):
+        return False
+    if verdict.is_busy:
+        return failures < _RETRIES_WHEN_BUSY
+    return failures < _RETRIES and request.failure is None  # another form gets one try

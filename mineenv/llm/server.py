@@ -5,12 +5,14 @@ import os
 import re
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
+from mineenv.llm.responses import as_chat_completion, as_responses_request
 from mineenv.support.errors import InputError, MineenvError
 
 _OPENAI = "https://api.openai.com/v1"
@@ -58,33 +60,43 @@ class Server:
         """An experiment file may be a stranger's, so an address in one gets no credentials."""
         return self.is_from_file and self.url != self._usual
 
-    def post(self, body: dict[str, Any]) -> Answer:
+    def post(self, body: dict[str, Any], uses_responses_api: bool = False) -> Answer:
         """The SDK's timeout starts anew with each read, so the deadline is kept from outside."""
-        chat, pending = self._chat, Future[Answer]()
+        if uses_responses_api:
+            body = as_responses_request(body)
+            create = partial(
+                self._sdk.responses.with_streaming_response.create, input=body["input"]
+            )
+        else:
+            chat = self._sdk.chat.completions.with_streaming_response
+            create = partial(chat.create, messages=body["messages"])
+        send, pending = partial(create, model=body["model"], extra_body=body), Future[Answer]()
         began = time.monotonic()
         threading.Thread(
-            target=lambda: pending.set_result(self._exchange(chat, body)), daemon=True
+            target=lambda: pending.set_result(self._exchange(send)), daemon=True
         ).start()
         try:
-            return pending.result(self._deadline)._replace(seconds=time.monotonic() - began)
+            answer = pending.result(self._deadline)._replace(seconds=time.monotonic() - began)
         except TimeoutError:
             return Answer(failure=f"no answer within deadline={self._deadline:g} s")
+        if uses_responses_api and answer.status < 300:
+            return answer._replace(body=as_chat_completion(answer.body))
+        return answer
 
     @cached_property
-    def _chat(self) -> Any:
+    def _sdk(self) -> Any:
         try:
             import openai
 
-            self._sdk = openai.OpenAI(
-                base_url=self.url.partition("?")[0].removesuffix("/chat/completions"),
+            return openai.OpenAI(
+                base_url=re.sub("/(chat/completions|responses)$", "", self.url.partition("?")[0]),
                 api_key=self._key or _PLACEHOLDER,
                 default_query=self._query,
                 default_headers={"api-key": self._key} if self._query and self._key else None,
-                max_retries=0,  # see ChatClient._wait_or_stop
+                max_retries=0,  # see ChatClient._request
                 timeout=self._deadline,
                 http_client=openai.DefaultHttpxClient(event_hooks={"request": [self._guard]}),
             )
-            return self._sdk.chat.completions.with_streaming_response
         except Exception as error:
             raise MineenvError(
                 f"Cannot start the client for {self.url} ({self._explained(error)}). "
@@ -111,14 +123,12 @@ class Server:
                 }
             )
 
-    def _exchange(self, chat: Any, body: dict[str, Any]) -> Answer:
+    def _exchange(self, send: Callable[[], Any]) -> Answer:
         import openai
 
         give_up, data = time.monotonic() + self._deadline, bytearray()
         try:
-            with chat.create(
-                model=body["model"], messages=body["messages"], extra_body=body
-            ) as got:
+            with send() as got:
                 for chunk in got.iter_bytes():
                     data += chunk
                     if len(data) > _LARGEST_ANSWER or time.monotonic() > give_up:

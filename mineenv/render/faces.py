@@ -10,7 +10,7 @@ from mineenv.game.rules import Rules
 
 SHOWN_MINE = -128  # a hidden mine that the caller wants shown; no observation holds it
 
-Face = tuple[int, str]  # a cell's code and its clue's text, which is empty for a zero
+Face = tuple[int, str]  # a cell's code and its clue's text
 
 
 def faces_of(
@@ -33,5 +33,4 @@ def is_hexagonal(rules: Rules | None) -> bool:
 
 
 def _text(code: int, symbols: tuple[str, ...]) -> str:
-    text = "" if code < 0 else symbols[code] if code < len(symbols) else str(code)
-    return "" if text == "0" else text
+    return "" if code < 0 else symbols[code] if code < len(symbols) else str(code)

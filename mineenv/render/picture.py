@@ -93,7 +93,7 @@ def _draw_face(pen: ImageDraw.ImageDraw, face: Face) -> None:
         _draw_mine(pen)
     elif code == WARNING:
         pen.text((64, 64), "!", _INK, ImageFont.load_default(96), "mm", stroke_width=4)
-    elif text:
+    elif text not in ("", "0"):
         text = " ".join(text.split())
         font = _font(text, {1: 84, 2: 72}.get(len(text), 54))
         if (length := font.getlength(text)) > _WIDEST_TEXT:

@@ -1,7 +1,6 @@
 """A model as a proposer: it writes a new part, and mends it until it passes the checks."""
 
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
@@ -18,20 +17,26 @@ from mineenv.plugins.specs import convert, convert_options, parameters, split_sp
 from mineenv.search import model_prompt
 from mineenv.search.records import Candidate
 from mineenv.support.errors import InputError, RuleError, match_name, shortened, whole_number
+from mineenv.text.reply import read_code
 
 _OWN_OPTIONS = {"every": (4, 1, 100_000), "repairs": (2, 0, 10)}  # default, least and most
 _CHECK_SECONDS = 120.0
 _LONGEST_FINDINGS = 6000
-_FENCED = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
 _CLASS = re.compile(r"^class\s+(\w+)", re.MULTILINE)
 # Where a loop is stopped depends on the clock. Left in a prompt, it would miss the cache next time.
 _LINE_OF_TIMEOUT = re.compile(r"(?<= s in one call) \(line \d+\)")
 
 
 class ModelProposer:
-    """`spec` is `NAME:option=...`, and `fixed` names the slots that may not change."""
+    """`spec` is `NAME:option=...`, `fixed` the slots that stay, and `aim` the score in words."""
 
-    def __init__(self, spec: str, fixed: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        spec: str,
+        fixed: Collection[str] = (),
+        aim: str = "how much more of the board a careful player opens than a random one",
+    ) -> None:
+        self._instructions = model_prompt.instructions(aim)
         name, written = split_spec(spec)
         known = [*_OWN_OPTIONS, *(key for key in parameters(ChatClient) if key != "model")]
         given = {match_name("option of --model", key, known): v for key, v in written.items()}
@@ -64,11 +69,11 @@ class ModelProposer:
         theme = model_prompt.THEMES[generator.integers(len(model_prompt.THEMES))]
         rules = parent.rules().mechanic.describe()
         task = model_prompt.task(slot, rules, parent.board, known, theme)
-        opening = [_said("system", model_prompt.INSTRUCTIONS), _said("user", task)]
+        opening = [_said("system", self._instructions), _said("user", task)]
         messages = opening
         for attempt in range(self._repairs + 1):
             reply = self._ask(messages, f"{scope} {attempt}")
-            source = _source_in(reply.text)
+            source = read_code(reply.text)
             try:
                 if not source:
                     lacks = "was cut off, and has no" if reply.is_cut_off else "has no"
@@ -86,20 +91,13 @@ class ModelProposer:
 
     def _ask(self, messages: list[dict[str, str]], scope: str) -> ChatClient.Reply:
         """A spent budget or a failed server raises, which stops the search until it is resumed."""
-        reply = self._client.ask(messages, scope, readable=lambda text: bool(_source_in(text)))
+        reply = self._client.ask(messages, scope, readable=lambda text: bool(read_code(text)))
         self.usage.update(reply.usage)
         return reply
 
 
 def _said(role: str, content: str) -> dict[str, str]:
     return {"role": role, "content": content}
-
-
-def _source_in(text: str) -> str:
-    """The last block that holds a class, since any drafts come before the answer."""
-    blocks = map(textwrap.dedent, _FENCED.findall(re.sub(r"\r\n?", "\n", text)))
-    found = [block for block in blocks if _CLASS.search(block)]
-    return found[-1].strip() + "\n" if found else ""
 
 
 def _part(slot: str, source: str) -> dict[str, Any]:

@@ -1,15 +1,15 @@
-"""What a model is told when it writes a new part. Cached replies are keyed by these words."""
+"""What a model is told when it writes a new part."""
 
 from collections.abc import Sequence
 
 from mineenv.game.mechanic.sandboxed.interpreter import SECONDS_A_CALL
 
-INSTRUCTIONS = f"""\
+_INSTRUCTIONS = f"""\
 You design variants of Minesweeper. A variant has five parts: a reveal rule, a neighbourhood, \
 clues, a behaviour of the mines and a goal. You write one new part as a Python class.
 
-A variant is scored by how much more of the board a careful player opens than one who clicks at \
-random. It is thrown away if it cannot be won, if it is won without reading a clue, or if it plays \
+A variant is scored by {{aim}}. \
+It is thrown away if it cannot be won, if it is won without reading a clue, or if it plays \
 just like a simpler one. Aim for one idea that a person would grasp from a sentence or two.
 
 The class's docstring is all that players are told of it, so state the rule there exactly. Give \
@@ -56,6 +56,10 @@ THEMES = (
     *("distance", "direction", "odd and even", "pairs and clusters of mines", "regions"),
     *("what is already open", "lines of sight", "risk and reward", "a chess piece", "scarcity"),
 )
+
+
+def instructions(aim: str) -> str:
+    return _INSTRUCTIONS.format(aim=aim)
 
 
 def task(slot: str, rules: str, board: str, known: Sequence[str], theme: str) -> str:

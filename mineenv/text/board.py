@@ -1,4 +1,4 @@
-"""A board as text."""
+"""A board as text: the one printer, for terminals, reports and models."""
 
 from collections.abc import Iterable, Mapping
 
@@ -19,6 +19,7 @@ _STYLES = {
     SHOWN_MINE: "1;31",
 }
 _CLUE_STYLES = ("1;94", "1;32", "1;91", "1;35", "1;33", "1;36", "1", "1")
+_ZERO_STYLE = "2"
 
 
 def board_text(
@@ -29,31 +30,46 @@ def board_text(
     color: bool = False,
     rules: Rules | None = None,
     texts: Mapping[Cell, str] | None = None,
+    window: tuple[range, range] | None = None,
+    compact: bool = False,
 ) -> str:
     """The int8 (rows, cols) view with row and column numbers, each line ending in a newline.
 
-    `#` is hidden, `.` a zero or a blank, `F` a flag, `X` an exploded mine and `!` a warning. Those
-    of `mines` that are hidden show as `*`, and cells in `highlight` stand in brackets. `color` adds
-    ANSI colours. `rules` and `texts` are as for `faces_of`.
+    `#` is hidden, `F` a flag, `X` an exploded mine, `!` a warning and `.` a clue with no text.
+    Those of `mines` that are hidden show as `*`, and cells in `highlight` stand in brackets.
+
+    Args:
+        rules: gives the clues their texts, and hexagons their offset.
+        texts: the clues that have no code.
+        window: the rows and the columns to print, if not all.
+        compact: leaves no room for brackets, which saves a model tokens.
     """
     faces = faces_of(view, mines, rules, texts)
-    marked = {(row, col) for row, col in highlight}
-    rows, cols = view.shape
-    width = max(len(str(cols - 1)), *(len(_word(face)) for line in faces for face in line))
-    indent = ""
+    rows, cols = window or (range(view.shape[0]), range(view.shape[1]))
+    words = {face: cell_word(face) for face in set().union(*faces)}
+    width = max(len(str(cols[-1])), *map(len, words.values()))
+    gap, indent = "" if compact else " ", ""
     if is_hexagonal(rules):
-        width += width % 2  # so that half a cell is a whole number of spaces
-        indent = " " * (width // 2 + 1)
-    margin = len(str(rows - 1))
-    lines = [" " * margin + " " + "".join(f" {col:>{width}} " for col in range(cols))]
-    for row, line in enumerate(faces):
-        cells = (_cell(face, width, (row, col) in marked, color) for col, face in enumerate(line))
-        lines.append(f"{row:>{margin}} {indent * (row % 2)}" + "".join(cells))
+        width += (width + len(gap) + 1) % 2  # so that half a cell is a whole number of spaces
+        indent = " " * ((width + len(gap) + 1) // 2)
+    words = {face: word.rjust(width) for face, word in words.items()}
+    if color:
+        words = {face: f"\x1b[{_style(face)}m{word}\x1b[0m" for face, word in words.items()}
+    padded = {face: f" {word}{gap}" for face, word in words.items()}
+    cells = [[padded[face] for face in line] for line in faces]
+    for row, col in highlight:
+        cells[row][col] = f"[{words[faces[row][col]]}]"
+    margin = len(str(rows[-1]))
+    lines = [" " * margin + gap + "".join(f" {col:>{width}}{gap}" for col in cols)]
+    lines += [
+        f"{row:>{margin}}{gap}{indent * (row % 2)}" + "".join(cells[row][cols.start : cols.stop])
+        for row in rows
+    ]
     return "".join(line.rstrip() + "\n" for line in lines)
 
 
-def _word(face: Face) -> str:
-    """A clue that could be taken for another kind of cell stands in quotes."""
+def cell_word(face: Face) -> str:
+    """A clue that could be taken for another kind of cell, or for two, stands in quotes."""
     code, text = face
     if code < 0:
         return _SYMBOLS[code]
@@ -62,9 +78,8 @@ def _word(face: Face) -> str:
     return text or "."
 
 
-def _cell(face: Face, width: int, marked: bool, color: bool) -> str:
-    code, text = face[0], _word(face).rjust(width)
-    if color:
-        style = _CLUE_STYLES[(code - 1) % len(_CLUE_STYLES)] if face[1] else _STYLES.get(code, "90")
-        text = f"\x1b[{style}m{text}\x1b[0m"
-    return f"[{text}]" if marked else f" {text} "
+def _style(face: Face) -> str:
+    code, text = face
+    if code < 0:
+        return _STYLES[code]
+    return _ZERO_STYLE if text in ("", "0") else _CLUE_STYLES[(code - 1) % len(_CLUE_STYLES)]

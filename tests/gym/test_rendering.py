@@ -7,7 +7,7 @@ import pytest
 from mineenv.render.picture import board_picture
 from mineenv.text.board import board_text
 
-TEXT = "   0  1  2  3  4  5\n0  .  .  1  X  F  #\n"
+TEXT = "   0  1  2  3  4  5\n0  0  0  1  X  F  #\n"
 
 
 def played(render_mode):

@@ -19,9 +19,8 @@ class Raw(NamedTuple):
 
 def completion(content, finish_reason="stop", **more):
     choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
-    return Raw(
-        {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}} | more
-    )
+    usage = {"prompt_tokens": 100, "completion_tokens": 25_000 if finish_reason == "length" else 7}
+    return Raw({"choices": [choice], "usage": usage} | more)
 
 
 def refusal(status, message, headers=(), **more):

@@ -43,13 +43,14 @@ class PafgLlm(Hooked):
         input_price: float | None = None,
         output_price: float | None = None,
         max_cost: float | None = None,
+        cached_price: float | None = None,
     ) -> None:
         super().__init__()
         if not (1 <= rounds <= 20 and 1 <= practice_games <= 100_000):
             raise mineenv.InputError("rounds runs from 1 to 20, and practice_games to 100000.")
         if model is not None and adaptation is not None:
             raise mineenv.InputError("pafg-llm takes a model or an adaptation. Give one of them.")
-        is_priced = (input_price, output_price, max_cost) != (None, None, None)
+        is_priced = {input_price, output_price, cached_price, max_cost} != {None}
         asks = base_url or params or cache or is_priced or (rounds, practice_games) != (3, 200)
         if model is None and asks:
             raise mineenv.InputError("Those options of pafg-llm are for a model. Add model=NAME.")
@@ -70,6 +71,7 @@ class PafgLlm(Hooked):
             input_price=input_price,
             output_price=output_price,
             max_cost=max_cost,
+            cached_price=cached_price,
         )
         self._rounds, self._practice_games = rounds, practice_games
         self._chat: mineenv.ChatClient | None = None  # a worker only plays, and needs no key
@@ -89,6 +91,10 @@ class PafgLlm(Hooked):
             return self._with_flags(adaptations.replayed(stored, self._file.name, rules), rules)
         except HookError as error:
             raise mineenv.InputError(f"{self._file} cannot be used. {error}") from None
+
+    def expected_requests(self, rules: mineenv.Rules, games: int) -> int:
+        """At most, since the rounds end at a candidate that wins every practice game."""
+        return 0 if self._model is None else self._rounds
 
     def announce(self, rules: mineenv.Rules, games: int) -> str:
         return ""  # what holds for pafg may not hold for an adaptation, which has its own note
@@ -115,6 +121,7 @@ class PafgLlm(Hooked):
         if found["code"] is None:
             last = found["log"][-1]["verdict"].removeprefix("It failed: ")
             why = f"{model} wrote no valid adaptation in {self._rounds} rounds. The last: {last}"
-            why += " Raise max_tokens in params." if "ran out of tokens" in last else ""
+            if "ran out of tokens" in last:
+                why += " Raise max_tokens in params."
             raise mineenv.CannotPlay(why, kept | {"note": "no valid candidate"})
         return kept

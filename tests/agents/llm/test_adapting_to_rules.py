@@ -2,19 +2,19 @@
 
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import mineenv
 from mineenv_agents.llm.hooked import Hooked
-from mineenv_agents.llm.hooks import Hooks
+from mineenv_agents.llm.hooks import HOOKS, Hooks
 from mineenv_agents.llm.sandbox import HookError
-from support.commands import play
+from mineenv_agents.llm.writing.prompt import adaptation_prompt
+from mineenv_agents.llm.writing.trial import try_out
+from support.commands import ROOT, play
 
 PARITY = "vanilla:clues=parity"
-RELEASED = Path(__file__).parents[2] / "data" / "formats" / "conversation-1.json"
 
 
 class Rightward(mineenv.RevealStrategy):
@@ -162,7 +162,6 @@ def test_a_false_known_cell_is_shown(server):
     replies = [code(known_cells=f"{AFTER_A_RUN}, []"), code(known_cells="None")]
     feedback = converse(server, replies, Rightward, "8x8/16")[-1]["content"]
     assert drawn(feedback)[cell_after("known_cells was wrong: it called", feedback)] == "*"
-    assert "def known_cells" in feedback
 
 
 def test_a_valid_candidate_is_told_its_wins_and_a_lost_position(server):
@@ -188,14 +187,39 @@ def test_under_another_goal_the_candidate_that_wins_is_kept(server, tmp_path):
     assert kept["code"] == replies[1]
 
 
-def test_a_conversation_of_the_first_release_replays_with_no_request(server, tmp_path):
-    """The fixture is the log that 04c69ef wrote for these replies."""
-    log, cache = json.loads(RELEASED.read_text()), tmp_path / "released"
-    server.script = [entry["reply"] for entry in log]
-    chat = mineenv.ChatClient("m", server.url, cache=cache)
-    for number, entry in enumerate(log, 1):
-        chat.ask(entry["messages"], f"adaptation, round {number}")
-    options = f"model=m,base_url={server.url},cache={cache},rounds={len(log)},practice_games=10"
-    play(f"pafg-llm:{options},max_requests=0", PARITY, "beginner", games=1, out=tmp_path / "run")
-    kept = json.loads(next(tmp_path.glob("run/prepared/*.json")).read_text())
-    assert (kept["log"], kept["usage"]["cached_replies"]) == (log, len(log))
+def test_a_released_conversations_replies_get_the_same_verdicts():
+    log = json.loads((ROOT / "tests/data/formats/conversation-1.json").read_text())
+    for entry in (each for each in log if "```" in each["reply"]):
+        trial = try_out(mineenv.read_code(entry["reply"]), mineenv.Rules("beginner", PARITY), 10)
+        assert ("It failed" if trial.fault else f"{trial.progress:.4f} over") in entry["verdict"]
+
+
+def test_one_prompt_has_every_hook_and_a_perfect_score_ends_the_rounds(server):
+    converse(server, [code(allowed_counts="[shown]")] * 3, "vanilla:no_guess=true")
+    (request,) = server.requests
+    prompt = request["messages"][0]["content"]
+    assert all(f"def {hook}(" in prompt for hook in HOOKS)
+    assert "wins as often as it can" in prompt
+    assert "source" not in prompt
+
+
+def test_the_prompt_shows_only_clues_that_can_occur():
+    rules = mineenv.Rules("9x9/60", "vanilla:clues=split")
+    examples = re.findall(r"symbols\[(\d+)\] is '(\d)\|(\d)'", adaptation_prompt(rules))
+    assert examples
+    for number, beside, other in examples:
+        assert (rules.symbols[int(number)], max(beside, other) <= "4") == (
+            f"{beside}|{other}",
+            True,
+        )
+
+
+def test_the_loss_shown_is_the_most_avoidable(server):
+    """It guesses as pafg does, but for a known mine in the games that get far."""
+    source = code(allowed_counts="[shown]") + (
+        "    def choose_guess(self, view, candidates):\n"
+        "        return candidates[-1] if sum(row.count(-1) for row in view) < 40 else None\n"
+    )
+    feedback = converse(server, [source, source], "vanilla", "9x9/24")[-1]["content"]
+    opened, safer = map(float, re.findall(r"([\d.]+)%\D", feedback.split("the risk of")[1])[:2])
+    assert opened == 100 > safer

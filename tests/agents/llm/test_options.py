@@ -10,11 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mineenv
-from mineenv.llm.cache import Reply
 from mineenv.replay.transcript import instructions, passages
 from mineenv_agents.llm.player import LlmPlayer
-from mineenv_agents.llm.playing.turn import Style, Turn
-from mineenv_agents.llm.replies import read_moves
 from support.commands import play
 from support.llm_server import Raw, completion
 
@@ -35,6 +32,10 @@ def view(**shown):
     return cells.reshape(3, 4)
 
 
+def written(shown, board_format="grid"):
+    return mineenv.Prompt(board_format).messages(RULES, shown)[-1]["content"]
+
+
 def thinking(content, **more):
     body = completion(content).body
     body["choices"][0]["message"] |= more
@@ -47,9 +48,7 @@ def test_every_format_shows_the_same_board(codes):
     shown = np.array(codes, np.int8).reshape(3, 4)
     marks = {mineenv.HIDDEN: "#", mineenv.FLAG: "F", mineenv.EXPLODED: "X"}
     words = [[marks.get(code, str(code)) for code in row] for row in shown.tolist()]
-    grid, cells, data = (
-        Turn(RULES, shown, Style(name)).board() for name in ("grid", "coordinates", "json")
-    )
+    grid, cells, data = (written(shown, name) for name in ("grid", "coordinates", "json"))
     assert [line.split()[1:] for line in grid.splitlines()[1:]] == words
     assert json.loads(data)["board"] == words
     found = re.findall(r"\((\d),(\d)\): (\S+)", cells)
@@ -83,30 +82,11 @@ def test_a_plan_skips_opened_cells_and_ends_at_a_mine(server, tmp_path):
 def test_too_many_moves_or_an_illegal_one_plays_none(server, tmp_path):
     plans = [["0,1", "0,2", "0,3"], ["0,1", "0,0"], ["1,0"]]
     server.script = [json.dumps({"moves": plan}) for plan in plans]
-    agent = player(server, tmp_path, moves=2, schema=False)
+    agent = player(server, tmp_path, moves=2)
     assert agent.act(view(c0=1)) == 4
     faults = ["The reply has 3 moves, and the most is 2.", "Cell (0, 0) is not hidden.", ""]
     assert [entry["fault"] for entry in agent.transcript] == faults
     assert "response_format" not in server.requests[0]
-
-
-@pytest.mark.parametrize(
-    ("text", "cells"),
-    [
-        ('{"moves": [{"cell": "1,2"}, {"row": 0, "col": 3}]}', [(1, 2), (0, 3)]),
-        ("So:\n```json\n{'cells': [[1, 2], [0, 3], [1, 2]]}\n```", [(1, 2), (0, 3)]),
-        ('<think>{"moves": ["0,0"]}</think>{"moves": ["1,2"]}', [(1, 2)]),
-        ('{"moves": ["0,0"]} Final answer: {"moves": ["1,2"]}', [(1, 2)]),
-        ('Mine cells: [(0,0), (0,1)]\n{"cell": "1,2"}', [(1, 2)]),
-        ('{"moves": ["1,2"], "mine_cells": ["0,0"]}', [(1, 2)]),
-        ('{"moves": ["0,0"]} or {"moves": ["1,2"]}', []),
-        ('{"moves": [{"cell": "1,2"}, {"cell": "0,', []),
-        ('{"moves": [{"cell": "1,2"}, {"cell": "0,0", "action": "flag"}]}', []),
-        ('{"moves": []}', []),
-    ],
-)
-def test_a_list_of_moves_is_read_whole_or_not_at_all(text, cells):
-    assert [move.cell for move in read_moves(Reply(text, False, {}), False, True)] == cells
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -115,7 +95,7 @@ def test_a_users_prompt_is_filled_however_it_was_saved(server, tmp_path, encodin
     path.write_bytes('Voilà {"a": {"b": 1}} \\boxed{x} {{y}}\r\n{board}\r\n'.encode(encoding))
     server.otherwise = '{"cell": "0,0"}'
     player(server, tmp_path, prompt=path).act(view())
-    text = 'Voilà {"a": {"b": 1}} \\boxed{x} {y}\n' + Turn(RULES, view()).board()
+    text = 'Voilà {"a": {"b": 1}} \\boxed{x} {y}\n' + written(view())
     assert server.requests[0]["messages"] == [{"role": "user", "content": text}]
 
 
@@ -124,7 +104,7 @@ def test_a_place_is_filled_whatever_stands_beside_it(server, tmp_path, form):
     (tmp_path / "prompt.txt").write_text(form % "{board}")
     server.otherwise = '{"cell": "0,0"}'
     player(server, tmp_path, prompt=tmp_path / "prompt.txt").act(view())
-    text = form % Turn(RULES, view()).board()
+    text = form % written(view())
     assert server.requests[0]["messages"] == [{"role": "user", "content": text}]
 
 

@@ -30,9 +30,7 @@ def test_it_plays_the_models_moves_and_a_rerun_is_free_and_identical(server):
     request = server.requests[0]
     assert (request["model"], request["seed"]) == ("org/model:7b", 5)
     assert "There is no flood" in request["messages"][0]["content"]
-    assert (
-        len(request["response_format"]["json_schema"]["schema"]["properties"]["cell"]["enum"]) == 25
-    )
+    assert "response_format" not in request
     again = llm_games(server, ',params={"seed":5}', games=6)
     assert (games_of(again), len(server.requests)) == (games_of(first), asked)
     llm_games(server, ',params={"seed":6}')
@@ -59,17 +57,10 @@ def test_a_damaged_cache_entry_is_asked_again(server, tmp_path):
     assert (games_of(again), usage(again)["requests"]) == (games_of(first), 1)
 
 
-def test_a_large_board_gets_bounds_and_not_a_list(server):
-    server.otherwise = "?"
-    llm_games(server, board="40x40/100")
-    schema = server.requests[0]["response_format"]["json_schema"]["schema"]
-    assert schema["properties"]["row"]["maximum"] == 39
-
-
 @pytest.mark.parametrize(
     ("bad", "feedback"),
     [
-        ("Good luck!", "names no cell"),
+        ("Good luck!", "does not end with an answer"),
         ('{"row": 9, "col": 0}', "off the board"),
         ('{"row": -1, "col": 0}', "off the board"),
         ('{"cell": "0,0"}', "not hidden"),
@@ -116,7 +107,7 @@ def test_content_in_parts_and_missing_usage(server):
 def test_a_refused_parameter_is_given_up_once_and_openly(server, name, capsys):
     refused = refusal(400, "Unsupported parameter.", param=name)
     server.otherwise = lambda request: refused if name in request else first_hidden(request)
-    games = llm_games(server, ',params={"temperature":0}')
+    games = llm_games(server, ',schema=true,params={"temperature":0}')
     assert len(server.requests) == games["clicks"][0] + 1
     assert f"refuses {name}" in capsys.readouterr().err
     if name == "max_tokens":
@@ -132,7 +123,7 @@ def test_a_refused_parameter_is_given_up_once_and_openly(server, name, capsys):
         (refusal(429, "quota", type="insufficient_quota"), "quota", 1),
         (refusal(402, "no credit"), "credit", 1),
         (Raw({"error": {"message": "no credit", "code": 402}}), "credit", 1),
-        (refusal(404, "no such model"), "Check model", 1),
+        (refusal(404, "no such model"), "Check model", 2),
         (refusal(400, "exceeds the available context size"), "smaller board", 1),
         (refusal(429, "later", [("Retry-After", "3600")]), "3600 s", 1),
         (refusal(429, "slow down"), "8 times", 8),

@@ -11,7 +11,7 @@ from mineenv.llm import client
 from mineenv.llm.answers import judge
 from mineenv.llm.server import Answer
 from mineenv.support import clock
-from mineenv_agents.llm.replies import is_whole_move
+from mineenv.text.reply import read_moves
 from support.commands import play
 from support.llm_server import Raw, ScriptedServer, completion, first_hidden, refusal
 
@@ -20,7 +20,7 @@ HELLO = [{"role": "system", "content": "Rules."}, {"role": "user", "content": "B
 DECLINED = Raw({"choices": [{"message": {"refusal": "I can't."}, "finish_reason": "stop"}]})
 UNFINISHED = [
     *(completion(text, end) for text in (None, "", " \n") for end in ("stop", "error", None)),
-    *(completion(MOVE, end) for end in ("error", "abort", "tool_calls", "content_filter", "new")),
+    *(completion(MOVE, end) for end in ("error", "abort", "content_filter", "new")),
     *(completion(text, None) for text in ('{"cell": "2,', "I open 2,1", "Let me see.", "<think>")),
     completion([{"type": "thinking", "text": MOVE}]),
     completion(None, "length"),
@@ -29,7 +29,7 @@ UNFINISHED = [
 ]
 TABLE = [
     *((completion(MOVE, end), "finished", "") for end in ("stop", "STOP", "eos", None, "")),
-    (completion("I open (2,4).", None), "finished", ""),
+    (completion("Answer: (2,4).", None), "finished", ""),
     (completion("No idea."), "finished", ""),
     *((raw, "retry", "") for raw in UNFINISHED),
     *((refusal(status, "oh"), "retry", "") for status in (408, 409, 429, 500, 502, 503)),
@@ -40,10 +40,10 @@ TABLE = [
     (refusal(400, "Your credit balance is too low"), "stop", ""),
     (refusal(400, "Provider returned error"), "stop", ""),
     (refusal(400, "temperature must be at most 2", param="temperature"), "stop", ""),
-    (refusal(400, "max_tokens is too large: 25000"), "stop", "cap"),
+    (refusal(400, "max_tokens is too large: 25000"), "stop", ""),
     (refusal(400, "'temperature' does not support 0 with this model"), "stop", "temperature"),
     (refusal(400, "This response_format type is unavailable now"), "stop", "response_format"),
-    (refusal(400, "Error", metadata={"raw": "json_schema unsupported"}), "stop", "response_format"),
+    (refusal(400, "Error", metadata={"raw": "top_p unsupported"}), "stop", "top_p"),
     (refusal(400, "System role not supported"), "stop", "system_role"),
     (refusal(400, "Developer instruction is not enabled for gemma"), "stop", "system_role"),
     (refusal(400, "Conversation roles must alternate user/assistant"), "stop", "system_role"),
@@ -62,7 +62,7 @@ def game(server, more="", **options):
 
 @pytest.mark.parametrize(("raw", "action", "refused"), TABLE)
 def test_every_answer_is_sorted(raw, action, refused):
-    verdict = judge(Answer(raw.status, raw.body), is_whole_move)
+    verdict = judge(Answer(raw.status, raw.body), read_moves)
     assert (verdict.action, verdict.refused) == (action, refused)
 
 
@@ -151,13 +151,6 @@ def test_a_wait_is_heeded_however_it_is_given(server, chat, busy):
 def test_backoff_outlasts_a_limit_of_a_minute(server, chat):
     server.otherwise = lambda _: MOVE if sum(server.waits) > 60 else refusal(429, "slow")
     assert chat().ask(HELLO, "a").text == MOVE
-
-
-def test_another_error_costs_no_parameter_and_is_shown_in_the_servers_words(server, chat):
-    server.script = [refusal(400, "Provider returned error", metadata={"raw": "GPU on fire"})]
-    with pytest.raises(mineenv.MineenvError, match="Provider returned error: GPU on fire"):
-        chat().ask(HELLO, "a", {"type": "object"})
-    assert len(server.requests) == 1
 
 
 def test_without_a_system_role_the_rules_go_in_the_users_message(server, chat):

@@ -2,8 +2,8 @@ import gymnasium as gym
 import numpy as np
 
 import mineenv
-from mineenv_agents.llm.playing.turn import Turn
 from support.commands import play
+from support.rules import DepthFirst
 
 
 def test_the_model_can_flag_where_the_goal_needs_it(server):
@@ -23,7 +23,15 @@ def test_the_prompt_shows_text_clues_warnings_and_hexagons():
         "2x3/1", "single:neighborhood=hex,clues=split,behavior=telegraphed", "any"
     )
     clue = rules.symbols.index("1|0")
-    turn = Turn(rules, np.array([[clue, -4, -1], [-1, -1, -1]], np.int8))
-    assert turn.board().splitlines()[1:] == ["  0 1|0   !   #", "  1     #   #   #"]
-    assert "! is a warning" in turn.messages()[0]["content"]
-    assert "0,1" not in turn.schema()["properties"]["cell"]["enum"]
+    prompt, view = mineenv.Prompt(), np.array([[clue, -4, -1], [-1, -1, -1]], np.int8)
+    instructions, board = (message["content"] for message in prompt.messages(rules, view))
+    assert board.splitlines()[1:] == ["0 1|0   !   #", "1     #   #   #"]
+    assert "! is a warning" in instructions
+    assert prompt.read(rules, view, "0,1").fault == "Cell (0, 1) shows a warning."
+
+
+def test_a_users_rule_is_given_in_words_alone():
+    rules = mineenv.Rules("3x3/1", DepthFirst, "safe")
+    instructions = mineenv.Prompt().messages(rules, np.full((3, 3), -1, np.int8))[0]["content"]
+    assert DepthFirst().describe() in instructions
+    assert "def " not in instructions

@@ -9,15 +9,9 @@ from mineenv_agents.llm.hooks import Cell
 from mineenv_agents.llm.writing.trial import Claim, Game
 
 _MOST_ROWS, _MOST_COLS = 20, 30
-_MARKS = {  # for a safe cell, and for a mine
-    mineenv.HIDDEN: "#*",
-    mineenv.FLAG: "fF",
-    mineenv.EXPLODED: "XX",
-    mineenv.WARNING: "!!",
-}
 _LEGEND = (
-    "Here # is a hidden safe cell, * a hidden mine, F a flag on a mine, f a flag on a safe cell, "
-    "X an exploded mine and ! a warning. Your code sees only the view, never the hidden mines."
+    "Here # is a hidden safe cell, * a hidden mine, F a flag, X an exploded mine and ! a warning. "
+    "Any other cell shows the text of its clue. Your code sees only the view, never the mines."
 )
 
 
@@ -38,8 +32,14 @@ def explain(game: Game, rules: mineenv.Rules, is_fault: bool) -> str:
         said = f"It lost in this position by opening {game.opened}, a mine. {game.reason}"
     else:
         said = f"A game that it did not win ended after this position. {game.reason}"
-    said += " The mines are drawn where they were at the end." * is_stale
-    return f"{said}\n{_drawn(view, mines, game.opened or (0, 0), rules)}"
+    if game.safer and game.risks[1] == 0:
+        said += f" Under these rules {game.safer} was provably safe."
+    elif game.safer:
+        said += f" Under these rules the risk of {game.opened} was {game.risks[0]:.1%}, and that"
+        said += f" of {game.safer} only {game.risks[1]:.1%}."
+    if is_stale:
+        said += " The mines are drawn where they were at the end."
+    return f"{said}\n{_drawn(view, mines, game.safer or game.opened or (0, 0), rules)}"
 
 
 def _errors(claim: Claim, mines: np.ndarray, rules: mineenv.Rules) -> Iterator[tuple[Cell, str]]:
@@ -58,8 +58,8 @@ def _errors(claim: Claim, mines: np.ndarray, rules: mineenv.Rules) -> Iterator[t
     for cell, allowed in answer.items():
         if (count := sum(bool(mines[near]) for near in rules.neighbors(*cell))) not in allowed:
             code = view.item(cell)
-            clue = _clue(code, rules)
-            clue += f" (the number {code} in view)" * (clue != str(code))
+            text = rules.symbols[code]
+            clue = text if text == str(code) else f"{text!r} (code {code})"
             facts = f"{cell} shows {clue} and its true count is {count}"
             yield cell, f"{facts}, but the hook allowed only {allowed}"
 
@@ -68,23 +68,16 @@ def _drawn(view: np.ndarray, mines: np.ndarray, centre: Cell, rules: mineenv.Rul
     """A large board is cut to the part around `centre`, so that the prompt stays short."""
     rows = _around(centre[0], rules.rows, _MOST_ROWS)
     cols = _around(centre[1], rules.cols, _MOST_COLS)
-
-    def mark(row: int, col: int) -> str:
-        code = view.item(row, col)
-        return _clue(code, rules) if code >= 0 else _MARKS[code][int(mines[row, col])]
-
-    table = [["", *map(str, cols)], *([str(r), *(mark(r, c) for c in cols)] for r in rows)]
-    width = max(len(text) for line in table for text in line)
-    lines = "\n".join(" ".join(text.rjust(width) for text in line) for line in table)
-    part = " This is a part of the board." * (len(rows) * len(cols) < rules.cells)
-    return f"```\n{lines}\n```\nThe top line and the left edge number the cells.{part} {_LEGEND}"
+    shown = map(tuple, np.argwhere(mines).tolist())
+    board = mineenv.board_text(view, mines=shown, rules=rules, window=(rows, cols), compact=True)
+    notes = ["The top line and the left edge number the cells.", _LEGEND]
+    if len(rows) * len(cols) < rules.cells:
+        notes.append("This is a part of the board.")
+    if wrong := np.argwhere((view == mineenv.FLAG) & ~mines).tolist():
+        notes.append(f"These flags are on safe cells: {[*map(tuple, wrong[:20])]}.")
+    return f"```\n{board}```\n{' '.join(notes)}"
 
 
 def _around(centre: int, size: int, most: int) -> range:
     start = max(0, min(centre - most // 2, size - most))
     return range(start, min(start + most, size))
-
-
-def _clue(code: int, rules: mineenv.Rules) -> str:
-    text = rules.symbols[code]
-    return text if text == str(code) else repr(text)

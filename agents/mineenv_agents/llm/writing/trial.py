@@ -11,6 +11,8 @@ from mineenv_agents.llm.hooked import Hooked
 from mineenv_agents.llm.hooks import Cell, Hooks
 from mineenv_agents.llm.sandbox import HookError
 
+_MOST_LOSSES_KEPT = 200
+
 
 class Claim(NamedTuple):
     """What a hook answered in one position."""
@@ -32,10 +34,12 @@ class Game:
     was_proved: bool = False
     hit_mine: bool = False
     mines: np.ndarray | None = None  # the truth, once the game is over
+    safer: Cell | None = None  # than the cell opened, by all that the rules give away
+    risks: tuple[float, float] = 0.0, 0.0  # of the cell opened, and of the safer one
 
 
 class Trial(NamedTuple):
-    """`example` is the game that shows the fault, or else the first game that was not won."""
+    """`example` is the game that shows the fault, or else the most avoidable loss."""
 
     fault: HookError | None
     example: Game | None = None
@@ -52,6 +56,7 @@ class _OnTrial(Hooked):
         self.fault: HookError | None = None
         self.blunders = 0
         self.first_game: dict[str, Game] = {}  # of each outcome, and of "fault" and "blunder"
+        self.losses: list[Game] = []
         self._game = Game(-1)
 
     def reset(self, rules: mineenv.Rules, rng: np.random.Generator) -> None:
@@ -89,6 +94,8 @@ class _OnTrial(Hooked):
         game = self._game
         game.hit_mine = game.opened is not None and observation[game.opened] == mineenv.EXPLODED
         self.first_game.setdefault(outcome, game)
+        if outcome != "won" and len(self.losses) < _MOST_LOSSES_KEPT:
+            self.losses.append(game)
         # Where a rule may leave counts wrong, a false proof need not be the hooks' fault.
         is_theirs = self.rules.mechanic.traits.counts_are_true
         if outcome == "lost" and game.hit_mine and game.was_proved and is_theirs:
@@ -102,14 +109,14 @@ def try_out(code: str, rules: mineenv.Rules, games: int) -> Trial:
     except HookError as error:
         return Trial(error)
     played = mineenv.practice(agent, rules, games, with_mines=True)
-    for game in agent.first_game.values():
+    for game in [*agent.first_game.values(), *agent.losses]:
         game.mines = played["mines"][game.number]
     if agent.fault:
         return Trial(agent.fault, agent.first_game["fault"])
     if agent.blunders:
         why = (
             f"In {agent.blunders} of {games} games a cell that the hooks proved safe was a mine, "
-            "so they leave out a count that is possible."
+            "so they rule out something that is possible."
         )
         return Trial(HookError("contradictory", why), agent.first_game["blunder"])
     ends, traits = played["outcome"], rules.mechanic.traits
@@ -119,5 +126,21 @@ def try_out(code: str, rules: mineenv.Rules, games: int) -> Trial:
     if odd := [end for end in ends if end not in fair_ends]:
         fault = HookError("wrong", f"A practice game ended as {odd[0]}.")
         return Trial(fault, agent.first_game.get(odd[0]))
-    example = next((agent.first_game[end] for end in ends if end != "won"), None)
+    for game in agent.losses:
+        _find_safer_cell(game, rules)
+    example = max(agent.losses, key=lambda game: game.risks[0] - game.risks[1], default=None)
     return Trial(None, example, int((ends == "won").sum()), float(played["progress"].mean()))
+
+
+def _find_safer_cell(game: Game, rules: mineenv.Rules) -> None:
+    if game.view is None or game.opened is None:
+        return
+    try:
+        analysis = mineenv.analyze(game.view, rules.mines, rules.mechanic)
+    except mineenv.InputError:
+        return  # nothing can be proved under these rules
+    risks = np.where(game.view == mineenv.HIDDEN, analysis.probabilities, np.inf).round(6)
+    # A risk of 0 is a proof even where the other risks are not exact.
+    if (analysis.exact or risks.min() == 0) and risks[game.opened] > risks.min():
+        game.safer = divmod(int(risks.argmin()), rules.cols)
+        game.risks = float(risks[game.opened]), float(risks.min())

@@ -1,1 +1,0 @@
-"""How `llm` words a turn."""

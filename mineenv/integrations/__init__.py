@@ -1,0 +1,1 @@
+"""mineenv inside other tools. Each needs an optional extra."""
