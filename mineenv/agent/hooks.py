@@ -1,26 +1,12 @@
 """What an agent may set or define besides `reset` and `act`. All of it is optional."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
 from mineenv.game.rules import Rules
-
-
-class _Fallback:
-    """A default method that gives way even to a base class that is listed after `Agent`.
-
-    An agent may inherit something else of the same name, and must still find it.
-    """
-
-    def __init__(self, method: Callable[..., None]) -> None:
-        self._method, self.__doc__ = method, method.__doc__
-
-    def __get__(self, agent: Any, cls: type) -> Any:
-        later_bases = super(OptionalHooks, cls if agent is None else agent)
-        return getattr(later_bases, self._method.__name__, self._method.__get__(agent, cls))
 
 
 class OptionalHooks:
@@ -44,6 +30,9 @@ class OptionalHooks:
     #: For agents that wait on a server: this many shallow copies play at once, in threads of the
     #: main process. 0 plays in worker processes.
     concurrency: int = 0
+
+    #: Whether each move costs a request to a model. The exam then gives it only the puzzles.
+    pays_per_move: ClassVar[bool] = False
 
     #: Set by the runner: what `prepare` returned for these rules.
     prepared: dict[str, Any] | None = None
@@ -84,10 +73,12 @@ class OptionalHooks:
         """What the user should know, such as a cost, before this many games are played."""
         return ""
 
-    @_Fallback
+    def expected_requests(self, rules: Rules, games: int) -> int:
+        """About how many requests to a model so many games take, `prepare` included."""
+        return 0
+
     def on_end(self, observation: np.ndarray, outcome: str) -> None:
         """Runs after each game, with its last view and an outcome such as "won" or "lost"."""
 
-    @_Fallback
     def close(self) -> None:
         """Runs once, when this instance is needed no more."""

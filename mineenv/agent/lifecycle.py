@@ -1,6 +1,5 @@
 """Calls an agent's optional hooks: `prepare` before its games, `on_end` and `close` after."""
 
-import inspect
 import json
 import os
 import sys
@@ -15,9 +14,6 @@ from mineenv.game.rules import Rules
 from mineenv.plugins.loading import error_with_location
 from mineenv.support.errors import InputError, MineenvError
 from mineenv.support.notices import tell
-
-_HOOK_ARGUMENTS = {"on_end": ("observation", "outcome"), "close": ()}
-
 
 _forks: list[None] = []  # grows in a forked child; cheaper to look at than the process's id
 if hasattr(os, "register_at_fork"):
@@ -70,29 +66,13 @@ def call_prepare(agent: Agent, rules: Rules, name: str) -> dict[str, Any] | None
         raise InputError(f"Cannot prepare {name}: {error_with_location(error)}.") from error
 
 
-def defines_method(cls: type[Agent], name: str) -> bool:
-    found = getattr(cls, name, None)
-    is_method = inspect.isfunction(found) or inspect.ismethod(found)
-    return is_method and found is not getattr(OptionalHooks, name)
+def defines_hook(cls: type[Agent], name: str) -> bool:
+    return getattr(cls, name) is not getattr(OptionalHooks, name)
 
 
 def find_hook(agent: Agent, name: str) -> Callable[..., Any] | None:
-    """The agent's own `on_end` or `close`, but nothing else that happens to have that name."""
-    if not defines_method(type(agent), name) or name in vars(agent):
-        return None
-    method = getattr(agent, name)
-    try:
-        inspect.signature(method).bind(*_HOOK_ARGUMENTS[name])
-    except TypeError:
-        return None
-    return method
-
-
-def warn_of_unusable_hooks(agent: Agent, label: str) -> None:
-    for name, arguments in _HOOK_ARGUMENTS.items():
-        if defines_method(type(agent), name) and not find_hook(agent, name):
-            wanted = f"{name}({', '.join(['self', *arguments])})"
-            tell(f"{label} has a {name} that is not the hook {wanted}, so it is not called.")
+    """None if the agent has only the default, which saves working out the hook's arguments."""
+    return getattr(agent, name) if defines_hook(type(agent), name) else None
 
 
 def call_on_end(on_end: Callable[..., Any], observation: Any, outcome: int) -> str:
@@ -108,8 +88,7 @@ def call_on_end(on_end: Callable[..., Any], observation: Any, outcome: int) -> s
 
 def close_agent(agent: Agent) -> None:
     """A failure is only reported, so that other agents still close and no result is lost."""
-    if close := find_hook(agent, "close"):
-        try:
-            call_agent(close)
-        except (Exception, SystemExit) as error:
-            tell(f"{type(agent).__name__} could not close: {error_with_location(error)}.")
+    try:
+        call_agent(agent.close)
+    except (Exception, SystemExit) as error:
+        tell(f"{type(agent).__name__} could not close: {error_with_location(error)}.")

@@ -27,7 +27,6 @@ from mineenv.plugins.specs import (
     parameters,
     short_specs,
     split_spec,
-    takes_any_option,
     written_options,
 )
 from mineenv.support.errors import InputError, MineenvError, match_name
@@ -126,9 +125,7 @@ def resolve_agent(
     if twice := written.keys() & (options or {}).keys():
         raise InputError(f"Option {min(twice)!r} of {name} appears twice. Give it once.")
     options = {**written, **(options or {})}
-    # With a label beside the spec, one inside it is for a constructor that takes any keyword.
-    if "label" not in parameters(cls) and not (label and takes_any_option(cls)):
-        label = one_label(label, options.pop("label", None))
+    label = one_label(label, options.pop("label", None))
     converted = convert_options(name, cls, options)
     shown = {key: value for key, value in converted.items() if key not in cls.neutral_options}
     if cls.folder_option is not None:

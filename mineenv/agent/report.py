@@ -1,13 +1,13 @@
 """What an agent reports about a game. Its outcome is settled, so reading this never raises."""
 
 import json
-import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mineenv.agent.base import Agent
+from mineenv.agent.usage import UsageMeter
 from mineenv.support.errors import one_line
 
 _MOST_APPROXIMATIONS = 2**31 - 1
@@ -21,22 +21,12 @@ class GameReport(NamedTuple):
     usage: str | None = None
 
 
-def game_report(agent: Agent, warn: Callable[[str], None]) -> GameReport:
+def game_report(agent: Agent, usage: UsageMeter, warn: Callable[[str], None]) -> GameReport:
     return GameReport(
         read_field(agent, "approximations", _total, warn) or 0,
         read_field(agent, "transcript", _json, warn),
-        read_field(agent, "usage", lambda usage: _usage_text(usage, warn), warn),
+        usage.own(warn),
     )
-
-
-def _usage_text(usage: Mapping[Any, Any], warn: Callable[[str], None]) -> str | None:
-    amounts = {}
-    for name, amount in usage.items():
-        try:
-            amounts[str(name)] = _amount(amount)
-        except (TypeError, ValueError):
-            warn(f"usage[{name!r}] is no finite number, so it is not stored.")
-    return json.dumps(amounts) if amounts else None
 
 
 def read_field(
@@ -60,16 +50,6 @@ def _total(counts: Any) -> int:
     if not 0 <= total <= _MOST_APPROXIMATIONS:
         raise ValueError(f"a count is from 0 to {_MOST_APPROXIMATIONS:,}")
     return total
-
-
-def _amount(amount: Any) -> int | float:
-    if isinstance(amount, np.ndarray | np.generic | list):  # as from a batch: one number a game
-        amount = np.asarray(np.sum(amount)).item()
-    if isinstance(amount, int):
-        return int(amount)
-    if not math.isfinite(amount):
-        raise ValueError
-    return float(amount)
 
 
 def _plain(value: Any) -> Any:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mineenv.agent.registry import ResolvedAgent
-from mineenv.agent.roles import ignored_by_fixed_solver
+from mineenv.agent.roles import ignored_by_fixed_solver, role_of
 from mineenv.game.layout import Layout
 from mineenv.game.mechanic.identity import identity_of
 from mineenv.game.mechanic.mechanic import needs_trust, user_parts
 from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.specs import mechanic_spec
 from mineenv.game.rules import Rules
-from mineenv.plugins.sources import code_of
+from mineenv.plugins.sources import code_of, is_built_in
 from mineenv.support.notices import series_name
 
 if TYPE_CHECKING:
@@ -49,8 +49,9 @@ class Task(NamedTuple):
 
 
 def _description(cls: type) -> str:
-    """The first paragraph of the class's own docstring. An inherited one is another agent's."""
-    return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
+    """The class's own introduction or docstring. An inherited one is another agent's."""
+    text = vars(cls).get("introduction") or cls.__doc__ or ""
+    return " ".join(inspect.cleandoc(text).split("\n\n")[0].split())
 
 
 def stored_series(series: Series, games: int) -> "StoredSeries":
@@ -77,6 +78,8 @@ def stored_series(series: Series, games: int) -> "StoredSeries":
         unread_by_pafg=ignored_by_fixed_solver(rules),
         agent_spec=series.agent.spec,
         agent_description=_description(series.agent.cls),
+        agent_role=role_of(series.agent.target) or "other" if is_built_in(series.agent.cls) else "",
+        agent_ignores=series.agent.cls.ignores(rules),
         sweep=series.sweep,
         templates=series.templates,
         agent_identity=series.agent.first_identity(),

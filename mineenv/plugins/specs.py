@@ -20,7 +20,8 @@ from mineenv.plugins.content import content_of
 from mineenv.support.errors import InputError, check_size, match_name, too_deep
 from mineenv.support.files import user_path
 
-_QUOTED = re.compile(r"""\s*("(?:[^"]|"")*"|'(?:[^']|'')*')\s*""", re.DOTALL)
+IN_QUOTES = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
+_QUOTED = re.compile(rf"\s*({IN_QUOTES})\s*")
 _LABEL_LENGTH = 200
 _PYTHON = re.compile(r"(literal|array)\((.*)\)", re.DOTALL)
 
@@ -30,6 +31,16 @@ class Unwritable:
     """Stands in for a value that text cannot hold. A spec that has one is refused when read."""
 
     content: str
+
+
+class Numeral(str):
+    """A number as it was written. Only an option that takes text keeps it so: 3.10 is not 3.1."""
+
+
+def plain_number(value: Any) -> Any:
+    if not isinstance(value, Numeral):
+        return value
+    return int(value) if value.lstrip("+-").isdigit() else float(value)
 
 
 def split_spec(
@@ -176,7 +187,7 @@ def convert_options(
         if _is_python(value) and key not in known:
             value = _python_value(f"{key} of {owner}", value)
         if takes_any and key not in known:
-            converted[key] = value
+            converted[key] = plain_number(value)
             continue
         name = match_name(f"option of {owner}", key, known)
         if name in converted:
@@ -201,6 +212,8 @@ def convert(what: str, value: Any, annotation: Any) -> Any:
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     members = typing.get_args(annotation) if is_union else (annotation,)
     members = tuple(member for member in members if member is not type(None))
+    if isinstance(value, Numeral):
+        value = str(value) if set(members) <= {str, Path} else plain_number(value)
     if _is_python(value):
         value = _python_value(what, value)
     elif isinstance(value, str):

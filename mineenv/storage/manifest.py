@@ -43,6 +43,9 @@ class StoredSeries(BaseModel):
     agent_code: dict[str, str] = {}
     mechanic_code: dict[str, str] = {}
     agent_description: str = ""
+    # A built-in agent's role or else "other", and "" for a user's agent. None in an older run.
+    agent_role: str | None = None
+    agent_ignores: list[str] | None = None  # what it makes no use of under these rules
     sweep: dict[str, int | float | str] = {}  # the swept values that this series depends on
     templates: tuple[str, str, str] | None = None  # the labels with each {NAME} left unfilled
     unrepeatable: bool = False  # whether a game went another way when it was played again

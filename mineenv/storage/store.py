@@ -43,6 +43,8 @@ class Store:
                 stored = self.manifest.series[indexes[series.labels]]
                 stored.games, stored.agent_spec = max(stored.games, series.games), series.agent_spec
                 stored.agent_description = series.agent_description
+                stored.agent_role, stored.agent_ignores = series.agent_role, series.agent_ignores
+                stored.unread_by_pafg = series.unread_by_pafg
                 if stored.agent_parts is None:
                     stored.agent_parts, stored.agent_code = series.agent_parts, series.agent_code
             else:
@@ -79,7 +81,7 @@ class Store:
         for folder in (self.folder, self.folder / GAMES):
             for draft in folder.glob(f".*{UNFINISHED}"):
                 draft.unlink()
-        for shards in StoredRun(self.folder, self.manifest).shards:
+        for shards in StoredRun(self.folder, self.manifest).files:
             for shard in shards:
                 if shard.contents() is None:
                     make_folder(self.folder / "damaged", exist_ok=True)

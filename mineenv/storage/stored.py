@@ -39,17 +39,24 @@ def shard_file(folder: Path, series: int, games: range, data: bytes) -> ShardFil
 
 
 class StoredRun:
+    """`shards` holds each series' games from 0 up to the first that is missing, and `files` all.
+
+    When a run is cut short, the games past a gap are those that ended soonest, so no result may
+    count them until the gap is filled.
+    """
+
     def __init__(self, folder: str | PathLike[str], manifest: Manifest | None = None) -> None:
         self.folder = user_path(folder)
         # Listed first: a run that is going on names a series before it stores a game of it.
         found = sorted(self._list_shards(), key=lambda s: (s.games.start, -s.games.stop))
         self.manifest = manifest or read_manifest(self.folder)
-        self.shards: list[list[ShardFile]] = [[] for _ in self.manifest.series]
+        self.files: list[list[ShardFile]] = [[] for _ in self.manifest.series]
         for shard in found:
-            known = self.shards[shard.series] if shard.series < len(self.shards) else None
+            known = self.files[shard.series] if shard.series < len(self.files) else None
             if known is None or (known and shard.games.start < known[-1].games.stop):
                 raise InputError(f"{shard.path} does not belong to this run. Move it away.")
             known.append(shard)
+        self.shards = [list(_before_gap(files)) for files in self.files]
 
     @cached_property
     def name(self) -> str:
@@ -78,6 +85,15 @@ class StoredRun:
             if found := _SHARD_NAME.fullmatch(path.name):
                 games = range(int(found[2]), int(found[3]))
                 yield ShardFile(int(found[1]), games, int(found[4], 16), path)
+
+
+def _before_gap(files: list[ShardFile]) -> Iterator[ShardFile]:
+    next_game = 0
+    for file in files:
+        if file.games.start != next_game:
+            return
+        yield file
+        next_game = file.games.stop
 
 
 def name_apart(runs: Sequence[StoredRun]) -> None:

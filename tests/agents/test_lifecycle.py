@@ -82,23 +82,6 @@ def test_the_play_page_ends_and_closes_its_agents(tmp_path):
     assert outcomes_heard(tmp_path) == [game.outcome]
 
 
-class Geometry:
-    def close(self, a, b):
-        return abs(a - b) < 2
-
-
-class Namesakes(mineenv.Agent, Geometry):
-    on_end = None
-
-    def act(self, observation):
-        return self.on_end if self.close(1, 2) else "far"
-
-
-def test_other_things_with_the_hooks_names_are_left_alone():
-    games = mineenv.evaluate([Namesakes], ["vanilla"], games=2, jobs=1)
-    assert set(games["outcome"]) == {"resigned"}
-
-
 def test_a_hook_that_fails_is_reported_and_changes_no_outcome(capsys):
     class Careless(mineenv.Agent):
         def act(self, observation):

@@ -124,7 +124,7 @@ def test_labels_name_agents_and_mechanics_and_tell_swept_values_apart():
     series = planned(agents, 'ripple:label="{l} lives",lives={l}', sweep={"o": "corner", "l": 2})
     assert [s.labels[1:] for s in series] == [
         ("2 lives", "P (o=corner)"),
-        ("2 lives", "Tagged:label=x"),
+        ("2 lives", "x"),
     ]
     assert series[0].templates == ("beginner", "{l} lives", "P (o={o})")
     assert series[0].agent.spec == "pafg:opening=corner"

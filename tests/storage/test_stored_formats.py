@@ -6,7 +6,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import mineenv
-from mineenv.llm.server import Server
 from mineenv.replay.replay import Replay
 from mineenv.storage.shard import checksums
 from mineenv.storage.stored import Source, StoredRun
@@ -49,13 +48,6 @@ def test_generated_boards_are_still_those_of_their_seed():
     seeded = play("pafg", "vanilla:no_guess=true", "beginner", games=2, seed=11)
     from_files = play("pafg", "vanilla", layouts=FORMATS / "layouts-1")
     assert games_of(from_files, ["mechanic"]) == games_of(seeded, ["mechanic"])
-
-
-def test_a_cache_answers_with_no_request(tmp_path, monkeypatch):
-    monkeypatch.setattr(Server, "post", lambda *_: pytest.fail("the cache was missed"))
-    cache = shutil.copytree(FORMATS / "llm-cache-1", tmp_path / "cache")
-    agent = f"llm:model=scripted,base_url=http://127.0.0.1:1/v1,cache={cache}"
-    assert list(play(agent, "single", "1x3/1", games=1, first_click="safe")["moves"][0]) == [2, 0]
 
 
 def test_a_run_of_format_2_opens_replays_extends_and_knows_its_files(cli, tmp_path):

@@ -94,7 +94,7 @@ def filled(entry: RequestedSpec, values: Mapping[str, Value]) -> RequestedSpec:
     return replace(
         entry,
         spec=filled_text(entry.spec, values) if isinstance(entry.spec, str) else entry.spec,
-        options=filled_option(dict(entry.options), values),
+        options={key: filled_option(value, values) for key, value in entry.options.items()},
         label=entry.label and filled_text(entry.label, values),
         values={name: each.value for name, each in values.items()},
     )

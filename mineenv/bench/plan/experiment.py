@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mineenv.agent.registry import ResolvedAgent, labelled_apart, resolve_agent
-from mineenv.agent.roles import ignored_by_fixed_solver
+from mineenv.agent.roles import Role, agent_for, ignored_by_fixed_solver
 from mineenv.bench.plan.entries import (
     RequestedSpec,
     Sweeps,
@@ -20,11 +20,12 @@ from mineenv.bench.plan.entries import (
     own_template,
     spec_template,
 )
-from mineenv.bench.plan.sweeps import filled_text, read_sweeps, sweep_table
+from mineenv.bench.plan.sweeps import as_text, filled_text, read_sweeps, sweep_table
 from mineenv.bench.series import Series
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic.mechanic import labelled_mechanic
+from mineenv.game.mechanic.mechanic import labelled_mechanic, user_parts
+from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.mechanic.specs import split_mechanic
 from mineenv.game.rules import Rules
@@ -33,8 +34,7 @@ from mineenv.plugins.specs import join_spec, one_label, split_spec
 from mineenv.storage.layouts import Layouts, read_layouts
 from mineenv.support.errors import InputError, match_name, whole_number
 
-DEFAULT_AGENTS = ("random", "pafg", "pafg-llm")
-GENERAL_AGENT = "bayes"  # joins the default agents on the mechanics that pafg cannot fully read
+DEFAULT_ROLES: tuple[Role, ...] = ("luck", "fixed", "adapted")
 DEFAULT_MECHANICS = ("vanilla", "checkerboard")
 DEFAULT_GAMES = 2000
 MAX_GAMES = 10**10
@@ -109,7 +109,7 @@ def plan(experiment: Experiment) -> Plan:
         own_first_click = _first_click(experiment, mechanic)
         rules = Rules(board.item, mechanic.item, own_first_click)
         joins = experiment.agents is None and ignored_by_fixed_solver(rules)
-        for agent in [*agents, _agent(RequestedSpec(GENERAL_AGENT))] if joins else agents:
+        for agent in [*agents, _agent(RequestedSpec(agent_for("general")))] if joins else agents:
             if (values := _shared_values(board, mechanic, agent)) is None:
                 continue
             one = Series(
@@ -154,15 +154,17 @@ def _resolved(experiment: Experiment) -> tuple[list[_Resolved], list[_Resolved],
     asked = (
         experiment.boards or [RequestedSpec("intermediate")],
         experiment.mechanics or [RequestedSpec(name) for name in DEFAULT_MECHANICS],
-        experiment.agents or [RequestedSpec(name) for name in DEFAULT_AGENTS],
+        experiment.agents or [RequestedSpec(agent_for(role)) for role in DEFAULT_ROLES],
     )
     sweeps = read_sweeps(experiment.sweep)
     check_sweeps(sweeps, *asked)
-    boards = _swept(asked[0], sweeps, _board)
+    kinds = list(zip(asked, (_board, _mechanic, _agent), strict=True))
+    boards, mechanics, agents = (_swept(each, sweeps, resolve) for each, resolve in kinds)
+    if texts := _taken_as_text(sweeps, mechanics, agents):
+        sweeps |= {name: as_text(sweeps[name]) for name in texts}
+        boards, mechanics, agents = (_swept(each, sweeps, resolve) for each, resolve in kinds)
     _refuse_duplicates("board", boards, lambda b: f"{b.item.rows}x{b.item.cols}/{b.item.mines}")
-    mechanics = _swept(asked[1], sweeps, _mechanic)
     _refuse_duplicates("mechanic", mechanics)
-    agents = _swept(asked[2], sweeps, _agent)
     apart = labelled_apart([agent.item for agent in agents])
     agents = [
         agent if agent.has_own_label else agent._replace(label=other.label)
@@ -170,6 +172,20 @@ def _resolved(experiment: Experiment) -> tuple[list[_Resolved], list[_Resolved],
     ]
     _refuse_duplicates("agent", agents)
     return boards, mechanics, agents
+
+
+def _taken_as_text(sweeps: Sweeps, mechanics: list[_Resolved], agents: list[_Resolved]) -> set[str]:
+    """The sweeps with a value that results would misspell, as 3.1 for a text option's 3.10."""
+    if not sweeps:
+        return set()
+    options = [each.item.options for each in agents]
+    options += [options_of(part) for each in mechanics for part in user_parts(each.item)]
+    texts = {value for each in options for value in each.values() if isinstance(value, str)}
+    return {
+        name
+        for name, values in sweeps.items()
+        if any(each.text != str(each.value) and each.text in texts for each in values)
+    }
 
 
 def _swept(

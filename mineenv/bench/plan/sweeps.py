@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mineenv.plugins.specs import IN_QUOTES, Numeral, plain_number
 from mineenv.support.errors import InputError
 from mineenv.support.notices import tell
 
@@ -20,6 +21,7 @@ _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _PLACEHOLDER = re.compile(rf"\{{({_NAME})\}}")
 _NUMBER = r"[-+]?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})(?:[eE][-+]?[0-9]{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.(?!\.)\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
+_ITEM = re.compile(rf"(\s*(?:{IN_QUOTES})\s*|[^,]*),")
 _EXAMPLE = "as in n=1,2,3 or n=20..80:10"
 
 
@@ -54,6 +56,10 @@ def read_sweeps(given: Any) -> dict[str, list[Value]]:
     return {name: _values(name, values) for name, values in sweep_table(given).items()}
 
 
+def as_text(values: list[Value]) -> list[Value]:
+    return [Value(each.text, each.text) for each in values]
+
+
 def names_in(given: Any) -> list[str]:
     """The name in each `{NAME}`, whether or not it is swept, in text or in a table of options."""
     if isinstance(given, str | Path):
@@ -69,17 +75,19 @@ def filled_text(text: str, values: Mapping[str, Value]) -> str:
 
 
 def filled_option(given: Any, values: Mapping[str, Value]) -> Any:
-    """An option that is `{NAME}` and no more becomes the number itself."""
+    """An option that is `{NAME}` and no more becomes the number itself, unless it takes text."""
     if not values.keys() & names_in(given):
         return given
     if isinstance(given, Path):
         return Path(filled_text(str(given), values))
     if isinstance(given, str):
         whole = _PLACEHOLDER.fullmatch(given)
-        return values[whole[1]].value if whole else filled_text(given, values)
+        if whole and not isinstance(values[whole[1]].value, str):
+            return Numeral(values[whole[1]].text)
+        return filled_text(given, values)
     if isinstance(given, dict):
-        return {key: filled_option(item, values) for key, item in given.items()}
-    return type(given)(filled_option(item, values) for item in given)
+        return {key: plain_number(filled_option(item, values)) for key, item in given.items()}
+    return type(given)(plain_number(filled_option(item, values)) for item in given)
 
 
 def too_many(what: str) -> InputError:
@@ -96,7 +104,7 @@ def _values(name: Any, given: Any) -> list[Value]:
         )
     found: Iterable[Value]
     if isinstance(given, str):
-        items = given.split(",") if given.strip() else []
+        items = _ITEM.findall(given + ",") if given.strip() else []
         found = (value for item in items for value in _written(name, item.strip()))
     else:
         is_one = isinstance(given, Mapping) or not np.iterable(given)
@@ -106,6 +114,9 @@ def _values(name: Any, given: Any) -> list[Value]:
         raise InputError(f"The sweep {name!r} has no values. Give some, {_EXAMPLE}.")
     if len(values) > MAX_SERIES:
         raise too_many(f"The sweep {name!r} has over {MAX_SERIES:,} values")
+    decimals = [each for each in values if "." in each.text]
+    if len({each.value for each in decimals}) < len({each.text for each in decimals}):  # 3.1, 3.10
+        values = as_text(values)
     value, times = Counter(each.value for each in values).most_common(1)[0]
     if times > 1:
         raise InputError(f"The sweep {name!r} has the value {value!r} twice. Give it once.")
@@ -114,6 +125,10 @@ def _values(name: Any, given: Any) -> list[Value]:
 
 def _written(name: str, text: str) -> Iterator[Value]:
     """One value, or those of a range. Steps are decimal, so 0.1..0.3:0.1 ends at exactly 0.3."""
+    if re.fullmatch(IN_QUOTES, text):
+        text = text[1:-1].replace(text[0] * 2, text[0])
+        yield Value(_value(name, text).text, text)
+        return
     if not (found := _RANGE.fullmatch(text)):
         if ".." in text and re.match(r"[-+]?\.?[0-9]|\.\.[0-9]", text) and "/" not in text:
             raise InputError(

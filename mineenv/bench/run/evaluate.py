@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mineenv.agent.roles import agent_for
 from mineenv.bench.plan.entries import entries
-from mineenv.bench.plan.experiment import GENERAL_AGENT, Experiment
+from mineenv.bench.plan.experiment import Experiment
 from mineenv.bench.run.runner import ExecutionOptions, Runner
-from mineenv.plugins.specs import split_spec
 from mineenv.storage.games_frame import games_frame
 from mineenv.storage.manifest import StoredSeries
 from mineenv.storage.stored import StoredRun
@@ -69,19 +69,19 @@ def evaluate(
             warnings.warn(problem, stacklevel=2)
         run = StoredRun(out)
         if progress:
-            _tell_where_pafg_is_blind(run.manifest.series)
+            _tell_of_ignored_rules(run.manifest.series)
         return games_frame([run], details)
 
 
-def _tell_where_pafg_is_blind(series: list[StoredSeries]) -> None:
+def _tell_of_ignored_rules(series: list[StoredSeries]) -> None:
     """A DataFrame of games cannot carry the warning that tables and reports give."""
-    played = {(s.mechanic, split_spec(s.agent_spec)[0]): s.unread_by_pafg for s in series}
-    if blind := [
+    ignored = {(each.mechanic, each.agent_role): each.unread_by_pafg for each in series}
+    if mechanics := [
         mechanic
-        for (mechanic, agent), unread in played.items()
-        if unread and agent == "pafg" and (mechanic, GENERAL_AGENT) not in played
+        for (mechanic, role), parts in ignored.items()
+        if parts and role == "fixed" and (mechanic, "general") not in ignored
     ]:
         tell(
-            f"pafg ignores part of the rules on {', '.join(blind)}, so skill spread may be far too "
-            f"low there, and lift too high. Play {GENERAL_AGENT} too."
+            f"{agent_for('fixed')} ignores part of the rules on {', '.join(mechanics)}, so skill "
+            f"spread may be far too low there, and lift too high. Play {agent_for('general')} too."
         )

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from mineenv.agent.base import Agent
-from mineenv.agent.lifecycle import call_prepare, close_agent, warn_of_unusable_hooks
+from mineenv.agent.lifecycle import call_prepare, close_agent
 from mineenv.bench.series import Series
 from mineenv.storage.manifest import StoredSeries
 from mineenv.support.errors import CannotPlay, InputError, RuleError, whole_number
@@ -17,7 +17,6 @@ def build_agents(series: list[Series], cleanup: ExitStack) -> dict[str, Agent]:
         agent = agents[label] = resolved.build()
         cleanup.callback(close_agent, agent)
         whole_number(f"The concurrency of {label}", agent.concurrency, 0, 256)
-        warn_of_unusable_hooks(agent, label)
     return agents
 
 

@@ -242,7 +242,7 @@ class Runner:
     def _play(self, executors: list[Executor], meanwhile: Callable[[], None]) -> list[str]:
         run = StoredRun(self._store.folder, self._store.manifest)
         jobs = [Job(i, _backlog(run, self._indexes[i]), executors[i]) for i in self._supported]
-        if held := sum(run.played(series_index) for series_index in self._indexes):
+        if held := sum(len(file.games) for i in self._indexes for file in run.files[i]):
             due = sum(len(job.backlog) for job in jobs)
             tell(f"{run.folder} holds {held:,} of these games already; {due:,} are left to play.")
         layouts = self._plan.layouts
@@ -304,7 +304,7 @@ def _code_files_of(series: list[Series]) -> set[Path]:
 
 
 def _backlog(run: StoredRun, series_index: int) -> Backlog:
-    shards = run.shards[series_index]
+    shards = run.files[series_index]
     early = [
         OUTCOMES.index(outcome) in FAILURES
         for shard in shards

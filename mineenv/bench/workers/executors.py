@@ -1,6 +1,5 @@
 """Executors play tasks: in worker processes, or in threads of this process."""
 
-import copy
 import os
 import threading
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from typing import Protocol
 
 from mineenv.agent.base import Agent
 from mineenv.agent.lifecycle import in_event_loop
+from mineenv.agent.usage import SharedUsage
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import pack
 from mineenv.bench.workers.status import WorkerStatus
@@ -77,8 +77,8 @@ class ThreadExecutor(_Threads):
     """
 
     def __init__(self, series: list[Series], agent: Agent) -> None:
-        count = agent.concurrency
-        super().__init__([_play_with_copy(series, agent) for _ in range(count)])
+        usage = SharedUsage(agent)
+        super().__init__([_play_with_copy(series, usage) for _ in range(agent.concurrency)])
 
 
 class InlineExecutor:
@@ -105,14 +105,14 @@ class InlineExecutor:
         self._runners.close()
 
 
-def _play_with_copy(series: list[Series], agent: Agent) -> Play:
+def _play_with_copy(series: list[Series], usage: SharedUsage) -> Play:
     from mineenv.bench.workers.task_runner import TaskRunner
 
     @lru_cache(maxsize=1)
     def task_runner(index: int) -> TaskRunner:
-        duplicate = copy.copy(agent)
+        duplicate = usage.copy_of_agent()
         duplicate.prepared = series[index].prepared
-        return TaskRunner(series[index], duplicate, WorkerStatus())
+        return TaskRunner(series[index], duplicate, WorkerStatus(), usage)
 
     return lambda task: task_runner(task.series).play(task)
 

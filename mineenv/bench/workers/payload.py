@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mineenv.agent.lifecycle import defines_method
+from mineenv.agent.lifecycle import defines_hook
 from mineenv.bench.series import Series
 from mineenv.game.mechanic.mechanic import user_parts
 from mineenv.plugins.overrides import overrides
@@ -44,7 +44,7 @@ def pack(series: list[Series], remote: bool) -> WorkerPayload:
         [_packed(each) for each in series],
         code,
         None if remote else sys.path.copy(),
-        any(defines_method(each.agent.cls, "close") for each in series),
+        any(defines_hook(each.agent.cls, "close") for each in series),
     )
 
 

@@ -8,6 +8,7 @@ from mineenv.agent.base import BatchAgent, action_count
 from mineenv.agent.lifecycle import call_agent
 from mineenv.agent.loop import Ending, why_stalled
 from mineenv.agent.streams import Streams, first_words
+from mineenv.agent.usage import UsageMeter
 from mineenv.arena.arena import Arena
 from mineenv.bench.workers.status import Aside, WorkerStatus
 from mineenv.game.codes import ERROR, NO_MOVE, PLAYING, STALLED, TIMEOUT
@@ -26,7 +27,7 @@ class UntimedArena:
 
     def __getattr__(self, name: str) -> Any:
         def untimed(*arguments: Any) -> Any:
-            with self._status.step_aside(Aside.MECHANIC):
+            with self._status.pause_agent_clock(Aside.MECHANIC):
                 return getattr(self._arena, name)(*arguments)
 
         return untimed if name in ("deal", "move", "observe") else getattr(self._arena, name)
@@ -35,18 +36,26 @@ class UntimedArena:
 class TimedGame:
     """The game in slot 0. Each move goes into the worker's status, where it outlives a crash."""
 
-    def __init__(self, arena: Arena, status: WorkerStatus, timeout: float | None) -> None:
-        self._arena, self._status, self._timeout = arena, status, timeout
+    def __init__(
+        self, arena: Arena, status: WorkerStatus, timeout: float | None, usage: UsageMeter
+    ) -> None:
+        self._arena, self._status, self._timeout, self._usage = arena, status, timeout, usage
+        self._has_moved = False
         self.rules = arena.rules
         self.ending: Ending | None = None
         self.was_observed = False
         self._record(None)
 
     def observe(self) -> np.ndarray:
-        self.was_observed = True
+        if not self.was_observed:
+            self.was_observed = True
+            self._usage.after_reset()
         return self._arena.observe(0)
 
     def play(self, choice: int | Ending) -> None:
+        if not self._has_moved:
+            self._has_moved = True
+            self._usage.after_first_move()
         timeout = self._timeout
         has_raised = isinstance(choice, Ending) and choice.outcome in (ERROR, TIMEOUT)
         if timeout is not None and self._status.clock.seconds > timeout and not has_raised:
@@ -66,16 +75,25 @@ class TimedGame:
 
 
 def play_batch(
-    arena: Arena, agent: BatchAgent, seeds: np.ndarray, status: WorkerStatus, timeout: float | None
+    arena: Arena,
+    agent: BatchAgent,
+    seeds: np.ndarray,
+    status: WorkerStatus,
+    timeout: float | None,
+    usage: UsageMeter,
 ) -> Records:
     """Plays the games that were started in the first slots. Any fault of the agent raises."""
     size = len(seeds)
     slots = np.arange(size)
     call_agent(agent.reset_batch, arena.rules, Streams(first_words(seeds)))
     actions = action_count(agent, arena.rules)  # after reset: the rules may call for flags
-    live = arena.playing(slots)
+    usage.after_reset()
+    live, is_first_move = arena.playing(slots), True
     while len(live):
         answer = np.asarray(call_agent(agent.act_batch, arena.observe(live), live.copy()))
+        if is_first_move:
+            is_first_move = False
+            usage.after_first_move()
         # Any one game may have taken all of the batch's time, and a transcript tells of one game.
         if status.clock.seconds > (timeout or np.inf) or agent.transcript is not None:
             raise PlaySingly

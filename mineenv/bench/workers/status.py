@@ -61,7 +61,7 @@ class WorkerStatus:
             words[_CLICKS] += 1
 
     @contextmanager
-    def step_aside(self, aside: Aside, outcome: int = 0) -> Iterator[None]:
+    def pause_agent_clock(self, aside: Aside, outcome: int = 0) -> Iterator[None]:
         with off_the_clock():
             self.aside_clock.start()
             self._words[_OUTCOME], self._words[_ASIDE] = outcome, aside
@@ -107,8 +107,10 @@ class WorkerStatus:
         return self._words[_MOVES : _MOVES + self._words[_CLICKS]].tolist()
 
     def why_late(self, timeout: float) -> str:
-        advice = (
-            " It was the agent's first since it was built. If it loads or warms up on first use, "
-            "do that in its constructor, which is off the clock."
-        )
-        return f"The game took more than {timeout:g} s.{advice * self.is_first}"
+        why = f"The game took more than {timeout:g} s."
+        if self.is_first:
+            why += (
+                " It was the agent's first since it was built. If it loads or warms up on first "
+                "use, do that in its constructor, which is off the clock."
+            )
+        return why

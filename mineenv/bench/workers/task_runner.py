@@ -12,6 +12,7 @@ from mineenv.agent.lifecycle import call_agent, call_on_end, close_agent, find_h
 from mineenv.agent.loop import play_game
 from mineenv.agent.report import GameReport, game_report, read_field
 from mineenv.agent.streams import agent_seeds
+from mineenv.agent.usage import SharedUsage, UsageMeter
 from mineenv.arena.arena import Arena
 from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.faults import raise_if_machine_fault
@@ -33,13 +34,16 @@ _FIRST_BATCH = 4
 
 
 class TaskRunner:
-    def __init__(self, series: Series, agent: Agent, status: WorkerStatus) -> None:
+    def __init__(
+        self, series: Series, agent: Agent, status: WorkerStatus, shared: SharedUsage | None = None
+    ) -> None:
         self._series, self._agent, self._status = series, agent, status
         self._batch = _FIRST_BATCH  # 0 once the agent turns out to keep transcripts
         self._warning = ""
         self._on_end = self._hook = find_hook(agent, "on_end")
         self._has_played = False
         self._last_report = GameReport()
+        self._usage = UsageMeter(agent, shared)
         #: Is shown the arena after each game that is played singly.
         self.after_single_game: Callable[[Arena], None] | None = None
 
@@ -84,7 +88,7 @@ class TaskRunner:
     def play_single(self, games: range, practice: bool) -> Records:
         arena, agent, status = self._single_arena, self._agent, self._status
         seed = self._start(arena, games, practice)[0]
-        game = TimedGame(arena, status, self._series.timeout)
+        game = TimedGame(arena, status, self._series.timeout, self._usage)
         ending = play_game(game, agent, seed)
         if ending.error is not None:
             raise_if_machine_fault(ending.error, self._series)
@@ -95,10 +99,11 @@ class TaskRunner:
         status.end()
         if self.after_single_game:
             self.after_single_game(arena)
-        last, self._last_report = self._last_report, game_report(agent, self._warn)
+        last, report = self._last_report, game_report(agent, self._usage, self._warn)
+        self._last_report = report
         # A `reset` that raised may have left the last game's report in place.
-        is_stale = not game.was_observed and ending.error and self._last_report == last
-        report = GameReport() if is_stale else self._last_report
+        if ending.error and not game.was_observed and report.transcript == last.transcript:
+            report = GameReport(usage=None if report.usage == last.usage else report.usage)
         return one_record(
             ending.outcome, *played, checksum, detail=ending.detail, **report._asdict()
         )
@@ -108,7 +113,7 @@ class TaskRunner:
         assert isinstance(agent, BatchAgent)
         seeds = self._start(arena, games, practice)
         try:
-            records = play_batch(arena, agent, seeds, status, self._series.timeout)
+            records = play_batch(arena, agent, seeds, status, self._series.timeout, self._usage)
             self._call_on_end(arena, records.outcome)
         finally:
             status.end()
@@ -119,7 +124,7 @@ class TaskRunner:
             records.approximations[:] = counts
 
         read_field(agent, "approximations", for_each_game, self._warn)
-        _, transcript, usage = game_report(agent, self._warn)
+        _, transcript, usage = game_report(agent, self._usage, self._warn)
         others: list[str | None] = [None] * (size - 1)
         return records._replace(
             transcript=[transcript, *others] if transcript else None,
@@ -134,7 +139,7 @@ class TaskRunner:
         if self._on_end is not None:
             for slot, outcome in enumerate(outcomes):
                 view = arena.observe(slot)
-                with self._status.step_aside(Aside.ON_END, int(outcome)):
+                with self._status.pause_agent_clock(Aside.ON_END, int(outcome)):
                     if warning := call_on_end(self._on_end, view, outcome):
                         self._warn(warning)
 
@@ -180,6 +185,7 @@ class TaskRunner:
         layouts = series.layouts and series.layouts[games.start : games.stop]
         arena.deal(np.arange(len(games)), key, numbers, layouts)
         seeds = agent_seeds(series.seed, numbers, practice)
+        self._usage.begin(len(games))
         self._status.clock.limit = series.timeout
         self._status.begin(games, is_first=not self._has_played)
         self._has_played = True

@@ -5,9 +5,7 @@ from typing import Any
 from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.sandboxed import Sandboxed
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
-from mineenv.game.mechanic.specs import label_of
 from mineenv.plugins.content import content_of, digest_of
-from mineenv.plugins.first_identity import first_fingerprint
 from mineenv.plugins.option_files import file_contents
 from mineenv.plugins.sources import code_of, fingerprint
 
@@ -38,12 +36,3 @@ def identity_of(mechanic: Any) -> dict[str, str]:
         if getattr(mechanic, key) != setting.default:
             identity[key] = content_of(getattr(mechanic, key))
     return identity
-
-
-def first_identity_of(mechanic: Any) -> str:
-    """Version 1, which is all that a run of format 1 holds: the label, with fingerprints."""
-    revised = [
-        f"{key} {n}" for key, n in identity_of(mechanic).items() if key.endswith(" revision")
-    ]
-    label = label_of(mechanic, lambda cls: f"{cls.__name__}@{first_fingerprint(cls)}")
-    return ", ".join([label, *revised])
