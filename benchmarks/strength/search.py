@@ -39,19 +39,20 @@ def main(folder, scratch):
     targets.check("Seconds", cost.seconds, most=600)
     targets.check("Peak megabytes", cost.megabytes, most=1000)
     elites = printed(*search)["elites"]  # it resumes, and plays nothing
-    targets.check("Elites", len(elites), least=20)
+    targets.check("Elites", len(elites), least=15)
 
-    words = ["--agent", "random", "--agent", "bayes", "--games", elites[0]["games"]]
+    words = ["--agent", "trivial", "--agent", "bayes", "--games", elites[0]["games"]]
     for number, elite in enumerate(elites):
         words += ["--mechanic", f"{elite['file']}:label=elite-{number}"]
     rerun = printed("run", *words, "--seed", OTHER_SEED, "--no-report", "--out", scratch / "run")
-    rows = {row["mechanic"]: row for row in rerun["skill_spread"]}
+    rows = {row["mechanic"]: row for row in rerun["reasoning_spread"]}
     pairs = [(elite, rows[f"elite-{number}"]) for number, elite in enumerate(elites)]
-    changes = [row["value"] - elite["skill_spread"] for elite, row in pairs]
+    changes = [row["value"] - elite["score"] for elite, row in pairs]
     # Both scores are estimates, so their difference is held to both intervals together.
-    reaches = [math.hypot(half_width(elite["ci"]), half_width(row["ci"])) for elite, row in pairs]
-    inside = sum(elite["ci"][0] <= row["value"] <= elite["ci"][1] for elite, row in pairs)
-    print(f"Mean change of skill spread on seed {OTHER_SEED}: {sum(changes) / len(pairs):+.4f}")
+    intervals = [(elite["score_ci"], row["ci"]) for elite, row in pairs]
+    reaches = [math.hypot(*map(half_width, both)) for both in intervals]
+    inside = sum(one["score_ci"][0] <= row["value"] <= one["score_ci"][1] for one, row in pairs)
+    print(f"Mean change of score on seed {OTHER_SEED}: {sum(changes) / len(pairs):+.4f}")
     print(f"New scores inside the first interval alone, where about 83% are due: {inside}")
     agreeing = sum(abs(change) <= reach for change, reach in zip(changes, reaches, strict=True))
     targets.check("Elites whose scores agree", agreeing, least=binom.ppf(0.01, len(pairs), 0.95))

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from mineenv.cli.output import Json, prints_aside
-from mineenv.support.errors import InputError, MineenvError, check_utf8
+from mineenv.support.errors import InputError, MineenvError, check_utf8, match_name
 from mineenv.support.files import user_path
 from mineenv.support.notices import printable, shell_command, tell
 
@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 def search(
     context: typer.Context,
     iterations: Annotated[int, Option(metavar="N", help="Candidates to try.")] = 200,
+    score: Annotated[
+        str | None,
+        Option(
+            metavar="reasoning|skill",
+            help="The spread to seek. Default: reasoning, or a stored search's own.",
+        ),
+    ] = None,
     model: Annotated[
         str | None,
         Option(
@@ -50,12 +57,14 @@ def search(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Search for mechanics that reward skill."""
+    """Search for mechanics that reward thought."""
     from mineenv.bench.run.runner import ExecutionOptions
     from mineenv.report.sentences.estimates import counted
+    from mineenv.search.journal import stored_score
     from mineenv.search.loop import Settings, check_iterations, run_search
     from mineenv.search.model import ModelProposer
     from mineenv.search.result import REPORT, write_result
+    from mineenv.search.scoring import REASONING, SCORINGS
     from mineenv.search.space import Space
     from mineenv.storage.folders import new_folder
 
@@ -64,8 +73,12 @@ def search(
     options = ExecutionOptions(jobs, scheduler).checked()
     with prints_aside():
         space = Space.of_flags(board, part or [], fix or [])
-        proposer = None if model is None else ModelProposer(model, space.fixed)
-        settings = Settings(space, seed, games, None if proposer is None else proposer.settings)
+        if score is None:
+            score = (out and stored_score(user_path(out))) or REASONING.name
+        scoring = SCORINGS[match_name("score", score, SCORINGS)]
+        proposer = None if model is None else ModelProposer(model, space.fixed, scoring.words)
+        asks = None if proposer is None else proposer.settings
+        settings = Settings(space, seed, games, asks, scoring)
         folder = new_folder(Path("results")) if out is None else user_path(out)
         resuming = f"To go on, repeat the command with {shell_command(['--out', folder])}"
         try:
@@ -90,9 +103,10 @@ def _as_json(result: "SearchResult", files: list[Path]) -> dict[str, Any]:
     from dataclasses import asdict
 
     return {
+        "score": result.scoring.name,
         "iterations": result.iterations,
         "final_seed": result.final_seed,
-        "axes": [asdict(axis) for axis in result.axes],
+        "axes": [asdict(axis) for axis in result.scoring.axes],
         "elites": [
             {"file": str(file), "mechanic": each.candidate.rules().mechanic.name}
             | {"board": each.candidate.board, "iteration": each.candidate.iteration}
@@ -107,12 +121,13 @@ def _as_json(result: "SearchResult", files: list[Path]) -> dict[str, Any]:
 
 
 def _as_text(found: dict[str, Any]) -> str:
-    lines = ["Skill spread [95%]      Luck  Guesses  File, board and mechanic"]
+    heading, (across, up) = f"{found['score'].title()} spread [95%]", found["axes"]
+    lines = [f"{heading:<22} {across['name']:>6}  {up['name']:>7}  File, board and mechanic"]
     for each in found["elites"]:
-        figures = "{:.3f} [{:.3f}, {:.3f}]".format(each["skill_spread"], *each["ci"])
-        measures = "{:5.2f}  {:7.2f}".format(*each["measures"])
+        figures = "{:.3f} [{:.3f}, {:.3f}]".format(each["score"], *each["score_ci"])
+        measures = "{:6.2g}  {:7.2f}".format(*each["measures"])
         words = f"{Path(each['file']).name}  {each['board']}  {each['mechanic']}"
-        lines.append(f"{figures:<22} {measures}  {words}{' *' * bool(each['notes'])}")
+        lines.append(f"{figures:<22} {measures}  {words}{' *' if each['notes'] else ''}")
     if not found["elites"]:
         lines = ["No mechanic became an elite."]
     if any(each["notes"] for each in found["elites"]):

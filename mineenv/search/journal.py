@@ -1,20 +1,21 @@
-"""A search's folder. `search.json`, format 1, holds every proposal and trial made so far."""
+"""A search's folder. `search.json` holds every proposal and trial made so far."""
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mineenv.search.records import Candidate
+from mineenv.search.scoring import SKILL
 from mineenv.search.trials import Trial
 from mineenv.storage.folders import held_folder
 from mineenv.support.errors import InputError, shortened
 from mineenv.support.files import read_text, write_atomically
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "search.json"
 _LARGEST = 1 << 28
 
@@ -61,10 +62,26 @@ def read_journal(path: Path) -> Journal:
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"{path} has format {version}; this mineenv reads {FORMAT}. Upgrade it.")
     try:
-        return Journal.model_validate(table)
+        return Journal.model_validate(_from_format_1(table) if version == 1 else table)
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"])) or "its top"
         raise InputError(f"{path} is damaged at {shortened(place, 60)}. {cure}") from None
+
+
+def stored_score(folder: Path) -> Any:
+    """The name of the score of the search in this folder; None if there is no search yet."""
+    path = folder / FILE_NAME
+    return read_journal(path).settings.get("score") if path.exists() else None
+
+
+def _from_format_1(table: Any) -> Any:
+    """Format 1 knew only skill spread. What is damaged is left for validation to name."""
+    with suppress(AttributeError, KeyError, TypeError):
+        table["settings"]["score"] = SKILL.name
+        for trial in table["trials"].values():
+            if score := trial["score"]:
+                score |= {"score": score["skill_spread"], "score_ci": score["ci"]}
+    return table | {"format": FORMAT}
 
 
 def _change(key: str, was: Any, now: Any) -> str:

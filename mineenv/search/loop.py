@@ -10,11 +10,12 @@ import numpy as np
 
 from mineenv.bench.plan.experiment import MAX_SEED
 from mineenv.bench.run.runner import ExecutionOptions
-from mineenv.report.sentences.introduction import plural
+from mineenv.report.sentences.phrases import plural
 from mineenv.search.journal import Journal, opened_journal
-from mineenv.search.records import Candidate, Cell, Elite, Proposer, Score, SearchResult, SetAside
+from mineenv.search.records import Candidate, Elite, Proposer, Score, SearchResult, SetAside
+from mineenv.search.scoring import REASONING, Cell, Scoring
 from mineenv.search.space import Space, refusal
-from mineenv.search.trials import AXES, BROKEN, Trial, cell_of, digest, play
+from mineenv.search.trials import BROKEN, Trial, digest, play
 from mineenv.support.errors import InputError, whole_number
 from mineenv.support.notices import tell
 
@@ -34,13 +35,15 @@ class Settings:
     seed: int
     games: int  # of each agent on each final elite
     model: dict[str, Any] | None = None  # whatever decides a model's proposals
+    scoring: Scoring = REASONING
 
     def __post_init__(self) -> None:
         whole_number("The seed", self.seed, 0, MAX_SEED)
         whole_number("The number of games", self.games, _FEWEST_GAMES, 1_000_000)
 
     def as_json(self) -> dict[str, Any]:
-        return {"seed": self.seed, "games": self.games, **asdict(self.space), "model": self.model}
+        own = {"score": self.scoring.name, "seed": self.seed, "games": self.games}
+        return own | asdict(self.space) | {"model": self.model}
 
     def seed_for(self, stage: int, generation: int = 0) -> int:
         """Only the final run's is odd, so no other stage can share its games."""
@@ -84,12 +87,12 @@ class _Contender:
     scores: list[Score]  # each from equally many games
 
     @property
-    def skill_spread(self) -> float:
-        return float(np.mean([score.skill_spread for score in self.scores]))
+    def score(self) -> float:
+        return float(np.mean([each.score for each in self.scores]))
 
     @property
-    def cell(self) -> Cell:
-        return cell_of(np.mean([score.measures for score in self.scores], axis=0))
+    def measures(self) -> list[float]:
+        return list(np.mean([each.measures for each in self.scores], axis=0))
 
 
 class _Twin(NamedTuple):
@@ -109,7 +112,7 @@ class _Search:
     ) -> None:
         self._settings, self._space, self._journal = settings, settings.space, journal
         self._folder, self._options = folder, options
-        self._model = model
+        self._model, self._scoring = model, settings.scoring
         self._contenders: dict[int, _Contender] = {}  # by iteration
         self._set_aside: list[SetAside] = []
         self._tried: dict[str, int] = {}  # the iteration of each mechanic and board
@@ -121,9 +124,9 @@ class _Search:
         self._journal.save(self._folder)
         challengers: dict[Cell, list[Candidate]] = {}
         screened = self._sound(candidates, self._screen(candidates))
-        for candidate, score in sorted(screened, key=lambda pair: -pair[1].skill_spread):
-            cell = cell_of(score.measures)
-            if cell not in holders or score.ci[1] >= holders[cell].skill_spread:
+        for candidate, score in sorted(screened, key=lambda pair: -pair[1].score):
+            cell = self._scoring.cell_of(score.measures)
+            if cell not in holders or score.score_ci[1] >= holders[cell].score:
                 challengers.setdefault(cell, []).append(candidate)
         promising = [each for cell in challengers.values() for each in cell[:_CHALLENGERS]]
         # A challenged holder plays the same new games, so a lucky score can fall.
@@ -136,10 +139,7 @@ class _Search:
         own = {each.iteration: trial for each, trial in zip(entrants, trials, strict=False)}
         for (candidate, name, _), trial in zip(twins, trials[len(entrants) :], strict=True):
             if own[candidate.iteration].plays_like(trial):
-                reason = (
-                    f"With {name} at its default, both agents made the same moves, with the "
-                    f"same outcome and progress, in each of {games:,} games."
-                )
+                reason = f"With {name} at its default, {games:,} games went alike."
                 own[candidate.iteration] = Trial(fault=("plays like a simpler one", reason))
         for candidate, score in self._sound(entrants, list(own.values())):
             entry = self._contenders.setdefault(candidate.iteration, _Contender(candidate, []))
@@ -149,7 +149,7 @@ class _Search:
         return f"{plural(len(self._map()), 'cell')} filled, {len(self._set_aside):,} set aside"
 
     def result(self, iterations: int) -> SearchResult:
-        """The final games choose nothing by skill spread, or the lucky would win again."""
+        """The final games choose nothing by score, or the lucky would win again."""
         finalists = [each.candidate for each in self._map().values()]
         seed, games = self._settings.seed_for(_FINAL), self._settings.games
         folder = self._folder / "runs" / f"final-{iterations}"
@@ -158,18 +158,18 @@ class _Search:
             if self._options.progress:
                 tell(f"Scoring {plural(len(finalists), 'finalist')} afresh on {games:,} games.")
             labelled = {each.label: each for each in finalists}
-            trials = play(labelled, games, seed, folder, self._options)
+            trials = play(labelled, games, seed, folder, self._options, self._scoring)
         elites: dict[Cell, Elite] = {}
         for candidate, score in self._sound(finalists, [trials[each.label] for each in finalists]):
-            cell = cell_of(score.measures)
+            cell = self._scoring.cell_of(score.measures)
             holder = elites.setdefault(cell, Elite(candidate, score, cell)).candidate
             if holder is not candidate:
                 reason = f"Its final games put it in the cell of {holder.label}, which had led it."
                 self._drop(candidate, "shares a cell", reason)
         return SearchResult(
-            elites=tuple(sorted(elites.values(), key=lambda each: -each.score.skill_spread)),
+            elites=tuple(sorted(elites.values(), key=lambda each: -each.score.score)),
             set_aside=tuple(sorted(self._set_aside, key=lambda each: each.iteration)),
-            axes=AXES,
+            scoring=self._scoring,
             iterations=iterations,
             settings=self._settings.as_json(),
             final_run=folder,
@@ -180,8 +180,8 @@ class _Search:
     def _map(self) -> dict[Cell, _Contender]:
         """The leader of each cell, the best first."""
         holders: dict[Cell, _Contender] = {}
-        for each in sorted(self._contenders.values(), key=lambda each: -each.skill_spread):
-            holders.setdefault(each.cell, each)
+        for each in sorted(self._contenders.values(), key=lambda each: -each.score):
+            holders.setdefault(self._scoring.cell_of(each.measures), each)
         return holders
 
     def _candidate(self, iteration: int, parents: list[Candidate]) -> Candidate | None:
@@ -246,7 +246,7 @@ class _Search:
         keys = [digest([_identity(each), games, seed]) for each in candidates]
         if due := {k: each for k, each in zip(keys, candidates, strict=True) if k not in known}:
             run = self._folder / "runs" / "current"
-            known |= play(due, games, seed, run / digest(list(due)), self._options)
+            known |= play(due, games, seed, run / digest(list(due)), self._options, self._scoring)
             self._journal.save(self._folder)
             shutil.rmtree(run)
         return [known[key] for key in keys]

@@ -9,9 +9,7 @@ import numpy as np
 
 from mineenv.game.mechanic.mechanic import mechanic_of_table
 from mineenv.game.rules import Rules
-
-BEST, BASELINE = "bayes", "random"
-Cell = tuple[int, int]  # a bin of each axis
+from mineenv.search.scoring import Cell, Scoring
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,11 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Score:
-    """Skill spread, and what else the same games show."""
+    """The search's score, and what else the same games show."""
 
-    skill_spread: float  # on progress under every goal, so that all scores compare
+    score: float
+    score_ci: tuple[float, float]
+    skill_spread: float  # on progress under every goal, so that all compare
     ci: tuple[float, float]
     games: int  # of each agent
     measures: tuple[float, float]  # in the order of the axes
@@ -76,20 +76,13 @@ class SetAside:
 
 
 @dataclass(frozen=True)
-class Axis:
-    name: str
-    words: str  # what it measures, in a sentence
-    edges: tuple[float, ...]  # bin i is from edges[i] up to edges[i + 1]
-
-
-@dataclass(frozen=True)
 class SearchResult:
-    elites: tuple[Elite, ...]  # the highest skill spread first
+    elites: tuple[Elite, ...]  # the highest score first
     set_aside: tuple[SetAside, ...]
-    axes: tuple[Axis, Axis]
+    scoring: Scoring
     iterations: int
     settings: Mapping[str, Any]  # JSON: the seed, board, parts, fixed slots and so on
-    final_run: Path  # an ordinary run of BEST and BASELINE, under each `Candidate.label`
+    final_run: Path  # an ordinary run of the scoring's agents, under each `Candidate.label`
     final_seed: int
     final_games: int
 

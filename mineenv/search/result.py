@@ -10,7 +10,7 @@ from pathlib import Path
 import tomli_w
 
 from mineenv.game.mechanic.mechanic_file import mechanic_file_bytes
-from mineenv.search.records import BASELINE, BEST, Candidate, SearchResult
+from mineenv.search.records import Candidate, SearchResult
 from mineenv.search.result_page import as_html
 from mineenv.support.errors import InputError, MineenvError
 from mineenv.support.files import write_atomically
@@ -87,7 +87,7 @@ def _experiment_file(result: SearchResult, names: list[str]) -> bytes:
         "format": 1,
         "games": result.final_games,
         "seed": result.final_seed,
-        "agents": [BASELINE, BEST],
+        "agents": list(result.scoring.agents.values()),
         "mechanics": names,
     }
     note = (

@@ -4,20 +4,21 @@ import base64
 import io
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from PIL import Image
 
+from mineenv.agent.roles import agent_for, built_in_agents
 from mineenv.game.mechanic.mechanic import Mechanic
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.plugins.specs import format_value, join_label
 from mineenv.render.picture import board_picture
 from mineenv.replay.replay import dealt, find_source, stored_game, stored_rules
 from mineenv.report.formats.page import templates
-from mineenv.report.sentences import estimates, introduction
-from mineenv.search.records import BASELINE, BEST, Axis, Candidate, Elite, SearchResult, SetAside
+from mineenv.report.sentences import estimates
+from mineenv.report.sentences.phrases import plural
+from mineenv.search.records import Candidate, Elite, SearchResult, SetAside
 from mineenv.storage.stored import StoredRun
 from mineenv.support.notices import printable, shell_command
 
@@ -53,18 +54,19 @@ def as_html(result: SearchResult, files: Sequence[Path], experiment: Path) -> st
     kinds: dict[str, list[SetAside]] = {}
     for each in result.set_aside:
         kinds.setdefault(each.kind, []).append(each)
+    agents = result.scoring.agents.values()
     page = templates("mineenv.search").get_template("search.html")
     text = page.render(
         result=result,
         entries=entries,
         by_cell={tuple(entry.elite.cell): entry for entry in entries},
-        bins=[_bin_names(axis) for axis in result.axes],
+        bins=[axis.bin_names() for axis in result.scoring.axes],
         set_aside=sorted(kinds.items(), key=lambda item: -len(item[1])),
         settings={key: _in_brief(value) or "none" for key, value in result.settings.items()},
         rerun=shell_command(["mineenv", "run", experiment.absolute()]),
-        best=BEST,
-        baseline=BASELINE,
-        introduction=introduction,
+        best=agent_for("general"),
+        players={name: built_in_agents()[name].introduction for name in agents},
+        plural=plural,
         short_name=short_name,
     )
     return printable(text).encode(errors="replace").decode()
@@ -101,11 +103,11 @@ def _entry(rank: int, elite: Elite, file: Path, run: StoredRun) -> Entry:
         rank,
         elite,
         short_name(elite.candidate),
-        f"{rules.rows} by {rules.cols} cells with {introduction.plural(rules.mines, 'mine')}",
+        f"{rules.rows} by {rules.cols} cells with {plural(rules.mines, 'mine')}",
         [line for line in rules.mechanic.describe().splitlines() if line not in classic],
         rules.mechanic.source(),
         estimates.share(
-            {"value": score.skill_spread, "ci": score.ci, "games": score.games}, "value"
+            {"value": score.score, "ci": score.score_ci, "games": score.games}, "value"
         ),
         _picture(elite.candidate, run),
         shell_command(["mineenv", "play", "--mechanic", file.absolute()]),
@@ -114,7 +116,7 @@ def _entry(rank: int, elite: Elite, file: Path, run: StoredRun) -> Entry:
 
 def _picture(candidate: Candidate, run: StoredRun) -> Picture:
     """The middle of a typical game from the final run: of the first few, the median in progress."""
-    source = find_source(run, BEST, candidate.label, None)
+    source = find_source(run, agent_for("general"), candidate.label, None)
     rules = stored_rules(source)
     first = range(min(run.played(source.place), _GAMES_TO_PICK_FROM))
     games = sorted((stored_game(source, game) for game in first), key=lambda game: game["progress"])
@@ -130,14 +132,7 @@ def _picture(candidate: Candidate, run: StoredRun) -> Picture:
     image.quantize(128, Image.Quantize.FASTOCTREE).save(file, "PNG")
     return Picture(
         "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
-        f"Game {game['game']} of {BEST}, after {played} of "
-        f"{introduction.plural(len(moves), 'move')}{', with the next one ringed' * len(ringed)}. "
+        f"Game {game['game']} of {source.series.agent}, after {played} of "
+        f"{plural(len(moves), 'move')}{', with the next one ringed' if ringed else ''}. "
         f"It ended as {game['outcome']}.",
     )
-
-
-def _bin_names(axis: Axis) -> list[tuple[str, str]]:
-    return [
-        (f"{low:.3g}", f"to {high:.3g}" if math.isfinite(high) else "or more")
-        for low, high in pairwise(axis.edges)
-    ]

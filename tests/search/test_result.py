@@ -8,8 +8,9 @@ import pytest
 
 import mineenv
 from mineenv.game.mechanic.mechanic_file import mechanic_file_bytes
-from mineenv.search.records import Axis, Candidate, Elite, Score, SearchResult, SetAside
+from mineenv.search.records import Candidate, Elite, Score, SearchResult, SetAside
 from mineenv.search.result import write_result
+from mineenv.search.scoring import SKILL, Axis
 from mineenv.support.errors import InputError
 from mineenv.web.play.catalogue import Catalogue
 from mineenv.web.play.form import Choice
@@ -35,11 +36,13 @@ def result(tmp_path_factory):
     for file, each in zip(files, CANDIDATES, strict=True):
         file.write_bytes(mechanic_file_bytes({"board": each.board, **each.mechanic}))
     play(["random", "bayes"], files, games=6, seed=99, first_click="zero", out=folder / "run")
-    score = Score(0.625, (0.5, 0.75), 6, (0.2, 0.7))
+    score = Score(0.625, (0.5, 0.75), 0.3, (0.2, 0.4), 6, (0.2, 0.7))
     elites = tuple(map(Elite, CANDIDATES, [score, score], [(0, 1), (2, 0)]))
     axes = Axis("luck", "How far.", (0, 0.3, 0.6, 1)), Axis("guesses", "How often.", (0, 0.5, 1))
     aside = (SetAside(5, "broken", f"It raised {MARKUP}\n\x1b[2J"),)
-    return SearchResult(elites, aside, axes, 13, {"seed": 0}, folder / "run", 99, 6)
+    return SearchResult(
+        elites, aside, replace(SKILL, axes=axes), 13, {"seed": 0}, folder / "run", 99, 6
+    )
 
 
 def test_the_experiment_plays_the_final_games_again(result, cli, tmp_path):

@@ -9,6 +9,7 @@ from mineenv.search import loop, trials
 from mineenv.search.journal import read_journal
 from mineenv.search.loop import Settings, run_search
 from mineenv.search.records import Candidate, Score
+from mineenv.search.scoring import SCORINGS, SKILL
 from mineenv.search.space import Space
 from mineenv.search.trials import Trial
 from mineenv.support.errors import InputError
@@ -17,7 +18,7 @@ from support.commands import ROOT, play, started, wait_until
 FIXTURE = ROOT / "tests/data/formats/search-1"
 FIXES = ["clues=count", "goal=clear", "behavior=static"]
 FLAGS = ["--board", "9x9/12", "--games", 32, *(word for fix in FIXES for word in ("--fix", fix))]
-SETTINGS = Settings(Space.of_flags("9x9/12", [], FIXES), 0, 32)
+SETTINGS = Settings(Space.of_flags("9x9/12", [], FIXES), 0, 32, scoring=SKILL)
 WIDE = {"name": "radius-2"}
 FAILS = """
 class Fails(MineBehavior):
@@ -66,17 +67,46 @@ def test_each_fault_is_set_aside_with_its_reason_and_costs_only_itself(tmp_path,
     assert elite.score.measures[0] == pytest.approx(means["random"])
 
 
+def test_reasoning_is_scored_by_wins_and_the_flood_alone_fills_no_cell(tmp_path, in_process):
+    floods = [{"reveal": {"name": name}} for name in ("single", "checkerboard", "ripple")]
+    changes = [*floods, {"goal": {"name": "flag-all"}}, {"clues": {"name": "liar"}}]
+    changes.append({"clues": {"name": "noisy"}, "lives": 6, **floods[0]})
+    settings = Settings(Space.of_flags("9x9/16", [], []), 0, 64)
+    result = run_search(settings, 7, tmp_path, in_process, Scripted(*changes))
+    *alike, unprovable = (each.kind for each in result.set_aside)
+    assert (set(alike), unprovable) == ({"plays like a simpler one"}, "mostly guesswork")
+    assert {each.candidate.iteration: each.cell[0] for each in result.elites} == {0: 0, 5: 1}
+    for elite in result.elites:
+        asked = {"games": 64, "seed": result.final_seed}
+        games = play(["trivial", "bayes"], elite.candidate.rules().mechanic, "9x9/16", **asked)
+        wins = games["outcome"].eq("won").groupby(games["agent"], observed=True).mean()
+        assert elite.score.score == pytest.approx(wins["bayes"] - wins["trivial"])
+        assert elite.score.score_ci[0] < elite.score.score < elite.score.score_ci[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("version", "score"), [(1, "skill"), (2, "reasoning")])
+def test_a_stored_search_resumes_with_its_own_score(cli, tmp_path, version, score):
+    shutil.copytree(FIXTURE.with_name(f"search-{version}"), tmp_path / "s")
+    stored = read_journal(tmp_path / "s/search.json")
+    found = json.loads(cli("search", *FLAGS, "--iterations", 3, "--out", "s", "--json").out)
+    assert found["score"] == score
+    assert [axis["name"] for axis in found["axes"]] == [a.name for a in SCORINGS[score].axes]
+    assert read_journal(tmp_path / "s/search.json") == stored
+    assert {each["score"] == each["skill_spread"] for each in found["elites"]} == {score == "skill"}
+
+
 def test_only_the_same_moves_make_two_mechanics_alike(tmp_path, in_process):
     """With five lives bayes wins every game, and random reads no clue, so both end alike."""
     changes = {"plain": {}, "liar": {"clues": {"name": "liar"}}}
     candidates = {k: Candidate(0, {"lives": 5} | v, "12x12/20") for k, v in changes.items()}
-    found = trials.play(candidates, 8, 0, tmp_path, in_process)
+    found = trials.play(candidates, 8, 0, tmp_path, in_process, SKILL)
     assert len({(each.score.skill_spread, each.score.win_rate) for each in found.values()}) == 1
     assert not found["liar"].plays_like(found["plain"])
 
 
 def test_a_users_part_is_tried_first_and_once(tmp_path, monkeypatch):
-    def unplayed(candidates, games, seed, folder, options):
+    def unplayed(candidates, games, seed, folder, options, scoring):
         folder.mkdir(parents=True)
         return dict.fromkeys(candidates, Trial(fault=("unplayed", "")))
 
@@ -107,12 +137,15 @@ def test_a_lucky_holder_loses_its_cell(tmp_path, monkeypatch):
     """The start scores 0.9 in its first contest and 0.1 later. Its rival always scores 0.6."""
     seeds = []
 
-    def scripted(candidates, games, seed, folder, options):
+    def scripted(candidates, games, seed, folder, options, scoring):
         folder.mkdir(parents=True)
         seeds.append(seed)
         start = 0.9 if len(seeds) <= 2 else 0.1
         spreads = {label: 0.6 if each.mechanic else start for label, each in candidates.items()}
-        return {k: Trial(Score(x, (0, 1), games, (0.3, 1)), None, k) for k, x in spreads.items()}
+        return {
+            k: Trial(Score(x, (0, 1), 0, (0, 0), games, (0.3, 1)), None, k)
+            for k, x in spreads.items()
+        }
 
     monkeypatch.setattr(loop, "play", scripted)
     monkeypatch.setattr(loop, "GENERATION", 1)
@@ -126,7 +159,7 @@ def test_a_killed_search_ends_as_the_stored_one_does_when_extended(
     cli, tmp_path, request, few_workers
 ):
     """The stored search was made on one job, with 3 iterations."""
-    words = ["search", *FLAGS, "--iterations", 4, "--json"]
+    words = ["search", *FLAGS, "--iterations", 4, "--json", "--score", "skill"]
     with started(*words, "--jobs", 2, "--out", "killed", cwd=tmp_path) as process:
         wait_until(lambda: any(tmp_path.glob("killed/runs/*/*/games/*.parquet")))
         process.kill()
@@ -146,8 +179,9 @@ def test_a_stored_search_opens_and_refuses_other_settings(cli, tmp_path):
     assert all(trial.score or trial.fault for trial in journal.trials.values())
     shutil.copytree(FIXTURE, tmp_path / "s")
     cli("search", *FLAGS, "--seed", 1, "--out", "s").refused("seed was 0 and is now 1")
+    cli("search", *FLAGS, "--score", "reasoning", "--out", "s").refused("score was skill")
     cli("search", *FLAGS, "--fix", "lives=1", "--out", "s").refused("'fixed'")
     cli("search", *FLAGS, "--iterations", 2, "--out", "s").refused("has 3 iterations")
-    for text, said in [('{"format": 2}', "Upgrade"), ("{", "JSON"), ('{"format": 1}', "damaged")]:
+    for text, said in [('{"format": 3}', "Upgrade"), ("{", "JSON"), ('{"format": 1}', "damaged")]:
         (tmp_path / "s/search.json").write_text(text)
         cli("search", *FLAGS, "--out", "s").refused(said)
