@@ -6,14 +6,21 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from mineenv.cli.output import TrustCode, prints_aside, save
+from mineenv.cli.output import TrustCode, prints_aside, save, wants_color
 from mineenv.support.errors import InputError, match_name
 from mineenv.support.notices import tell
 
 if TYPE_CHECKING:
     from mineenv.report.summary import Summary
 
-_SUFFIXES = {"html": ".html", "md": ".md", "csv": ".csv", "json": ".json", "latex": ".tex"}
+_SUFFIXES = {
+    "html": ".html",
+    "md": ".md",
+    "csv": ".csv",
+    "json": ".json",
+    "latex": ".tex",
+    "text": ".txt",
+}
 _PICTURES = ("svg", "pdf", "png")
 
 
@@ -24,7 +31,7 @@ def report(
         Option(
             "--format",
             metavar="FORMAT",
-            help="html, md, csv, json or latex. Default: by the suffix of --out, or html.",
+            help="html, md, csv, json, latex or text. Default: by the suffix of --out, or html.",
         ),
     ] = None,
     out: Annotated[
@@ -35,9 +42,10 @@ def report(
         str | None,
         Option(
             metavar="NAME",
-            help="One table, as csv, md or latex: results (csv's default), overall, skill_spread, "
-            "win_spread, spread_differences, llm_lift, head_to_head, across_mechanics, by_run, "
-            "by_replicate, timing, moves, losses or (not as csv) moves_by_level and overview.",
+            help="One table, as csv, md, latex or text: results (csv's default), overall, "
+            "skill_spread, win_spread, reasoning_spread, spread_differences, llm_lift, "
+            "head_to_head, across_mechanics, by_run, by_replicate, timing, moves, losses or "
+            "(not as csv) moves_by_level and overview.",
         ),
     ] = None,
     figures: Annotated[
@@ -45,11 +53,12 @@ def report(
     ] = None,
     best: Annotated[
         str | None,
-        Option(metavar="AGENT", help="The top of the skill spread. Default: most progress."),
+        Option(metavar="AGENT", help="The top of each spread. Default: the best."),
     ] = None,
     baseline: Annotated[
-        str, Option(metavar="AGENT", help="The bottom of the skill spread.")
-    ] = "random",
+        str | None,
+        Option(metavar="AGENT", help="The bottom of skill and win spread. Default: random play."),
+    ] = None,
     trust_code: TrustCode = False,
 ) -> None:
     """Compare agents, mechanics and runs, from stored runs alone."""
@@ -65,19 +74,16 @@ def report(
     if out is not None and out.name == "manifest.json":
         raise InputError(f"{out} is the name of a run's own record. Choose another --out.")
     with prints_aside():
-        if table in (None, "moves", "moves_by_level"):
-            from mineenv.report.moves.grade_totals import grade_moves
-
-            summary.moves = grade_moves(summary, trust_code)
-        text = (
-            _one_table(summary, kind, table, trust_code)
-            if table
-            else _whole_report(summary, kind, trust_code)
-        )
+        _replay_games(summary, table, trust_code)
+        text = _one_table(summary, kind, table) if table else _whole(summary, kind, trust_code)
     if out is None:
         sys.stdout.buffer.write(text.encode())
     else:
         save(out, text.encode())
+        if table is None and out.is_file():
+            from mineenv.report.formats.text import as_short_text
+
+            print(as_short_text(summary, "--format text", wants_color(), compare=True))
         print(out)
     if figures is not None:
         _save_figures(summary, figures)
@@ -98,15 +104,15 @@ def _format(named: str | None, out: Path | None) -> str:
 
 
 def _table_name(named: str | None, kind: str) -> str | None:
-    from mineenv.report.formats.tables import BY_NAME
+    from mineenv.report.sections import TABLES
 
     if named is None:
         return "results" if kind == "csv" else None
     if kind in ("html", "json"):
         raise InputError(
-            "Only csv, md and latex hold a single table. Add --format csv, or leave --table out."
+            "Only csv, md, latex and text hold a single table. Add --format, or leave --table out."
         )
-    name = match_name("table", named, [*BY_NAME, "losses"])
+    name = match_name("table", named, TABLES)
     if (name, kind) == ("overview", "csv"):
         raise InputError("The overview is for md and latex. Its numbers are in --table results.")
     if (name, kind) == ("moves_by_level", "csv"):
@@ -114,53 +120,63 @@ def _table_name(named: str | None, kind: str) -> str | None:
     return name
 
 
-def _one_table(summary: "Summary", kind: str, name: str, trust_code: bool) -> str:
-    from mineenv.report.formats import latex, tables
-    from mineenv.report.formats import plain as formats
+def _replay_games(summary: "Summary", table: str | None, trust_code: bool) -> None:
+    if table in (None, "moves", "moves_by_level"):
+        from mineenv.report.moves.grade_totals import grade_moves
 
-    for note in summary.notes:  # a table has no place for them
-        tell(note)
-    if name == "losses":
+        summary.moves = grade_moves(summary, trust_code)
+    if table in (None, "losses"):
         from mineenv.report.moves.losses import judge_losses
 
-        rows = judge_losses(summary, trust_code)
-        if kind == "csv":
-            return formats.as_csv(rows)
-        table = tables.losses(rows, summary)
-    elif kind == "csv":
-        if not (rows := getattr(summary, name)):
+        summary.losses = judge_losses(summary, trust_code)
+
+
+def _one_table(summary: "Summary", kind: str, name: str) -> str:
+    from mineenv.report.formats import latex, plain, text
+    from mineenv.report.sections import TABLES, named_rows
+    from mineenv.report.sentences.caveats import no_model
+    from mineenv.report.tables.moves import ungraded, unjudged
+
+    reasons = [*ungraded(summary), *unjudged(summary)]
+    for note in [*summary.notes, *no_model(summary)]:  # a table has no place for them
+        tell(note)
+    if kind == "csv":
+        if not (rows := named_rows(summary, name)):
             tell(f"These runs give no rows for {name}.")
-        return formats.as_csv(rows)
-    else:
-        table = tables.BY_NAME[name](summary)
+        return plain.as_csv(rows)
+    table = TABLES[name](summary)
     if not table.rows:
-        filled = ", ".join(other for other, make in tables.BY_NAME.items() if make(summary).rows)
-        why = "".join(f" {sentence}" for sentence in tables.ungraded(summary))
-        raise InputError(f"These runs give no rows for {name}.{why} Choose one of {filled}.")
-    return formats.as_markdown_table(table) if kind == "md" else latex.as_latex_table(table, name)
+        filled = ", ".join(other for other, make in TABLES.items() if make(summary).rows)
+        raise InputError(
+            " ".join([f"These runs give no rows for {name}.", *reasons, f"Choose one of {filled}."])
+        )
+    table = table._replace(note=" ".join([table.note, *reasons]).strip())
+    if kind == "latex":
+        return latex.as_latex_table(table, name)
+    return plain.as_markdown_table(table) if kind == "md" else text.as_text_table(table)
 
 
-def _whole_report(summary: "Summary", kind: str, trust_code: bool) -> str:
-    from mineenv.report.formats import plain as formats
-    from mineenv.report.formats.latex import as_latex
-    from mineenv.report.moves.losses import judge_losses
+def _whole(summary: "Summary", kind: str, trust_code: bool) -> str:
+    from mineenv.report.formats import latex, plain, text
 
-    losses = judge_losses(summary, trust_code)
     if kind == "html":
         from mineenv.report.formats.page import as_html
         from mineenv.report.moves.examples import example_losses
 
-        return as_html(summary, losses, example_losses(summary, trust_code))
-    renderers = {"md": formats.as_markdown, "json": formats.as_json, "latex": as_latex}
-    return renderers[kind](summary, losses)
+        return as_html(summary, example_losses(summary, trust_code))
+    if kind == "json":
+        return plain.as_json(summary, with_losses=True)
+    return {"md": plain.as_markdown, "latex": latex.as_latex, "text": text.as_text}[kind](summary)
 
 
 def _save_figures(summary: "Summary", folder: Path) -> None:
-    from mineenv.report.figures.figures import draw_figures, label_fonts
+    from mineenv.report.figures.drawing import draw, label_fonts
+    from mineenv.report.sections import sections
 
     names: list[str] = []
-    for plot in draw_figures(summary, every=True):
-        names.append(plot.file_name + f"-{len(names)}" * (plot.file_name in names))
+    for plot in draw(summary, (chart for each in sections(summary) for chart in each.charts)):
+        name = plot.file_name
+        names.append(f"{name}-{len(names)}" if name in names else name)
         for picture in _PICTURES:
             save(folder / f"{names[-1]}.{picture}", plot.saved(picture))
     if missing := label_fonts(summary).missing:

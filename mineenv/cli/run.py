@@ -1,7 +1,7 @@
 """`mineenv run`."""
 
 import sys
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from mineenv.cli.output import Json, prints_aside
+from mineenv.cli.output import Json, prints_aside, wants_color
 from mineenv.support.errors import InputError, MineenvError, check_utf8
 from mineenv.support.files import user_path, write_atomically
 from mineenv.support.memory import collecting_rarely
@@ -78,6 +78,7 @@ def run(
         Option(metavar="DIR", help="The run folder; one that exists is resumed or extended."),
     ] = None,
     json: Json = False,
+    full: Annotated[bool, Option("--full", help="Print every table and finding.")] = False,
     no_report: Annotated[bool, Option("--no-report", help="Skip the HTML report.")] = False,
 ) -> None:
     """Benchmark agents, and print win rates and skill spread."""
@@ -108,11 +109,12 @@ def run(
             asked = read_experiment(experiment).overridden_by(asked)
         runner = Runner(asked, ExecutionOptions(jobs, scheduler))
         folder = new_folder(Path("results")) if out is None else user_path(out)
-    with _compiling_for_grades(runner, jobs):
+    wants_grades = json or full or not no_report
+    with _compiling_for_grades(runner, jobs) if wants_grades else nullcontext():
         with prints_aside():
             problems = _play(runner, folder, shell_command(["mineenv", *context.obj]), no_report)
         if any(folder.glob("games/*.parquet")):
-            _present(folder, runner, json, no_report)
+            _present(folder, runner, json, full, no_report)
     if problems:
         raise MineenvError(" ".join(problems))
 
@@ -140,9 +142,9 @@ def _play(runner: "Runner", folder: Path, command: str, no_report: bool) -> list
 
 
 def _import_for_results(no_report: bool) -> None:
-    """SciPy and Matplotlib take as long to import as the workers take to start."""
+    """These are imported while the workers start."""
     with collecting_rarely():
-        import_module("mineenv.report.formats.terminal")
+        import_module("mineenv.report.formats.text")
         import_module("pyarrow.parquet")
         if not no_report:
             import_module("mineenv.report.formats.page")
@@ -155,33 +157,36 @@ def _how_to_resume(folder: Path) -> str:
     return f" Finished games are kept: to go on, repeat the command with {flag}"
 
 
-def _present(folder: Path, runner: "Runner", json: bool, no_report: bool) -> None:
-    from mineenv.report.formats.plain import as_json
-    from mineenv.report.formats.terminal import print_summary
-    from mineenv.report.moves.grade_totals import grade_moves
+def _present(folder: Path, runner: "Runner", json: bool, full: bool, no_report: bool) -> None:
+    from mineenv.report.formats import text
     from mineenv.report.summary import Summary
 
     summary = Summary.of_runs([folder])
-    with prints_aside():
-        summary.moves = grade_moves(summary, played=runner.rules)
-    aside = sys.stderr if json else sys.stdout
+    if not (json or full):  # before the games are replayed, which it does not need
+        print(text.as_short_text(summary, "--full", wants_color()), end="", flush=True)
+    if json or full or not no_report:
+        from mineenv.report.moves.grade_totals import grade_moves
+        from mineenv.report.moves.losses import judge_losses
+
+        with prints_aside(), collecting_rarely():
+            summary.moves = grade_moves(summary, played=runner.rules)
+            if not (json and no_report):
+                summary.losses = judge_losses(summary, played=runner.rules)
     if json:
-        print(as_json(summary), end="")
-    else:
-        print_summary(summary)
-    sys.stdout.flush()
+        from mineenv.report.formats.plain import as_json
+
+        print(as_json(summary), end="", flush=True)
+    elif full:
+        print(text.as_text(summary, wants_color()), end="", flush=True)
+    aside = sys.stderr if json else sys.stdout
     print(f"\nRun:    {folder}", file=aside, flush=True)
     if no_report:
         (folder / "report.html").unlink(missing_ok=True)  # it would show the run as it was before
         return
     from mineenv.report.formats.page import as_html
     from mineenv.report.moves.examples import example_losses
-    from mineenv.report.moves.losses import judge_losses
 
-    with prints_aside():
-        losses = judge_losses(summary, played=runner.rules)
-        examples = example_losses(summary, played=runner.rules)
-    with collecting_rarely():
-        page = as_html(summary, losses, examples)
+    with prints_aside(), collecting_rarely():
+        page = as_html(summary, example_losses(summary, played=runner.rules))
     write_atomically(folder / "report.html", page.encode())
     print(f"Report: {folder / 'report.html'}", file=aside)

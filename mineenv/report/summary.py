@@ -10,17 +10,18 @@ from typing import Self
 from mineenv.game.codes import FAILURES, OTHER_CLUE, OUTCOMES
 from mineenv.report.pooling.pooling import pool_runs
 from mineenv.report.pooling.replicates import join_repeats
-from mineenv.report.statistics import rows, significance
+from mineenv.report.statistics import agents, rows, significance
 from mineenv.report.statistics.lift import lift_rows
 from mineenv.report.statistics.overall import Overall
 from mineenv.report.statistics.pairing import Pairs
 from mineenv.report.statistics.rows import Row
 from mineenv.report.statistics.sample import Failure, Sample, Setting, Tally, well_played
 from mineenv.report.statistics.spreads import Spreads
+from mineenv.report.sweeps import Sweeps
 from mineenv.storage.stored import StoredRun
 from mineenv.support.notices import shell_command
 
-__all__ = ["FORMAT", "TABLES", "Row", "Summary", "ranked"]
+__all__ = ["FORMAT", "TABLES", "Row", "Summary", "ranked", "standing"]
 FORMAT = 1
 TABLES = (
     *("results", "skill_spread", "llm_lift", "head_to_head", "across_mechanics", "timing"),
@@ -45,7 +46,9 @@ class Summary:
         self.groups: dict[Setting, list[Sample]] = {}
         for sample in self.samples:
             self.groups.setdefault(sample.setting, []).append(sample)
-        self.moves: list[Row] = []  # from `grade_moves`, since games must be replayed for them
+        # Games must be replayed for these two, so they are filled by those that want them.
+        self.moves: list[Row] = []
+        self.losses: list[Row] = []
         self._pairs = Pairs()
         self._spreads = Spreads(list(self.groups.values()), self._pairs, best, baseline)
 
@@ -67,6 +70,14 @@ class Summary:
             for key in (*TABLES, "failures", "usage"):
                 found[key] = [{k: v for k, v in row.items() if k != "runs"} for row in found[key]]
         return {"format": FORMAT} | found
+
+    def agent_of(self, role: str) -> str:
+        """The label of the first agent that played in this role, if any did."""
+        return next((sample.agent for sample in agents.with_role(role, self.samples)), "")
+
+    @cached_property
+    def sweeps(self) -> Sweeps:
+        return Sweeps(self.samples)
 
     @cached_property
     def results(self) -> list[Row]:
@@ -127,14 +138,6 @@ class Summary:
     @cached_property
     def reasoning_spread(self) -> list[Row]:
         return self._spreads.reasoning_rows()
-
-    @property
-    def understated_spreads(self) -> list[Row]:
-        return [row for row in self.skill_spread if row["warning"]]
-
-    @property
-    def baseline(self) -> str:
-        return self.skill_spread[0]["baseline_agent"] if self.skill_spread else ""
 
     @cached_property
     def early_goals(self) -> list[str]:
@@ -220,17 +223,24 @@ class Summary:
                 found.append(rows.labels(sample) | {"counts": dict(spent)} | rows.origin(sample))
         return found
 
+    @property
+    def warnings(self) -> list[str]:
+        """The notes on which games the results hold."""
+        return self._notes + self._spreads.notes
+
     @cached_property
     def notes(self) -> list[str]:
-        notes = list(self._notes)
+        notes = self.warnings
         said: dict[tuple[str, str], list[str]] = {}
         for sample in self.samples:
-            if note := sample.prepared.get("note"):
+            # A finding tells of bundled code.
+            if (note := sample.prepared.get("note")) and not sample.prepared.get("bundled"):
                 said.setdefault((sample.agent, str(note)), []).append(sample.mechanic)
             if sample.approximate_games:
+                where = f"{self.sweeps.board_name(sample.board)} {sample.mechanic}"
                 notes.append(
-                    f"{sample.agent} on {sample.board} {sample.mechanic} ran past its work budget "
-                    f"and approximated in {sample.approximate_games:,} of {sample.games:,} games."
+                    f"{sample.agent} on {where} ran past its work budget and approximated in "
+                    f"{sample.approximate_games:,} of {sample.games:,} games."
                 )
         unlisted: Counter[str] = Counter()
         for sample in self.samples:
@@ -249,12 +259,7 @@ class Summary:
             notes.append("Agents that share no seed are compared unpaired, which is less sharp.")
         if any(row["shared_only"] for row in compared):
             notes.append("Where agents share only some games, their differences use just those.")
-        if small := dict.fromkeys(row["agent"] for row in self.results if row["small_run"]):
-            notes.append(
-                f"Too few games beside the others to be ranked first: {', '.join(small)}. "
-                "Play more, or choose the best agent with --best."
-            )
-        return notes + self._spreads.notes
+        return notes
 
     @cached_property
     def provenance(self) -> list[Row]:
@@ -273,11 +278,17 @@ def ranked(group: list[Sample]) -> list[Sample]:
     return sorted(group, key=lambda s: (s not in large, -s.win_rate, -s.mean_progress))
 
 
+def standing(row: Row) -> tuple[bool, float, float]:
+    """Sorts rows of results as `ranked` does their samples."""
+    return row["small_run"], -row["win_rate"], -row["progress"]
+
+
 def _reproduction(failure: Failure) -> str:
     series, run = failure.source.series, failure.source.run
     manifest = run.manifest
     first_click = series.first_click or manifest.first_click
-    deal = ["--layouts", run.folder / "layouts"] if manifest.layouts else ["--board", series.board]
+    layouts = run.folder.resolve() / "layouts"
+    deal = ["--layouts", layouts] if manifest.layouts else ["--board", series.size]
     words = ["mineenv", "run", "--agent", series.agent_spec, "--mechanic", series.mechanic_spec]
     words += [*deal, "--first-click", first_click, "--seed", manifest.seed]  # type: ignore[list-item]
     timeout = [] if manifest.timeout is None else ["--timeout", f"{manifest.timeout:g}"]

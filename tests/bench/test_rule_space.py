@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv.replay.replay import Replay
-from mineenv.report.figures.figures import draw_figures
+from mineenv.report.figures.curves import sweep_curves
 from mineenv.report.formats.plain import as_json, as_markdown
 from mineenv.report.moves.losses import judge_losses
 from mineenv.report.sentences.findings import cautions, findings
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from mineenv.storage.shard import checksums
 from mineenv.storage.stored import Source, StoredRun
 from mineenv.support.errors import MineenvError, RuleError
@@ -161,9 +161,11 @@ def test_a_sweep_under_an_early_goal_plots_win_spread(tmp_path):
     mechanic = "vanilla:goal=quota,goal.share={s}"
     play(tmp_path, ["random", First], mechanic, games=20, sweep={"s": [0.7, 0.9]})
     summary = Summary.of_runs([tmp_path])
-    (plot,) = [plot for plot in draw_figures(summary) if plot.kind == "sweep-win-spread"]
+    charts = {chart.kind: chart for chart in sweep_curves(summary)}
+    assert charts.keys() == {"sweep-win-rate", "sweep-win-spread"}
+    (points,) = charts["sweep-win-spread"].panels[0][1].values()
     expected = [100 * row["value"] for row in summary.win_spread]
-    assert list(plot.figure.axes[0].lines[0].get_ydata()) == pytest.approx(expected)
+    assert [point.value for point in points] == pytest.approx(expected)
 
 
 def test_a_rules_time_is_not_the_agents():
@@ -190,6 +192,6 @@ def test_win_spread_comes_with_an_early_goal(tmp_path):
         assert row["ci"][0] < row["value"] < row["ci"][1]
     frame = mineenv.skill_spread(games, measure="win_rate")
     assert frame["value"].tolist() == pytest.approx([row["value"] for row in rows])
-    assert "## Win spread" in as_markdown(summary, [])
+    assert "## Win spread" in as_markdown(summary)
     play(tmp_path / "b", ["random", First], "vanilla")
-    assert "Win spread" not in as_markdown(Summary.of_runs([tmp_path / "b"]), [])
+    assert "Win spread" not in as_markdown(Summary.of_runs([tmp_path / "b"]))

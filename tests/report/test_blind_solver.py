@@ -7,7 +7,7 @@ import pytest
 import mineenv
 from mineenv.bench.plan.entries import entries
 from mineenv.bench.plan.experiment import Experiment, plan
-from mineenv.report.sentences.findings import cautions
+from mineenv.report.sentences.findings import findings
 from mineenv.report.summary import Summary
 
 CAPPED = """
@@ -52,9 +52,8 @@ def test_capped_counts_keep_the_skill_spread_of_vanilla(tmp_path, capped):
     assert [(row["agent"], row["ignores"]) for row in summary.results if row["ignores"]] == [
         ("pafg", "the clues")
     ]
-    said = " ".join(cautions(summary))
-    assert "pafg ignores the clues" in said and "too low" not in said
-    assert "on vanilla, where there is nothing to adapt" in said
+    said = " ".join(findings(summary))
+    assert "pafg ignores the clues" in said and "--agent bayes" not in said
 
 
 def test_a_trivial_adaptation_has_a_large_lift_and_no_gain_over_bayes(tmp_path, capped, cli):
@@ -75,8 +74,9 @@ def test_a_spread_with_no_sighted_agent_is_flagged_in_older_runs_too(tmp_path):
     file = tmp_path / "run/manifest.json"
     manifest = json.loads(file.read_text())
     for _ in ("as stored", "without the field"):
-        said = " ".join(cautions(Summary.of_runs([tmp_path / "run"])))
-        assert "pafg ignores the clues and how mines move" in said and "far too low" in said
+        said = " ".join(findings(Summary.of_runs([tmp_path / "run"])))
+        assert "pafg ignores the clues and how mines move" in said and "--agent bayes" in said
+        assert "Skill spread" not in said
         for series in manifest["series"]:
             series.pop("unread_by_pafg", None)
         file.write_text(json.dumps(manifest))
@@ -86,8 +86,8 @@ def test_a_table_printed_alone_warns_of_a_spread_that_ladder_understates(tmp_pat
     play(["random", "pafg", "ladder"], ["vanilla", "vanilla:clues=noisy"], tmp_path / "run", 10)
     assert Summary.of_runs([tmp_path / "run"]).skill_spread[1]["best_agent"] == "ladder"
     for table, said in (
-        ("skill_spread", "far too low on vanilla:clues=noisy,"),
-        ("overview", "pafg ignores part of the rules on vanilla:clues=noisy."),
+        ("skill_spread", "at least "),
+        ("overview", "pafg ignores the clues on vanilla:clues=noisy."),
     ):
         for kind in ("md", "latex"):
             assert said in cli("report", tmp_path / "run", "--table", table, "--format", kind).out

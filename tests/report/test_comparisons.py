@@ -62,7 +62,6 @@ def test_a_small_run_never_takes_over_a_headline(run, tmp_path):
         assert getattr(both, table) == getattr(alone, table)
     assert both.overall[:-1] == alone.overall and both.overall[-1]["agent"] == "ladder"
     assert "ladder" not in (both.head_to_head[0]["agent"], both.head_to_head[0]["rival"])
-    assert "to be ranked first: ladder" in " ".join(both.notes)
 
 
 def test_identical_means_the_same_moves_and_not_only_the_same_scores(run, tmp_path):

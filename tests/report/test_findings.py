@@ -27,7 +27,7 @@ def test_the_default_report_does_not_mislead_a_stranger(cli):
     found = said("run")
     assert "No language model was called for pafg-llm" in found
     assert "pafg and pafg-llm played identical games on vanilla" in found
-    assert "rose only because random did worse" in found
+    assert "only because random does worse" in found
     top = cli("report", "run", "--format", "html").out.split('id="leaderboards"')[0]
     for words in ("1,200 games of Minesweeper", "16 by 16 cells with 40 mines", "A fixed solver"):
         assert words in top
@@ -35,15 +35,32 @@ def test_the_default_report_does_not_mislead_a_stranger(cli):
 
 
 def test_a_spread_that_the_best_agent_moved_is_not_put_down_to_random(cli):
-    play(["random", "pafg"], ["vanilla", "vanilla:clues=parity"], "beginner", games=100, out="run")
-    assert "the spread differs" in said("run") and "only because" not in said("run")
+    play(
+        ["random", "pafg"],
+        ["vanilla", "vanilla:neighborhood=von-neumann"],
+        "9x9/14",
+        games=100,
+        out="run",
+    )
+    assert "from the best agent" in said("run") and "only because" not in said("run")
 
 
-def test_a_small_run_is_mentioned_and_does_not_lead(cli):
+def test_a_small_run_does_not_lead_by_luck(cli):
     play(["random", "ladder:level=trivial"], "vanilla", "beginner", games=300, out="large")
     assert play("pafg", "vanilla", "beginner", games=1, seed=1, out="small")["outcome"][0] == "won"
-    assert findings(Summary.of_runs(["large", "small"]))[0] == said("large").splitlines()[0]
-    assert re.search(r"pafg won .* of 1 game .* small: too few", said("large", "small"))
+    leader, spread, *_ = said("large", "small").splitlines()
+    assert "of 300 games, and pafg 100.0%" in leader and "too much to be chance" not in leader
+    assert spread == said("large").splitlines()[1]
+
+
+def test_a_small_run_that_is_clearly_ahead_leads(cli):
+    both = ["vanilla", "checkerboard"]
+    play(["random", "trivial"], both, "9x9/18", games=500, out="large")
+    play("pafg", both, "9x9/18", games=100, out="small")
+    summary = Summary.of_runs(["large", "small"])
+    assert re.match(r"On vanilla, pafg won .* is too much to be chance", findings(summary)[0])
+    assert summary.reasoning_spread[0]["best_agent"] == "pafg"
+    assert {row["agent"] for row in summary.overall} == {"random", "trivial", "pafg"}
 
 
 def test_a_difference_on_shared_games_says_so(cli):
@@ -54,14 +71,18 @@ def test_a_difference_on_shared_games_says_so(cli):
 
 def test_a_lead_without_wins_may_be_chance(cli):
     play(["random", "pafg"], "vanilla", "9x9/45", games=3, first_click="any", out="run")
-    assert re.search(r"won none of 3 games .* That could be chance\.", said("run"))
+    assert re.search(r"no agent won a game\. None is shown", said("run"))
 
 
 def test_the_users_agent_is_found_and_described_wherever_it_ranks(cli):
     Path("top.py").write_text(OWN_AGENT)
     play(["pafg", "ladder", "top.py:Top"], "vanilla", "beginner", games=20, out="run")
-    assert "Top ranks 3 of 3 on vanilla" in said("run")
-    assert "Opens the first &lt;hidden&gt; cell." in cli("report", "run", "--format", "html").out
+    assert re.search("Top won .* clearly fewer than pafg and ladder", said("run"))
+    html = cli("report", "run", "--format", "html").out
+    assert "Opens the first &lt;hidden&gt; cell." in html
+    example = html.split("<summary>Top on vanilla, game")[1]
+    assert "a blunder, as" in example and 'class="board"' in example
+    assert "<code>#</code> is a hidden cell" in html and "<dt>domination</dt>" in html
 
 
 def test_losses_come_from_every_run_and_count_once(cli):
@@ -73,23 +94,26 @@ def test_losses_come_from_every_run_and_count_once(cli):
     assert row["judged"] == row["lost"] == lost
     for command in row["blunder_replays"]:
         assert "hits a mine" in cli(*shlex.split(command)[1:]).out
-    assert "mineenv play --run b" in cli("report", "a", "b", "--format", "html").out
+    assert (
+        f"mineenv play --run {Path('b').resolve()}"
+        in cli("report", "a", "b", "--format", "html").out
+    )
 
 
 def test_a_sweep_gets_its_curve_first_and_few_sentences(cli):
     values = range(5, 15)
     play(["random", "pafg"], "vanilla", "8x8/{n}", sweep={"n": values}, games=10, out="run")
-    assert re.search(r"pafg won .* at n = 5, and .* at n = 14\.", said("run"))
+    assert re.search(r"pafg won .* on 8x8/5, and .* on 8x8/14\.", said("run"))
     assert len(said("run").splitlines()) <= 6
     html = cli("report", "run", "--format", "html").out
     assert html.index('aria-label="sweep') < html.index("<table")
-    assert html.count("<table") < len(values)
+    assert html.count("<table") < 2 * len(values)
 
 
 def test_markdown_and_the_terminal_carry_the_same_warnings(cli):
     printed = cli("run", "--games", "200", "--jobs", "1", "--no-report", "--out", "run").out
     markdown = cli("report", "run", "--format", "md").out
-    for words in ("No language model was called", "played identical games", "only because random"):
+    for words in ("No language model was called", "only because random"):
         assert words in printed and words in markdown
     assert "games of Minesweeper" in markdown and "pafg: A fixed solver" in markdown
 
@@ -98,24 +122,24 @@ def test_a_small_run_on_other_mechanics_leaves_the_headlines_alone(cli):
     play(["random", "pafg"], "vanilla", "beginner", games=200, out="large")
     others = ["checkerboard", "lattice", "ripple", "single"]
     play(["random", "pafg"], others, "beginner", games=3, out="small")
-    assert set(said("large").splitlines()) < set(said("small", "large").splitlines())
-    assert said("small", "large").startswith(said("large").splitlines()[0])
+    assert said("large").splitlines()[1] in said("small", "large").splitlines()
 
 
-def test_tied_agents_share_first_place(cli):
-    agents = ["pafg", "pafg:read_zeros=false,label=twin", "random"]
-    games = play(agents, "vanilla", "6x6/{n}", sweep={"n": range(3, 8)}, games=10, out="run")
-    wins = (games["outcome"] == "won").groupby([games["board"], games["agent"]]).sum().unstack()
-    firsts = wins.eq(wins.max(axis=1), axis=0).sum()
-    assert firsts.sum() > 5
-    for agent in ("pafg", "twin"):
-        assert f"{agent} in {firsts[agent]}" in said("run")
+def test_only_leads_beyond_chance_name_a_winner(cli):
+    sweep = {"n": range(8, 13)}
+    play(["pafg", "pafg:opening=corner"], "vanilla", "9x9/{n}", sweep=sweep, games=10, out="level")
+    assert "On none of the 5 boards is one agent shown" in said("level")
+    assert "won most" not in said("level")
+    play(["pafg", "random"], "vanilla", "9x9/{n}", sweep=sweep, games=20, out="clear")
+    assert "On 5 of 5 boards" in said("clear") and "pafg won most" in said("clear")
+    play("pafg:opening=corner", "vanilla", ["9x9/8", "9x9/9"], games=20, out="some")
+    assert "On 3 of 5 boards" in said("clear", "some") and "won most" not in said("clear", "some")
 
 
 def test_nobody_is_first_where_nobody_won(cli):
     sweep = {"n": range(100, 105)}
     play(["random", "pafg"], "vanilla", "16x16/{n}", sweep=sweep, games=3, out="run")
-    assert "none had a win" in said("run") and "highest win rate" not in said("run")
+    assert "On none of the 5 boards" in said("run")
     assert "16 by 16 cells with 100 to 104 mines" in cli("report", "run", "--format", "md").out
 
 

@@ -8,8 +8,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import mineenv
-from mineenv.report.figures.figures import draw_figures, label_fonts
-from mineenv.report.formats import tables
+from mineenv.report.figures.drawing import draw, label_fonts
+from mineenv.report.sections import TABLES, sections
 from mineenv.report.summary import Summary
 from support.commands import play
 
@@ -31,7 +31,9 @@ def differences(folder):
 
 
 def figures_of(*folders):
-    return {plot.kind: plot for plot in draw_figures(Summary.of_runs(folders), every=True)}
+    summary = Summary.of_runs(folders)
+    charts = [chart for section in sections(summary) for chart in section.charts]
+    return {plot.kind: plot for plot in draw(summary, charts)}
 
 
 def test_one_markdown_table_holds_the_games_own_differences(cli, sweep):
@@ -91,14 +93,41 @@ def test_a_sweep_gives_a_curve_with_its_band(sweep):
     assert b"/MediaBox [ 0 0 237.6 " in pdf and b"/Type3" not in pdf
 
 
-def test_two_sweeps_give_small_multiples(tmp_path):
+def test_an_agents_settings_share_an_axis_and_have_one_name(cli, tmp_path):
     sweep = {"d": "10..20:5", "at": "inset,corner"}
-    games = play("pafg:opening={at}", "vanilla", "9x9/{d}%", sweep=sweep, games=10, out=tmp_path)
+    agent = "pafg:opening={at},label=Net"
+    games = play(agent, "vanilla", "9x9/{d}%", sweep=sweep, games=10, out="run")
     means = games.groupby(["at", "d"])["progress"].mean()
-    panels = figures_of(tmp_path)["sweep-progress"].figure.axes
-    assert {axes.get_title(): list(axes.lines[0].get_ydata()) for axes in panels} == {
-        f"at = {at}": pytest.approx(list(means[at])) for at in ("inset", "corner")
+    figure = figures_of("run")["sweep-progress"].figure
+    (axes,), names = figure.axes, [text.get_text() for text in figure.legends[0].texts]
+    assert {name: list(line.get_ydata()) for name, line in zip(names, axes.lines, strict=True)} == {
+        f"Net (at={at})": pytest.approx(list(means[at])) for at in ("inset", "corner")
     }
+    shown = cli("report", "run", "--format", "md").out.split("## How to reproduce")[0]
+    assert "{at}" not in shown and "9x9/10%" in shown and "9x9/8" not in shown
+
+
+def test_other_sweeps_give_panels_which_a_page_shows_apart(cli):
+    sweep = {"n": "8..14:2", "k": "1..3"}
+    games = play("random", "vanilla:lives={k}", "9x9/{n}", sweep=sweep, games=10, out="run")
+    means = games.groupby(["k", "n"])["progress"].mean()
+    panels = figures_of("run")["sweep-progress"].figure.axes
+    assert {axes.get_title(): list(axes.lines[0].get_ydata()) for axes in panels} == {
+        f"k = {k}": pytest.approx(list(means[k])) for k in (1, 2, 3)
+    }
+    html = cli("report", "run", "--format", "html").out
+    assert re.findall(r'<svg [^>]*width="([\d.]+)pt"', html) == ["237.6"] * 6
+
+
+@pytest.mark.parametrize(("board", "curves"), [("9x9/{m}", 1), ("8x8/{m}", 2), ("9x9/{m}%", 2)])
+def test_curves_of_two_runs_sweeps_hold_the_tables_numbers(sweep, tmp_path, board, curves):
+    play("ladder", "vanilla", board, sweep={"m": "12,14,18"}, games=10, out=tmp_path)
+    summary = Summary.of_runs([sweep, tmp_path])
+    charts = [chart for chart in sections(summary)[0].charts if chart.kind == "sweep-progress"]
+    assert [len(chart.panels) for chart in charts] == [1] * curves
+    points = [p for chart in charts for line in chart.panels[0][1].values() for p in line]
+    assert all(point.x is not None for point in points)
+    assert sorted(p.value for p in points) == sorted(row["progress"] for row in summary.results)
 
 
 def test_long_and_chinese_names_stay_inside_a_column_and_apart(tmp_path, caplog):
@@ -128,7 +157,7 @@ def test_a_plain_run_takes_its_place_in_another_runs_sweep(sweep, tmp_path):
 
 def test_one_name_for_two_runs_sweeps_never_misnames_a_board(sweep, tmp_path):
     play("random:label=r{n}", "vanilla", "9x9/12", sweep={"n": "1,2"}, games=5, out=tmp_path)
-    table = tables.results(Summary.of_runs([sweep, tmp_path]))
+    table = TABLES["results"](Summary.of_runs([sweep, tmp_path]))
     assert [row[:2] for row in table.rows if row[3] == "r{n}"] == [["1", "9x9/12"], ["2", "9x9/12"]]
 
 

@@ -1,1 +1,1 @@
-"""A summary's figures."""
+"""A summary's figures: what each shows (`charts`, `curves`), and how Matplotlib draws it."""

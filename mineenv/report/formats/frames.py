@@ -40,7 +40,7 @@ def skill_spread(
     *runs: Runs,
     across: str = "agents",
     best: str | None = None,
-    baseline: str = "random",
+    baseline: str | None = None,
     measure: str = "progress",
 ) -> pd.DataFrame:
     """A row for each board and mechanic that `baseline` and another agent played.
@@ -70,7 +70,9 @@ def _frame(rows: list[Row], columns_if_empty: list[str]) -> pd.DataFrame:
     return pd.DataFrame(map(flattened, rows), columns=None if rows else columns_if_empty)
 
 
-def _summary(runs: tuple[Any, ...], best: str | None = None, baseline: str = "random") -> Summary:
+def _summary(
+    runs: tuple[Any, ...], best: str | None = None, baseline: str | None = None
+) -> Summary:
     if len(runs) == 1 and isinstance(runs[0], list | tuple):
         runs = tuple(runs[0])
     if not runs or not all(isinstance(run, str | PathLike | pd.DataFrame) for run in runs):

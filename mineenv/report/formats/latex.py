@@ -4,11 +4,11 @@ import re
 import unicodedata
 from typing import Any
 
-from mineenv.report.formats.tables import Table, every_table
+from mineenv.report.sections import all_findings, sections
 from mineenv.report.sentences.estimates import FormattedEstimate
-from mineenv.report.sentences.findings import findings
 from mineenv.report.sentences.introduction import introduction
-from mineenv.report.summary import Row, Summary
+from mineenv.report.summary import Summary
+from mineenv.report.tables.table import Table
 
 _ROWS_A_PAGE = 45
 _COLUMN = 75  # characters in a row that stay legible in one of a paper's two columns
@@ -28,18 +28,20 @@ _SYMBOLS = (
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
-def as_latex(summary: Summary, losses: list[Row]) -> str:
-    items = [rf"\item {_escaped(line)}" for line in [*findings(summary), *summary.notes]]
+def as_latex(summary: Summary) -> str:
+    items = [rf"\item {_escaped(line)}" for line in [*all_findings(summary), *summary.notes]]
     opening = _escaped(introduction(summary))
     lines = [_PREAMBLE, opening, r"\begin{itemize}", *items, r"\end{itemize}"]
     labels: list[str] = []
     floats: list[str] = []
-    for table in every_table(summary, losses):
+    for table in (table for section in sections(summary) for table in section.tables):
         label = re.sub(r"[^a-z0-9]+", "-", table.title.lower()).strip("-")
-        labels.append(label + f"-{len(labels)}" * (label in labels))
+        labels.append(f"{label}-{len(labels)}" if label in labels else label)
         floats += _floats(table, labels[-1], "table")
     for number, text in enumerate(floats, 1):
-        lines += ["", text] + [r"\clearpage"] * (number % 12 == 0)  # LaTeX queues few floats
+        lines += ["", text]
+        if number % 12 == 0:  # LaTeX queues few floats
+            lines.append(r"\clearpage")
     return "\n".join([*lines, r"\end{document}", ""])
 
 

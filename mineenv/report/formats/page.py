@@ -1,36 +1,29 @@
 """The HTML report: one file that needs nothing else."""
 
-import copy
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from mineenv.report.figures import plots
-from mineenv.report.figures.figures import Plot, agent_colors, draw_figures
-from mineenv.report.formats import tables
+from mineenv.report.figures.chart import Chart, Curves, Intervals
+from mineenv.report.figures.colors import INK, agent_colors
+from mineenv.report.moves import commands
 from mineenv.report.moves.examples import Example
-from mineenv.report.sentences import estimates, introduction
-from mineenv.report.sentences.findings import findings
-from mineenv.report.sentences.phrases import FEW, by_setting
-from mineenv.report.statistics.sample import Setting
-from mineenv.report.summary import Row, Summary, ranked
-from mineenv.support.notices import shell_command
+from mineenv.report.sections import all_findings, sections
+from mineenv.report.sentences import caveats, estimates, introduction
+from mineenv.report.sentences.phrases import FEW, listed, place_name, place_of, plural
+from mineenv.report.summary import Row, Summary
 
-_ALL_PAIRS = 600  # past this many, the page compares only neighbours in each ranking
-_OVERVIEW_COLUMNS = 20  # as many as fit a printed page
+_OVERVIEW_COLUMNS = 8  # as many as fit a printed page
 _REPLAYED_SERIES = 8
-_PLOTTED_AGENTS = 20  # more make a figure taller than a page
 
 
 class Overview(NamedTuple):
-    """Win rates, with a row for each agent and a column for each board and mechanic."""
+    """Win rates in a grid, of which one side is agents, and the other boards and mechanics."""
 
-    title: str
-    columns: dict[Setting, str]
+    columns: list[str]
     rows: dict[str, list[Row | None]]
 
 
@@ -44,37 +37,41 @@ def templates(*packages: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.tests["estimate"] = lambda cell: isinstance(cell, estimates.FormattedEstimate)
-    environment.filters.update(svg=_inline, breakable=_breakable, sentence=_sentence)
+    environment.tests["intervals"] = lambda chart: isinstance(chart, Intervals)
+    environment.tests["curves"] = lambda chart: isinstance(chart, Curves)
+    environment.filters.update(breakable=_breakable, sentence=_sentence, plural=plural)
     return environment
 
 
-def as_html(summary: Summary, losses: list[Row], examples: Sequence[Example] = ()) -> str:
-    is_sweep = any(row["sweep"] for row in summary.results)
+def as_html(summary: Summary, examples: Sequence[Example] = ()) -> str:
     page = templates().get_template("report.html")
     return page.render(
         summary=summary,
-        introduction=introduction,
-        findings=findings(summary),
-        tables=tables,
-        estimates=estimates,
-        is_sweep=is_sweep,
-        is_large=len(summary.groups) > FEW,
+        introduction=introduction.introduction(summary),
+        glossary=introduction.glossary(summary),
+        findings=all_findings(summary),
+        sections=sections(summary, for_page=True),
         overviews=_overviews(summary) if len(summary.groups) > FEW else [],
-        compared=_with_fewer_pairs(summary),
+        drawn=lambda chart: _drawn(summary, chart),
         colors=agent_colors(summary),
-        plots=[plot for plot in draw_figures(summary) if _is_worth_showing(summary, plot)],
-        losses=losses,
+        estimates=estimates,
+        commands=commands,
         examples=examples,
-        replayed=_to_replay(losses),
-        browse=[shell_command(["mineenv", "play", "--run", str(r.folder)]) for r in summary.runs],
+        replayed=_to_replay(summary.losses),
+        usage=caveats.usage(summary),
+        name_of=lambda row: f"{row['agent']} on {place_of(summary, row)}",
         prepared=_distinct_preparations(summary),
     )
 
 
-def _is_worth_showing(summary: Summary, plot: Plot) -> bool:
-    if plot.kind == "llm-lift":
-        return not all(row["identical"] for row in summary.llm_lift)
-    return plot.kind != "overall" or len(summary.overall) <= _PLOTTED_AGENTS
+def _drawn(summary: Summary, chart: Chart) -> list[Markup]:
+    """Each panel is a figure of its own, so that its text stays legible on a phone."""
+    from mineenv.report.figures.drawing import draw  # Matplotlib is slow to import
+
+    assert isinstance(chart, Curves)
+    images = (plot.saved("svg").decode() for plot in draw(summary, chart.apart()))
+    # Matplotlib has escaped all text in them.
+    return [Markup(svg[svg.index("<svg") :].replace(INK, "currentColor")) for svg in images]
 
 
 def _to_replay(losses: list[Row]) -> list[Row]:
@@ -86,32 +83,18 @@ def _to_replay(losses: list[Row]) -> list[Row]:
 
 
 def _overviews(summary: Summary) -> list[Overview]:
-    cells = {(row["board"], row["mechanic"], row["agent"]): row for row in summary.results}
-    rates = {row["agent"]: row["win_rate"] for row in summary.overall}
-    agents = dict.fromkeys(row["agent"] for row in summary.results)
-    order = sorted(agents, key=lambda agent: -rates.get(agent, -1))
-    boards, mechanics = (dict.fromkeys(names) for names in zip(*summary.groups, strict=True))
-    # The longer of the two lists runs across, and the shorter gives one table each.
-    across = 0 if len(boards) > len(mechanics) else 1
+    """The longer of the two lists runs down the page."""
+    places = {setting: place_name(summary, *setting) for setting in summary.groups}
+    cells = {(places[r["board"], r["mechanic"]], r["agent"]): r for r in summary.results}
+    down, across = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+    if len(across) > len(down):
+        down, across, cells = across, down, {(b, a): row for (a, b), row in cells.items()}
     found = []
-    for title in boards if across else mechanics:
-        settings = [each for each in summary.groups if each[1 - across] == title]
-        for start in range(0, len(settings), _OVERVIEW_COLUMNS):
-            columns = {each: each[across] for each in settings[start : start + _OVERVIEW_COLUMNS]}
-            rows = {agent: [cells.get((*each, agent)) for each in columns] for agent in order}
-            found.append(Overview(title, columns, {a: row for a, row in rows.items() if any(row)}))
+    for start in range(0, len(across), _OVERVIEW_COLUMNS):
+        columns = across[start : start + _OVERVIEW_COLUMNS]
+        rows = {name: [cells.get((name, column)) for column in columns] for name in down}
+        found.append(Overview(columns, {name: row for name, row in rows.items() if any(row)}))
     return found
-
-
-def _with_fewer_pairs(summary: Summary) -> Summary:
-    if len(summary.head_to_head) <= _ALL_PAIRS:
-        return summary
-    fewer = copy.copy(summary)
-    fewer.head_to_head = []
-    for setting, rows in by_setting(summary.head_to_head).items():
-        kept = set(map(frozenset, pairwise(s.agent for s in ranked(summary.groups[setting]))))
-        fewer.head_to_head += [row for row in rows if {row["agent"], row["rival"]} in kept]
-    return fewer
 
 
 def _distinct_preparations(summary: Summary) -> list[tuple[str, Row]]:
@@ -122,10 +105,9 @@ def _distinct_preparations(summary: Summary) -> list[tuple[str, Row]]:
         shown = {k: v for k, v in sample.prepared.items() if k not in hidden and v is not None}
         if shown:
             entry = found.setdefault(repr((sample.agent, shown)), (sample.agent, [], shown))
-            entry[1].append(f"{sample.board} {sample.mechanic}")
+            entry[1].append(place_name(summary, *sample.setting))
     return [
-        (f"What {agent} used on {introduction.listed(where)}", shown)
-        for agent, where, shown in found.values()
+        (f"What {agent} used on {listed(where)}", shown) for agent, where, shown in found.values()
     ]
 
 
@@ -141,9 +123,3 @@ def _sentence(text: str) -> Markup:
     return Markup().join(
         interval.format(part) if index % 2 else _breakable(part) for index, part in enumerate(parts)
     )
-
-
-def _inline(plot: Plot) -> Markup:
-    """Matplotlib has escaped all text in it."""
-    svg = plot.saved("svg").decode()
-    return Markup(svg[svg.index("<svg") :].replace(plots.INK, "currentColor"))

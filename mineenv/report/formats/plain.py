@@ -6,19 +6,20 @@ import json
 import re
 from typing import Any
 
-from mineenv.report.formats.tables import Table, every_table
-from mineenv.report.sentences.estimates import FormattedEstimate, counted
-from mineenv.report.sentences.findings import findings
+from mineenv.report.sections import all_findings, as_dict, sections
+from mineenv.report.sentences.caveats import usage
+from mineenv.report.sentences.estimates import FormattedEstimate
 from mineenv.report.sentences.introduction import glossary, introduction
 from mineenv.report.summary import Row, Summary
+from mineenv.report.tables.table import Table
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]|(?<=:)/(?=/)|(?<=www)\.|@")
 
 
-def as_json(summary: Summary, losses: list[Row] | None = None) -> str:
-    more = {} if losses is None else {"losses": losses}
-    return json.dumps(summary.as_json() | more, indent=1, allow_nan=False) + "\n"
+def as_json(summary: Summary, with_losses: bool = False) -> str:
+    more = {"losses": summary.losses} if with_losses else {}
+    return json.dumps(as_dict(summary) | more, indent=1, allow_nan=False) + "\n"
 
 
 def flattened(row: Row) -> Row:
@@ -50,19 +51,16 @@ def as_csv(rows: list[Row]) -> str:
     return text.getvalue()
 
 
-def as_markdown(summary: Summary, losses: list[Row]) -> str:
-    sentences = [*findings(summary), *summary.notes]
-    sentences += [
-        "{agent} on {board} {mechanic} used {0}.".format(counted(row["counts"]), **row)
-        for row in summary.usage
-    ]
+def as_markdown(summary: Summary) -> str:
+    sentences = [*all_findings(summary), *summary.notes, *usage(summary)]
     parts = ["# mineenv report", f"{_escaped(introduction(summary))} Brackets hold 95% intervals."]
     parts.append("\n".join(f"- {_escaped(line)}" for line in sentences))
     parts.append("## What the names mean")
     for title, entries in glossary(summary).items():
         items = (f"- {_escaped(name)}: {_escaped(words)}" for name, words in entries.items())
         parts += [f"### {title}", "\n".join(items)]
-    parts += map(_markdown_table, every_table(summary, losses))
+    for section in sections(summary):
+        parts += [*map(_markdown_table, section.tables), *map(_escaped, section.notes)]
     parts.append("## How to reproduce it")
     for run in summary.provenance:
         versions = ", ".join(f"{k} {v}" for k, v in run["invocations"][-1]["versions"].items())

@@ -1,14 +1,18 @@
-"""Example losses of an agent that keeps a transcript: the last board, beside what was said."""
+"""Example losses: the last board, beside what was said if the agent keeps a transcript."""
 
 from collections import deque
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from mineenv.game.codes import LOST
-from mineenv.replay.replay import Replay, play_command
+from mineenv.replay.replay import Replay
 from mineenv.replay.transcript import Passage, instructions, passages
+from mineenv.report.moves import commands
+from mineenv.report.sentences.phrases import place_name
+from mineenv.report.statistics import agents
 from mineenv.report.statistics.sample import Sample
 from mineenv.report.summary import Summary
 from mineenv.storage.shard import outcome_codes
@@ -35,33 +39,45 @@ def example_losses(
     summary: Summary, trust_code: bool = False, played: Container[tuple[str, str]] = ()
 ) -> list[Example]:
     """`played` has the boards and mechanics that this process has just run, and so trusts."""
-    found: list[list[tuple[Sample, Source, int]]] = []
+    chosen: dict[Sample, list[tuple[Source, int]]] = {}
     for sample in summary.samples:
-        if len(found) < _MOST_SERIES and sample.outcomes["lost"]:
-            losses = [(sample, *loss) for loss in _first_losses(sample)]
-            found += [losses] if losses else []
+        if len(chosen) < _MOST_SERIES and (losses := _telling_losses(sample, chosen)):
+            chosen[sample] = losses
     return [
-        _example(sample, source, game, trust_code or (sample.board, sample.mechanic) in played)
-        for losses in found
-        for sample, source, game in losses
+        _example(
+            f"{source.series.agent} on {place_name(summary, *sample.setting)}, game {game}",
+            source,
+            game,
+            trust_code or sample.setting in played,
+        )
+        for sample, losses in chosen.items()
+        for source, game in losses
     ]
 
 
-def _first_losses(sample: Sample) -> list[tuple[Source, int]]:
-    found: list[tuple[Source, int]] = []
+def _telling_losses(sample: Sample, shown: Iterable[Sample]) -> list[tuple[Source, int]]:
+    """With no transcript, an agent gets one: a blunder, or for a user's agent any loss."""
+    role = agents.role(sample)
+    if role == "luck" or not sample.outcomes["lost"]:
+        return []
+    losses = list(islice(_losses(sample), _EXAMPLES))
+    if losses and all(has_transcript for _, _, has_transcript in losses):
+        return [(source, game) for source, game, _ in losses]
+    if any(other.agent == sample.agent for other in shown):
+        return []
+    if sample.first_blunder:
+        return [sample.first_blunder]
+    return [] if role else [(source, game) for source, game, _ in losses[:1]]
+
+
+def _losses(sample: Sample) -> Iterator[tuple[Source, int, bool]]:
     for source in sample.sources:
         for games, table in source.run.tables(source.place, ("outcome", "transcript")):
             for row in np.flatnonzero(outcome_codes(table["outcome"]) == LOST).tolist():
-                if not table["transcript"][row].is_valid:
-                    return found  # so an agent that keeps none costs one read
-                found.append((source, games[row]))
-                if len(found) == _EXAMPLES:
-                    return found
-    return found
+                yield source, games[row], table["transcript"][row].is_valid
 
 
-def _example(sample: Sample, source: Source, game: int, trust_code: bool) -> Example:
-    title = f"{source.series.agent} on {sample.board} {sample.mechanic}, game {game}"
+def _example(title: str, source: Source, game: int, trust_code: bool) -> Example:
     try:
         replayed = Replay(source, game, trust_code)
         last = deque(replayed.steps(), maxlen=1)
@@ -84,7 +100,7 @@ def _example(sample: Sample, source: Source, game: int, trust_code: bool) -> Exa
         verdict,
         _shortened(instructions(transcript)),
         _shortened(said.get(asked_at, [])),
-        play_command(source, game),
+        commands.watch(source, game),
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from mineenv.game.codes import LOST, NO_MOVE
 from mineenv.game.rules import Rules
 from mineenv.replay import replay
+from mineenv.report.moves import commands
 from mineenv.report.moves.access import JudgedRules, deal_of
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import Sample, Setting
@@ -16,7 +17,6 @@ from mineenv.solver.explain.judge import Judge, Verdict
 from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source
 from mineenv.support.errors import InputError, RuleError
-from mineenv.support.notices import shell_command
 
 SAMPLE = 200  # an agent's first losses; fewer on boards past 1,000 cells
 _SAMPLE_CELLS = 200_000
@@ -58,13 +58,14 @@ def _row(sample: Sample, series: int, judged_rules: JudgedRules) -> Row:
     row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
     row |= {"lost": sample.outcomes["lost"], "judged": len(verdicts), "not_judged": why_not}
     row["runs"] = list(sample.runs)
+    sample.first_blunder = next((g for g, v in verdicts.items() if v is Verdict.BLUNDER), None)
     for cause, kind in _KEYS.items():
         found = [game for game, verdict in verdicts.items() if verdict is cause]
         share = stats.wilson(len(found), len(verdicts)) if verdicts else (None, None, None)
         row |= {kind: share[0], f"{kind}_ci": list(share[1:])}
         examples = found if len(found) <= _EXAMPLES else [found[0], found[-1]]
-        row[f"{kind}_replays"] = [_command(*game) for game in examples]
-        row[f"{kind}_in_browser"] = [replay.play_command(*game) for game in examples]
+        row[f"{kind}_replays"] = [commands.replay(*game) for game in examples]
+        row[f"{kind}_in_browser"] = [commands.watch(*game) for game in examples]
     return row
 
 
@@ -118,12 +119,3 @@ def _last_move_verdicts(
         for game, found in zip(losses, judgements, strict=True)
         if found.verdict is Verdict.BLUNDER or found.exact
     }
-
-
-def _command(source: Source, game: int) -> str:
-    series = source.series
-    words = ["mineenv", "replay", str(source.run.folder), "--agent", series.agent]
-    for kind in ("mechanic", "board"):
-        if len({getattr(each, kind) for each in source.run.manifest.series}) > 1:
-            words += [f"--{kind}", getattr(series, kind)]
-    return shell_command([*words, "--game", str(game)])

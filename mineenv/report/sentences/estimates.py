@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mineenv.report.summary import Row
+from mineenv.report.statistics.rows import Row
 
 _MANY_GAMES = 100_000  # from this many games, estimates get one more digit
 
@@ -23,10 +23,6 @@ def percent(row: Row, key: str, sign: str = "") -> FormattedEstimate:
 
 def share(row: Row, key: str, sign: str = "") -> FormattedEstimate:
     return _formatted(row, key, 1, 3 + (row["games"] >= _MANY_GAMES), sign, "")
-
-
-def clicks(row: Row) -> FormattedEstimate:
-    return _formatted(row, "clicks", 1, 1, "", "")
 
 
 def duration(row: Row) -> FormattedEstimate:

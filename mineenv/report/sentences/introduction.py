@@ -1,24 +1,32 @@
 """What a report must tell a reader who has never heard of mineenv."""
 
 import math
-from collections.abc import Iterable
 
-from mineenv.agent.base import Agent
-from mineenv.agent.roles import built_in_agents
 from mineenv.plugins.specs import split_spec
+from mineenv.report.sentences import measures
+from mineenv.report.sentences.phrases import FEW, listed, plural
+from mineenv.report.statistics import agents
 from mineenv.report.summary import Summary
+from mineenv.solver.levels import LEVELS
 
-_NAMES_LISTED = 4
+_LEVELS = {
+    "trivial": "One clue that has all its mines, or needs all its cells.",
+    "domination": "One clue whose hidden cells lie inside another's.",
+    "gradient": "Two overlapping clues whose difference settles the cells that they do not share.",
+    "multistep": "A chain of several clues.",
+    "complete": "All the clues at once, with the number of mines.",
+    "beyond": "What only a model of unusual rules proves.",
+}
 
 
 def introduction(summary: Summary) -> str:
-    agents = dict.fromkeys(sample.agent for sample in summary.samples)
+    players = {sample.agent for sample in summary.samples}
     mechanics = dict.fromkeys(mechanic for _, mechanic in summary.groups)
     games = sum(row["games"] for row in summary.results)
     early = summary.early_goals
     other_goals = f" Under {listed(early)}, another goal wins the game." if early else ""
     return (
-        f"{plural(len(agents), 'agent')} played {plural(games, 'game')} of Minesweeper on "
+        f"{plural(len(players), 'agent')} played {plural(games, 'game')} of Minesweeper on "
         f"{_boards(summary)}, under {plural(len(mechanics), 'mechanic')}. An agent is a program "
         "that plays, and a mechanic is a version of the rules. A game is won by opening every cell "
         "that holds no mine; the numbers in open cells are the clues." + other_goals
@@ -29,20 +37,15 @@ def agent_descriptions(summary: Summary) -> dict[str, str]:
     """Agents that differ only in their options share one entry."""
     kinds: dict[tuple[str, str], dict[str, str]] = {}
     for sample in summary.samples:
-        name = split_spec(sample.spec)[0]
-        own = built_in_agents().get(name, Agent).introduction
-        words = own or sample.description or "The run holds no description."
-        kinds.setdefault((name, words), {})[sample.agent] = sample.spec
+        words = agents.introduction(sample) or "The run holds no description."
+        shown = sample.agent
+        if agents.role(sample) and sample.spec != sample.agent:
+            shown += f" ({sample.spec})"
+        kinds.setdefault((split_spec(sample.spec)[0], words), {})[sample.agent] = shown
     described = {}
-    for (name, words), specs in kinds.items():
-        if len(specs) > _NAMES_LISTED:
-            described[f"{name.rpartition(':')[2]}, in {len(specs)} variants"] = words
-        else:
-            names = [
-                a if spec == a or name not in built_in_agents() else f"{a} ({spec})"
-                for a, spec in specs.items()
-            ]
-            described["; ".join(names)] = words
+    for (name, words), names in kinds.items():
+        many = f"{name.rpartition(':')[2]}, in {len(names)} variants"
+        described[many if len(names) > FEW else "; ".join(names.values())] = words
     return described
 
 
@@ -63,39 +66,29 @@ def mechanic_descriptions(summary: Summary) -> dict[str, str]:
 
 
 def glossary(summary: Summary) -> dict[str, dict[str, str]]:
-    return {
+    found = {
         "Agents": agent_descriptions(summary),
         "Mechanics": mechanic_descriptions(summary),
-        "Measures": terms(summary),
+        "Measures": _terms(summary),
     }
+    used = {level for row in summary.moves for level in row["by_level"]}
+    used |= {split_spec(sample.spec)[1].get("level") for sample in summary.samples}
+    if levels := {level: _LEVELS[level] for level in LEVELS if level in used}:
+        found["Levels of reasoning"] = levels
+    return found
 
 
-def terms(summary: Summary) -> dict[str, str]:
-    full = "" if summary.early_goals else " (a win)"
-    found = {"Progress": f"The share of the safe cells that a game opened, from 0 to 1{full}."}
+def _terms(summary: Summary) -> dict[str, str]:
+    found = {"Progress": "The share of the safe cells that a game opened, from 0 to 1."}
+    for measure in (*measures.spreads(summary), *measures.lifts(summary)):
+        if measure.rows:
+            found[measure.name] = f"{measure.meaning[0].upper()}{measure.meaning[1:]}."
     if any(sample.repeats for sample in summary.samples):
         found["Repeat"] = "One of several copies of an agent, such as those of its training seeds."
-    if summary.skill_spread:
-        found["Skill spread"] = (
-            f"The best agent's progress less that of {summary.baseline}: how much a mechanic "
-            f"rewards skill. It also grows when {summary.baseline} does worse."
-        )
-    if summary.win_spread:
-        found["Win spread"] = (
-            f"The best win rate less that of {summary.baseline}. Read it in place of skill spread "
-            "where a goal ends the game before the board is clear, since that cuts progress short."
-        )
-    if summary.llm_lift:
-        found["LLM lift"] = (
-            "The progress of pafg-llm less that of pafg: what adapting it gained. Where pafg "
-            "ignores the clues, any reading of them earns a large lift, so the gains over random "
-            "and over bayes, which adapts with no model, stand beside it if those played."
-        )
     if any("x" in board and "/" in board for board, _ in summary.groups):
-        found["Board names"] = "Rows x columns / mines, as in 9x9/10."
-    if swept := [name for row in summary.results for name in row["sweep"]]:
-        names = listed(f"{{{name}}}" for name in swept)
-        found[names] = "A setting that was varied: each of its values was played in turn."
+        found["Board names"] = "Rows x columns / mines, or their share of the cells, as in 9x9/10."
+    if swept := [name for row in summary.results for name in summary.sweeps.place(row).values]:
+        found[listed(swept)] = "A setting that was varied: each of its values was played in turn."
     found["[low, high]"] = (
         "A 95% interval. A difference whose interval holds 0 could be chance. Paired agents were "
         "dealt the same games."
@@ -103,27 +96,18 @@ def terms(summary: Summary) -> dict[str, str]:
     return found
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def listed(names: Iterable[str]) -> str:
-    *first, last = every = list(dict.fromkeys(names))
-    if len(every) > _NAMES_LISTED:
-        first, last = every[: _NAMES_LISTED - 1], f"{len(every) - _NAMES_LISTED + 1} more"
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 def _boards(summary: Summary) -> str:
     mines: dict[tuple[int, int], set[int]] = {}
     for sample in summary.samples:
         series = sample.sources[0].series
         mines.setdefault((series.rows, series.cols), set()).add(series.mines)
-    if len(mines) > _NAMES_LISTED:
+    if len(mines) > FEW:
         ends = (min(mines, key=math.prod), max(mines, key=math.prod))
         return "boards from {} by {} to {} by {} cells".format(*ends[0], *ends[1])
     sizes = []
     for (rows, cols), counts in mines.items():
-        fewest = f"{min(counts):,} {'or' if len(counts) == 2 else 'to'} " * (len(counts) > 1)
-        sizes.append(f"{rows} by {cols} cells with {fewest}{plural(max(counts), 'mine')}")
+        amount = plural(max(counts), "mine")
+        if len(counts) > 1:
+            amount = f"{min(counts):,} {'or' if len(counts) == 2 else 'to'} {amount}"
+        sizes.append(f"{rows} by {cols} cells with {amount}")
     return f"boards of {listed(sizes)}"

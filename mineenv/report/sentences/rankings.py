@@ -1,169 +1,203 @@
-"""Sentences on which agents lead, and by how much."""
+"""Sentences on which agents lead. One is named as a winner only if it beat every other."""
 
-from collections import Counter
-from collections.abc import Iterator
-
-from mineenv.agent.roles import built_in_agents
-from mineenv.plugins.specs import split_spec
 from mineenv.report.sentences import estimates
-from mineenv.report.sentences.introduction import listed, plural
 from mineenv.report.sentences.phrases import (
     FEW,
-    holds_zero,
+    by_setting,
+    capped,
+    listed,
     place_of,
+    plural,
+    settings_noun,
     wins_of,
-    without_small_runs,
 )
-from mineenv.report.statistics.sample import Setting
-from mineenv.report.summary import Row, Summary
+from mineenv.report.statistics import agents
+from mineenv.report.summary import Row, Summary, standing
+from mineenv.report.sweeps import are_numbers, values_by_name
 
 
-def ranking(rows: list[Row]) -> list[Row]:
-    kept = [row for row in rows if not row["small_run"]]
-    return sorted(kept, key=lambda row: (-row["win_rate"], -row["progress"]))
+class Contest:
+    """The agents of one board and mechanic."""
+
+    def __init__(self, results: list[Row], pairs: list[Row]) -> None:
+        self.results = {row["agent"]: row for row in sorted(results, key=standing)}
+        self._pairs = {frozenset((row["agent"], row["rival"])): row for row in pairs}
+        unbeaten = (a for a in self.results if not any(self.beats(b, a) for b in self.results))
+        first = next(unbeaten, next(iter(self.results)))
+        # The leader, and those that played its very games.
+        self.leaders = [a for a in self.results if a == first or self.pair(first, a)["identical"]]
+        self.leader = self.results[first]
+        self.rivals = [agent for agent in self.results if agent not in self.leaders]
+        self.undecided = [rival for rival in self.rivals if not self.beats(first, rival)]
+
+    @property
+    def has_winner(self) -> bool:
+        return bool(self.rivals) and not self.undecided
+
+    @property
+    def comparisons(self) -> int:
+        return len(self._pairs)
+
+    def pair(self, agent: str, rival: str) -> Row:
+        """Its differences are `agent` less `rival`."""
+        row = self._pairs[frozenset((agent, rival))]
+        if row["agent"] == agent:
+            return row
+        turned = {}
+        for key in ("win_difference", "progress_difference"):
+            turned |= {key: -row[key], f"{key}_ci": [-end for end in reversed(row[f"{key}_ci"])]}
+        return row | turned
+
+    def beats(self, agent: str, rival: str) -> bool:
+        if agent == rival:
+            return False
+        row = self.pair(agent, rival)
+        return row["decided"] and row["win_difference"] > 0
 
 
-def _runner_up(ranks: list[Row], pairs: list[Row]) -> Row | None:
-    """The leader against the next agent that played differently."""
-    own = {row["rival"]: row for row in pairs if row["agent"] == ranks[0]["agent"]}
-    rows = (own[row["agent"]] for row in ranks[1:] if row["agent"] in own)
-    return next((row for row in rows if not row["identical"]), None)
+def comparison(summary: Summary) -> list[str]:
+    pairs = by_setting(summary.head_to_head)
+    contests = [
+        Contest(rows, pairs.get(at, [])) for at, rows in by_setting(summary.results).items()
+    ]
+    if len(contests) <= FEW:
+        found = [_leader(summary, contest) for contest in contests]
+    else:
+        found = _winners(summary, contests) + _overall(summary)
+    return found + capped(_users_agents(summary, contests), "agents are in the tables")
 
 
-def leader(summary: Summary, ranks: list[Row], pairs: list[Row]) -> str:
-    best, pair = ranks[0], _runner_up(ranks, pairs)
-    where = f"On {place_of(summary, best)}"
-    if not best["wins"]:
-        is_ahead = pair is not None and pair["progress_difference"] > 0
-        opening = (
-            f"{where}, {best['agent']} won none of {plural(best['games'], 'game')}"
-            f"{' but got furthest' * is_ahead}, with progress {estimates.share(best, 'progress')}"
-        )
-        if pair is None:
-            return f"{opening}."
-        gap = f"{estimates.share(pair, 'progress_difference', '+')} against {pair['rival']}"
-        doubt = " That could be chance." * holds_zero(pair["progress_difference_ci"])
-        return f"{opening}, {gap}{_basis(pair)}.{doubt}"
-    opening = f"{where}, {best['agent']} won {wins_of(best)}"
-    if pair is None:
+def _leader(summary: Summary, contest: Contest) -> str:
+    best, where = contest.leader, f"On {place_of(summary, contest.leader)}"
+    if len(contest.results) > 1 and not any(row["wins"] for row in contest.results.values()):
+        return f"{where}, no agent won a game.{_furthest(contest)}"
+    verb = "won" if len(contest.leaders) == 1 else "each won"
+    who = listed(a for a in contest.leaders if contest.results[a]["games"] == best["games"])
+    opening = f"{where}, {who} {verb if who != best['agent'] else 'won'} {wins_of(best)}"
+    if not contest.rivals:
         return f"{opening}."
-    rival = next(row for row in ranks if row["agent"] == pair["rival"])
-    points = estimates.percent(pair, "win_difference", "+")
+    rival = contest.results[(contest.undecided or contest.rivals)[0]]
+    pair = contest.pair(best["agent"], rival["agent"])
     opening += f", and {rival['agent']} {estimates.percent(rival, 'win_rate')}"
-    opening += f" of {rival['games']:,}" * (rival["games"] != best["games"])
+    if rival["games"] != best["games"]:
+        opening += f" of {rival['games']:,}"
+    points = estimates.percent(pair, "win_difference", "+")
     opening += f". The difference{_basis(pair)}, {points} points,"
-    if pair["decided"]:
+    if contest.has_winner:
         return f"{opening} is too much to be chance."
+    if not pair["win_difference"]:
+        return f"{opening} leaves them level."
     doubt = "could be chance"
-    if len(pairs) > 1 and not holds_zero(pair["win_difference_ci"]):
-        doubt += f" among {len(pairs):,} comparisons"
+    if contest.comparisons > 1 and pair["win_difference_ci"][0] > 0:
+        doubt += f" among {contest.comparisons:,} comparisons"
     if pair["games_needed"] is not None:
-        return f"{opening} {doubt}; about {pair['games_needed']:,} games would decide it."
-    return f"{opening} {doubt}." if pair["win_difference"] else f"{opening} leaves them level."
+        doubt += f"; about {pair['games_needed']:,} games would decide it"
+    return f"{opening} {doubt}."
+
+
+def _furthest(contest: Contest) -> str:
+    best = contest.leader
+    leads = [contest.pair(best["agent"], rival) for rival in contest.rivals]
+    if best["headline"] != "progress" or not leads:
+        return ""
+    if any(lead["progress_difference_ci"][0] <= 0 for lead in leads):
+        return " None is shown to get furthest."
+    return f" {listed(contest.leaders)} got furthest: {estimates.share(best, 'progress')}."
 
 
 def _basis(pair: Row) -> str:
     """Said when a difference is not simply one figure of the leaderboard less another."""
     if not pair["paired"]:
         return " on other games"
-    return f" on the {plural(pair['games'], 'game')} that they share" * pair["shared_only"]
+    return f" on the {plural(pair['games'], 'game')} that they share" if pair["shared_only"] else ""
 
 
-def leaders(ranks: dict[Setting, list[Row]], pairs: dict[Setting, list[Row]]) -> list[str]:
-    contests = {setting: rows for setting, rows in ranks.items() if len(rows) > 1}
-    won = {setting: rows for setting, rows in contests.items() if rows[0]["wins"]}
-    if not contests:
+def _winners(summary: Summary, contests: list[Contest]) -> list[str]:
+    if not (contests := [contest for contest in contests if contest.rivals]):
         return []
-    opening = f"Of {plural(len(contests), 'pairing')} of board and mechanic,"
-    if not won:
-        return [f"{opening} none had a win."]
-    firsts = Counter(
-        row["agent"]
-        for rows in won.values()
-        for row in rows
-        if row["win_rate"] == rows[0]["win_rate"]
+    places: dict[str, list[str]] = {}
+    for contest in contests:
+        if contest.has_winner:
+            places.setdefault(listed(contest.leaders), []).append(place_of(summary, contest.leader))
+    count, noun = sum(map(len, places.values())), settings_noun(summary)
+    if not places:
+        return [f"On none of the {len(contests)} {noun} is one agent shown to win most."]
+    most = sorted(places.items(), key=lambda item: -len(item[1]))
+    each = capped([f"{who} on {listed(where)}" for who, where in most], "agents elsewhere")
+    found = (
+        f"On {count} of {len(contests)} {noun}, the lead over every other agent is too much to be "
+        f"chance: {'; '.join(each).rstrip('.')}."
     )
-    places = [f"{agent} in {count}" for agent, count in firsts.most_common()]
-    if len(places) > FEW:
-        places[FEW - 1 :] = [f"{len(places) - FEW + 1} other agents"]
-    gaps = [_runner_up(rows, pairs[setting]) for setting, rows in won.items()]
-    decided = sum(bool(gap and gap["decided"]) for gap in gaps)
-    return [
-        f"{opening} the highest win rate, alone or tied, went to {listed(places)}."
-        + f" Nobody won in {len(contests) - len(won)}." * (len(won) < len(contests))
-        + f" In {decided or 'none'} of them the lead over the next agent that played "
-        "differently is too much to be chance."
-    ]
+    return [f"{found} On the rest no winner is shown." if count < len(contests) else found]
 
 
-def overall(summary: Summary) -> list[str]:
-    if not summary.overall:
+def _overall(summary: Summary) -> list[str]:
+    scope = summary.overall_scope
+    if scope.left_out or len(scope.settings) < len(summary.groups):
         return []
-    best, *others = sorted(summary.overall, key=_score, reverse=True)
-    opening = f"With equal weight on each of {best['series']} pairings of board and mechanic"
-    if not best["win_rate"]:
-        progress = estimates.share(best, "progress")
-        return [f"{opening}, {best['agent']} won no game, with progress {progress}."]
-    then = [
-        f" Next is {row['agent']}, with {estimates.percent(row, 'win_rate')}." for row in others
-    ]
-    return [f"{opening}, {best['agent']} won most: {wins_of(best)}.{''.join(then[:1])}"]
+    best = max(summary.overall, key=lambda row: row["win_rate"])
+    if not scope.beats_all(best["agent"]):
+        return []
+    noun = settings_noun(summary)
+    return [f"Over all {best['series']} {noun}, {best['agent']} won most: {wins_of(best)}."]
 
 
-def trends(summary: Summary) -> Iterator[str]:
-    """The two ends of each curve over one numeric sweep."""
-    templates = {(s.board, s.mechanic, s.agent): s.templates for s in summary.samples}
-    curves: dict[tuple[str, ...], list[Row]] = {}
-    for row in without_small_runs(summary, summary.results):
-        template = templates[row["board"], row["mechanic"], row["agent"]]
-        if template and [isinstance(value, str) for value in row["sweep"].values()] == [False]:
-            curves.setdefault((*row["sweep"], *template), []).append(row)
-    for (name, board, mechanic, agent), rows in curves.items():
-        first, *_, last = sorted(rows * 2, key=lambda row: row["sweep"][name])
-        if first is not last and agent != summary.baseline:
-            yield (
-                f"On {board} {mechanic}, {agent} won {wins_of(first)} at {name} = "
-                f"{first['sweep'][name]}, and {wins_of(last)} at {name} = {last['sweep'][name]}."
-            )
-
-
-def own_agents(summary: Summary, ranks: dict[Setting, list[Row]]) -> Iterator[str]:
+def _users_agents(summary: Summary, contests: list[Contest]) -> list[str]:
     """The agents that users wrote are the ones that they look for, wherever those rank."""
-    own = (s.agent for s in summary.samples if split_spec(s.spec)[0] not in built_in_agents())
-    leaders = [rows[0] for rows in ranks.values()]
-    order = {row["agent"]: place for place, row in enumerate(summary.overall)}
-    for agent in sorted(dict.fromkeys(own), key=lambda agent: order.get(agent, len(order))):
-        places = [
-            (row, 1 + sum(_score(other) > _score(row) for other in rows), len(rows))
-            for rows in ranks.values()
-            for row in rows
-            if row["agent"] == agent and len(rows) > 1
-        ]
-        if len(places) > FEW:
-            low, *_, high = sorted(place for _, place, _ in places)
-            extent = f"{low}" if low == high else f"from {low} to {high}"
-            rates = [
-                f" Overall it won {wins_of(r)}." for r in summary.overall if r["agent"] == agent
+    own = dict.fromkeys(sample.agent for sample in agents.with_role("", summary.samples))
+    overall = {row["agent"]: row for row in summary.overall}
+    found = []
+    for agent in own:
+        played = [contest for contest in contests if agent in contest.results]
+        if len(played) <= FEW:
+            found += [
+                _against_others(summary, contest, agent)
+                for contest in played
+                if len(contests) > FEW or not _is_in_leaders_sentence(contest, agent)
             ]
-            yield f"{agent} ranks {extent} over {len(places)} pairings.{''.join(rates)}"
-        elif places and (len(ranks) > FEW or any(row not in leaders for row, _, _ in places)):
-            each = "; ".join(
-                f"{place} of {count} on {place_of(summary, row)}, where it won {wins_of(row)} with "
-                f"progress {estimates.share(row, 'progress')}"
-                for row, place, count in places
-            )
-            yield f"{agent} ranks {each}."
+        elif row := overall.get(agent):
+            noun = settings_noun(summary)
+            found.append(f"Over {row['series']} {noun}, {agent} won {wins_of(row)}.")
+    return found
 
 
-def _score(row: Row) -> tuple[float, float]:
-    return row["win_rate"], row["progress"]
+def _is_in_leaders_sentence(contest: Contest, agent: str) -> bool:
+    return agent in (*contest.leaders, *(contest.undecided or contest.rivals)[:1])
 
 
-def too_few_games(summary: Summary, row: Row) -> str:
-    return (
-        f"{row['agent']} won {wins_of(row)} on {place_of(summary, row)}, in {listed(row['runs'])}: "
-        "too few games to rank it beside the others."
-    )
+def _against_others(summary: Summary, contest: Contest, agent: str) -> str:
+    row = contest.results[agent]
+    sides = {
+        "fewer": [other for other in contest.results if contest.beats(other, agent)],
+        "more": [other for other in contest.results if contest.beats(agent, other)],
+    }
+    clauses = [f"clearly {side} than {listed(others)}" for side, others in sides.items() if others]
+    ending = f": {', and '.join(clauses)}" if clauses else ""
+    return f"On {place_of(summary, row)}, {agent} won {wins_of(row)}{ending}."
+
+
+def trends(summary: Summary) -> list[str]:
+    """The two ends of each curve of a numeric sweep, if the curves are few."""
+    luck = {sample.agent for sample in agents.with_role("luck", summary.samples)}
+    placed = [(summary.sweeps.place(r), r) for r in summary.results if r["agent"] not in luck]
+    x, steps = next(iter(values_by_name(place for place, _ in placed).items()), ("", [""]))
+    curves: dict[object, list[tuple[float, Row]]] = {}
+    for (families, values), row in placed:
+        if x in values and are_numbers(steps):
+            others = frozenset(item for item in values.items() if item[0] != x)
+            curves.setdefault((families, others), []).append((float(values[x]), row))
+    found = []
+    for points in curves.values():
+        (_, first), *_, (_, last) = sorted(points * 2, key=lambda point: point[0])
+        if first["agent"] != last["agent"]:
+            ends = [
+                f"{r['agent']} won {wins_of(r)} on {place_of(summary, r)}" for r in (first, last)
+            ]
+            found.append(f"{ends[0]}, and {ends[1]}.")
+        elif first is not last:
+            ends = [f"{wins_of(row)} on {place_of(summary, row)}" for row in (first, last)]
+            found.append(f"{first['agent']} won {ends[0]}, and {ends[1]}.")
+    return found if len(found) <= FEW else []
 
 
 def pooled(summary: Summary) -> list[str]:
@@ -172,7 +206,7 @@ def pooled(summary: Summary) -> list[str]:
     for row in summary.by_run:
         if row["replicates"] == 1:
             pools.setdefault((row["board"], row["mechanic"], row["agent"]), []).append(row)
-    ends = [sorted(rows, key=_score) for rows in pools.values()]
+    ends = [sorted(rows, key=lambda row: row["win_rate"]) for rows in pools.values()]
     if not ends:
         return []
     low, *_, high = max(ends, key=lambda rows: rows[-1]["win_rate"] - rows[0]["win_rate"])

@@ -1,73 +1,92 @@
-"""Sentences on skill spread, win spread and LLM lift."""
+"""Sentences on the spreads and on lift."""
 
-from mineenv.report.formats import tables
-from mineenv.report.sentences import estimates
-from mineenv.report.sentences.introduction import plural
-from mineenv.report.sentences.phrases import holds_zero, place_of, without_small_runs
+from mineenv.report.sentences import estimates, measures
+from mineenv.report.sentences.measures import Measure
+from mineenv.report.sentences.phrases import FEW, holds_zero, listed, place_of, places_of
+from mineenv.report.statistics import agents
+from mineenv.report.statistics.sample import well_played
 from mineenv.report.summary import Row, Summary
 
 
-def skill_spreads(summary: Summary) -> list[str]:
-    def described(row: Row) -> str:
-        basis = f"{row['best_agent']}, {plural(row['games'], 'game')}"
-        return f"{estimates.share(row, 'value')} on {place_of(summary, row)} ({basis})"
-
-    if not (rows := without_small_runs(summary, summary.skill_spread)):
+def extent(summary: Summary, measure: Measure, gloss: str) -> list[str]:
+    """One or two values, or the range of more. A small run's luck does not set the range."""
+    large = {sample.setting for sample in well_played(summary.samples)}
+    rows = [row for row in measure.measured if (row["board"], row["mechanic"]) in large]
+    if not rows:
         return []
-    lowest, *_, highest = sorted(rows * 2, key=lambda row: row["value"])
-    extent = f"runs from {described(lowest)} to" if len(rows) > 1 else "is"
-    doubtful = sum(holds_zero(row["ci"]) for row in rows)
-    doubt = (
-        f" In {doubtful} of {len(rows)} it could be chance."
-        if len(rows) > 1
-        else " That could be chance."
-    )
-    return [
-        f"Skill spread, how much further the best agent gets than {summary.baseline}, {extent} "
-        f"{described(highest)}.{doubt * bool(doubtful)}"
-    ]
 
+    def described(row: Row) -> str:
+        unit = " points" if measure.in_points else ""
+        who = f" for {row['agent']}" if len({each.get("agent") for each in rows}) > 1 else ""
+        return f"{measure.formatted(row)}{unit}{who} on {place_of(summary, row)}"
 
-def win_spreads(summary: Summary) -> list[str]:
-    return [
-        f"Win spread on {place_of(summary, row)} is {estimates.percent(row, 'value', '+')} points "
-        f"({row['best_agent']}, {plural(row['games'], 'game')})."
-        + " That could be chance."
-        * holds_zero(row["ci"])
-        for row in without_small_runs(summary, summary.win_spread)
-        if row["mechanic"] in summary.early_goals
-    ]
-
-
-def differences(summary: Summary) -> list[str]:
-    rows = without_small_runs(summary, summary.spread_differences)
     if len(rows) <= 2:
-        return [_spread_difference(summary, row, "") for row in rows]
-    lowest, *_, highest = sorted(rows, key=lambda row: row["value"])
+        values = f"is {' and '.join(map(described, rows))}"
+    else:
+        lowest, *_, highest = sorted(rows, key=lambda row: row["value"])
+        values = f"runs from {described(lowest)} to {described(highest)}"
+    return [f"{measure.name}, {gloss}, {values}."]
+
+
+def skill(summary: Summary) -> list[str]:
+    measure = measures.skill_spread(summary)
+    if not measure.measured:
+        return []
+    gloss = f"how much further the best agent gets than {measure.rows[0]['baseline_agent']}"
+    rows = measures.spread_difference(summary).rows
+    changes = [_change(summary, row) for row in rows] if len(rows) <= 2 else baseline_alone(summary)
+    return [" ".join([opening, *changes]) for opening in extent(summary, measure, gloss)]
+
+
+def wins(summary: Summary) -> list[str]:
+    measure = measures.win_spread(summary)
+    return extent(summary, measure, "which counts where the goal is not to clear the board")
+
+
+def reasoning(summary: Summary) -> list[str]:
+    gloss = "the share of games that the best agent wins beyond what one clue at a time does"
+    return extent(summary, measures.reasoning_spread(summary), gloss)
+
+
+def unmeasured(summary: Summary) -> list[str]:
+    rows = [row for measure in measures.spreads(summary) for row in measure.rows if row["warning"]]
+    if not rows:
+        return []
     return [
-        _spread_difference(summary, row, f", the {extreme} of {len(rows)} differences")
-        for row, extreme in ((highest, "highest"), (lowest, "lowest"))
+        f"No agent is known to use all the rules of {listed(row['mechanic'] for row in rows)}. "
+        f"To measure the spread there, add --agent {agents.name_for('general')}."
     ]
 
 
-def _spread_difference(summary: Summary, row: Row, aside: str) -> str:
+def baseline_alone(summary: Summary) -> list[str]:
+    """The mechanics whose skill spread moved though the best agent's progress did not."""
+    found = []
+    rows = [row for row in measures.spread_difference(summary).rows if _is_from_baseline(row)]
+    for has_risen, side, how in ((True, "higher", "worse"), (False, "lower", "better")):
+        if moved := [row for row in rows if (row["value"] > 0) == has_risen]:
+            found.append(
+                f"Skill spread is {side} on {places_of(summary, moved)} than on "
+                f"{listed(row['baseline'] for row in moved)} only because "
+                f"{moved[0]['baseline_agent']} does {how} there."
+            )
+    return found
+
+
+def _change(summary: Summary, row: Row) -> str:
+    luck = row["baseline_agent"]
     opening = (
-        f"On {place_of(summary, row)} the spread differs from {row['baseline']}'s by "
-        f"{estimates.share(row, 'value', '+')} over {plural(row['games'], 'game')}{aside}."
+        f"On {place_of(summary, row)} it differs from {row['baseline']}'s by "
+        f"{estimates.share(row, 'value', '+')}"
     )
     if holds_zero(row["ci"]):
-        return f"{opening} That could be chance."
-    from_best, from_luck = (
-        estimates.share(row, part, "+") for part in ("from_best", "from_random")
-    )
-    parts = f"{from_luck} comes from {summary.baseline}, and {from_best} from the best agent"
-    if not is_from_baseline_alone(row):
-        return f"{opening} Of that, {parts}."
-    verb, how = ("rose", "worse") if row["value"] > 0 else ("fell", "better")
-    return f"{opening} It {verb} only because {summary.baseline} did {how}: {parts}."
+        return f"{opening}, which could be chance."
+    if _is_from_baseline(row):
+        return f"{opening}, only because {luck} does {'worse' if row['value'] > 0 else 'better'}."
+    best, baseline = (estimates.share(row, key, "+").value for key in ("from_best", "from_random"))
+    return f"{opening}: {best} from the best agent, and {baseline} from {luck}."
 
 
-def is_from_baseline_alone(row: Row) -> bool:
+def _is_from_baseline(row: Row) -> bool:
     if holds_zero(row["ci"]):
         return False
     best, baseline = (
@@ -78,12 +97,30 @@ def is_from_baseline_alone(row: Row) -> bool:
     return baseline and not best and row["from_best"] / row["value"] < 0.1
 
 
-def llm_lift(summary: Summary, row: Row) -> str:
-    where = f"on {place_of(summary, row)}"
-    lift = f"{estimates.share(row, 'value', '+')} in progress, over {plural(row['games'], 'game')}"
-    gains = [f"over {name} is {g}" for name in ("random", "bayes") if (g := tables.gain(row, name))]
-    beside = f" Its gain {', and '.join(gains)}." * bool(gains)
-    if holds_zero(row["ci"]):
-        return f"{row['agent']} shows no clear lift over pafg {where}: {lift}.{beside}"
-    verb = "gets further than" if row["value"] > 0 else "gets less far than"
-    return f"{row['agent']} {verb} pafg {where}: a lift of {lift}.{beside}"
+def lifts(summary: Summary) -> list[str]:
+    measure = measures.win_lift(summary)
+    rows = [row for row in summary.llm_lift if not row["identical"]]
+    if len(rows) <= FEW:
+        return [_lift(summary, row) for row in rows]
+    changed = measure._replace(rows=[row for row in measure.rows if not row["identical"]])
+    return extent(summary, changed, f"where adapting {rows[0]['baseline_agent']} changed its play")
+
+
+def _lift(summary: Summary, row: Row) -> str:
+    win_lift = f"a win lift of {estimates.percent(row, 'win_lift', '+')} points"
+    if row["headline"] == "win_rate":
+        lead, ends, verbs = win_lift, row["win_lift_ci"], ("wins more", "wins less")
+        key, formatted, unit = "wins_over_bayes", estimates.percent, " points"
+    else:
+        lead = f"an LLM lift of {estimates.share(row, 'value', '+')}, beside {win_lift}"
+        ends, verbs = row["ci"], ("gets further", "gets less far")
+        key, formatted, unit = "over_bayes", estimates.share, " in progress"
+    verdict = "shows no clear gain over" if holds_zero(ends) else f"{verbs[ends[1] < 0]} than"
+    found = (
+        f"On {place_of(summary, row)}, {row['agent']} {verdict} {row['baseline_agent']}: {lead}."
+    )
+    if row[key] is None:
+        return found
+    general = summary.agent_of("general")
+    gain = formatted(row, key, "+")
+    return f"{found} Against {general}, which adapts with no model, it is at {gain}{unit}."

@@ -12,7 +12,7 @@ from mineenv.support.errors import MineenvError
 
 def role(sample: Sample) -> str:
     """Empty for a user's agent, and "other" for a built-in one that has no role."""
-    stored = getattr(sample.sources[0].series, "agent_role", None) if sample.sources else None
+    stored = sample.sources[0].series.agent_role if sample.sources else None
     if stored is not None:
         return stored
     from mineenv.agent.roles import built_in_agents, role_of
@@ -31,6 +31,14 @@ def name_for(wanted: str) -> str:
     return agent_for(wanted)  # type: ignore[arg-type]
 
 
+def introduction(sample: Sample) -> str:
+    if not role(sample) or sample.sources[0].series.agent_role is not None:
+        return sample.description
+    from mineenv.agent.roles import built_in_agents
+
+    return built_in_agents()[split_spec(sample.spec)[0]].introduction or sample.description
+
+
 def has_default_options(sample: Sample) -> bool:
     """Of a built-in agent."""
     name, options = split_spec(sample.spec)
@@ -47,7 +55,7 @@ def ignored_by(sample: Sample) -> list[str]:
     """Empty too where it is not known, as for games that come from a DataFrame."""
     if not sample.sources:
         return []
-    stored = getattr(sample.sources[0].series, "agent_ignores", None)
+    stored = sample.sources[0].series.agent_ignores
     if stored is not None:
         return stored
     return _asked(sample, split_spec(sample.spec)[0]) if role(sample) else []

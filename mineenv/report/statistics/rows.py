@@ -64,7 +64,7 @@ def result(sample: Sample) -> Row:
         labels(sample)
         | scores(Tally(sample.wins, sample.progress))
         | (mean_scores([sample]) if sample.repeats else {})
-        | estimate("clicks", cost(sample, lambda each: each.click_moments))
+        | estimate("clicks", cost(sample, lambda each: each.click_moments, _most_moves(sample)))
         | {name: count for name, count in sample.outcomes.items() if name != "won"}
         | {"approximate_games": sample.approximate_games}
         | {"note": str(sample.prepared.get("note", ""))}
@@ -74,14 +74,21 @@ def result(sample: Sample) -> Row:
     )
 
 
-def cost(sample: Sample, measure: Callable[[Sample], Moments]) -> Estimate:
+def cost(sample: Sample, measure: Callable[[Sample], Moments], most: float = math.inf) -> Estimate:
     """Clicks or time, which are never negative."""
     each = [stats.mean_interval(measure(member)) for member in sample.members]
     value, low, high = (float(mean) for mean in np.mean(each, axis=0))
     if len(each) > 1:  # repeats share games, so more of them need not narrow the games' part
         reach = math.hypot(high - value, repeat_reach(np.array([one.value for one in each])))
         low, high = value - reach, value + reach
-    return Estimate(value, 0.0 if low < 0 else low, high)
+    return Estimate(value, 0.0 if low < 0 else low, most if high > most else high)
+
+
+def _most_moves(sample: Sample) -> float:
+    """A game stalls after four moves for each cell."""
+    if not sample.sources:
+        return math.inf
+    return 4 * sample.sources[0].series.rows * sample.sources[0].series.cols
 
 
 def gap(pair: Pair, found: Estimate, agent_key: str) -> Row:

@@ -71,6 +71,7 @@ class Sample:
     ends_early: bool = False  # whether the goal can end a game before the board is clear
     usage: Counter[str] = field(default_factory=Counter)
     failure: Failure | None = None
+    first_blunder: tuple[Source, int] | None = None  # a game, once its losses are judged
     sweep: dict[str, int | float | str] = field(default_factory=dict)
     templates: tuple[str, str, str] | None = None  # the labels with each {NAME} left unfilled
     description: str = ""  # of the agent

@@ -1,0 +1,84 @@
+"""The charts of the boards and mechanics that no sweep covers."""
+
+from mineenv.report.figures.chart import Chart, Histograms, Intervals, Mark
+from mineenv.report.figures.colors import agent_colors
+from mineenv.report.sentences import estimates
+from mineenv.report.sentences.measures import Measure
+from mineenv.report.sentences.phrases import by_setting
+from mineenv.report.statistics.sample import Sample, Setting
+from mineenv.report.summary import Row, Summary, ranked, standing
+
+# Up to here, a page has figures of single boards and mechanics, and one of the overall scores.
+_FEW_GROUPS, _FEW_SAMPLES, _FEW_AGENTS = 6, 60, 20
+
+
+class Charts:
+    """`every` asks also for those that would make a page too long, or that show nothing."""
+
+    def __init__(self, summary: Summary, every: bool = False) -> None:
+        self._summary, self._every, self._colors = summary, every, agent_colors(summary)
+        covers = summary.sweeps.covers
+        self._groups = {at: group for at, group in summary.groups.items() if not covers(*at)}
+
+    @property
+    def _charted(self) -> dict[Setting, list[Sample]]:
+        samples = sum(map(len, self._groups.values()))
+        are_few = len(self._groups) <= _FEW_GROUPS and samples <= _FEW_SAMPLES
+        return self._groups if self._every or are_few else {}
+
+    def win_rates(self) -> list[Chart]:
+        results = by_setting(self._summary.results)
+        return [
+            self._wins("win-rate", at, f"Win rate: {', '.join(at)}", results[at])
+            for at in self._charted
+        ]
+
+    def overall(self) -> list[Chart]:
+        rows, scope = self._summary.overall, self._summary.overall_scope
+        is_whole = not scope.left_out and len(scope.settings) == len(self._summary.groups)
+        if len(self._groups) < 2 or not is_whole or (len(rows) > _FEW_AGENTS and not self._every):
+            return []
+        return [self._wins("overall", (), "Overall", rows)]
+
+    def progress(self) -> list[Chart]:
+        return [
+            Histograms(
+                "progress",
+                at,
+                f"Progress: {', '.join(at)}",
+                [(s.agent, self._colors[s.agent], s.histogram) for s in ranked(group)],
+            )
+            for at, group in self._charted.items()
+            if group[0].headline == "progress"
+        ]
+
+    def of(self, kind: str, measure: Measure) -> list[Chart]:
+        """One chart for each board."""
+        boards: dict[str, list[Row]] = {}
+        for row in measure.measured:
+            if (row["board"], row["mechanic"]) in self._groups:
+                boards.setdefault(row["board"], []).append(row)
+        scale = 100 if measure.in_points else 1
+        found: list[Chart] = []
+        for board, rows in boards.items():
+            if not self._every and all(row.get("identical") for row in rows):
+                continue
+            marks = []
+            for row in rows:
+                agent = row.get("agent") or row["best_agent"]
+                ends = (0, 0) if row.get("identical") else row["ci"]
+                value, low, high = (scale * number for number in (row["value"], *ends))
+                name, text = f"{row['mechanic']} ({agent})", measure.formatted(row).value
+                marks.append(Mark(name, self._colors[agent], value, low, high, text))
+            against = f" from {rows[0]['baseline']}" if "baseline" in rows[0] else ""
+            title, top = f"{measure.name}{against}: {board}", 0 if measure.is_signed else scale
+            found.append(Intervals(kind, (board,), title, measure.heading, marks, top))
+        return found
+
+    def _wins(self, kind: str, subject: tuple[str, ...], title: str, rows: list[Row]) -> Chart:
+        marks = []
+        for row in sorted(rows, key=standing):
+            value, low, high = (100 * number for number in (row["win_rate"], *row["win_rate_ci"]))
+            text = estimates.percent(row, "win_rate").value
+            marks.append(Mark(row["agent"], self._colors[row["agent"]], value, low, high, text))
+        return Intervals(kind, subject, title, "Win rate, %", marks, 100)

@@ -1,0 +1,1 @@
+"""The summary's tables, for the terminal, HTML, Markdown and LaTeX alike."""
