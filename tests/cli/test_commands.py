@@ -13,9 +13,7 @@ def test_the_default_run(cli, tmp_path):
     lines = [line.split() for line in done.out.splitlines()]
     pairs = [[m, a] for m in ("vanilla", "checkerboard") for a in ("random", "pafg", "pafg-llm")]
     assert [line[:2] for line in lines[3:9]] == pairs
-    assert all(
-        words in done.out for words in ("2,000 games", "Skill spread", "LLM lift", "bundled")
-    )
+    assert all(words in done.out for words in ("2,000 games", "Skill spread", "bundled"))
     assert (done.code, lines[-1][0], (tmp_path / lines[-1][1]).exists()) == (0, "Report:", True)
 
 

@@ -55,7 +55,7 @@ class Charts:
     def of(self, kind: str, measure: Measure) -> list[Chart]:
         """One chart for each board."""
         boards: dict[str, list[Row]] = {}
-        for row in measure.measured:
+        for row in measure.comparable:
             if (row["board"], row["mechanic"]) in self._groups:
                 boards.setdefault(row["board"], []).append(row)
         scale = 100 if measure.in_points else 1
@@ -72,7 +72,7 @@ class Charts:
                 marks.append(Mark(name, self._colors[agent], value, low, high, text))
             against = f" from {rows[0]['baseline']}" if "baseline" in rows[0] else ""
             title, top = f"{measure.name}{against}: {board}", 0 if measure.is_signed else scale
-            found.append(Intervals(kind, (board,), title, measure.heading, marks, top))
+            found.append(Intervals(kind, (board,), title, measure.axis, marks, top))
         return found
 
     def _wins(self, kind: str, subject: tuple[str, ...], title: str, rows: list[Row]) -> Chart:

@@ -14,4 +14,4 @@ _BY_ROLE = {"luck": "#8f8f8f", "fixed": "#0072b2", "adapted": "#e69f00"}
 def agent_colors(summary: Summary) -> dict[str, str]:
     palette, unused = cycle(PALETTE), dict(_BY_ROLE)
     roles = {sample.agent: agents.role(sample) for sample in summary.samples}
-    return {agent: unused.pop(role, None) or next(palette) for agent, role in roles.items()}
+    return {agent: unused.pop(role, "") or next(palette) for agent, role in roles.items()}

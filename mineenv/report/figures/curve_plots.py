@@ -75,7 +75,7 @@ def _style(line: Line) -> dict[str, Any]:
 
 def _draw_line(axes: Axes, chart: Curves, points: list[Point], style: dict[str, Any]) -> None:
     if points[0].x is None:
-        axes.axhline(points[0].value, **style | {"marker": ""})
+        axes.axhline(points[0].value, **dict[str, Any](style, marker=""))
         axes.axhspan(points[0].low, points[0].high, color=style["color"], alpha=0.2, linewidth=0)
         return
     is_scale = are_numbers(chart.steps)

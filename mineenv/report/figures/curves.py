@@ -50,8 +50,8 @@ def sweep_curves(summary: Summary) -> list[Chart]:
         "progress": ("Progress", plotted(cleared, "progress")),
     }
     for measure in (*measures.spreads(summary), *measures.lifts(summary)):
-        points = plotted(measure.measured, "value", 100 if measure.in_points else 1)
-        wanted[measure.kind] = measure.heading, points
+        points = plotted(measure.comparable, "value", 100 if measure.in_points else 1)
+        wanted[measure.kind] = measure.axis, points
     if changes := measures.spread_difference(summary).rows:
         points = plotted(changes, "value")
         if len({point.line for point in points}) == 1:  # there is room for its two parts

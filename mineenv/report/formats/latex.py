@@ -29,12 +29,14 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 
 
 def as_latex(summary: Summary) -> str:
-    items = [rf"\item {_escaped(line)}" for line in [*all_findings(summary), *summary.notes]]
+    parts = sections(summary)
+    notes = [*summary.notes, *(note for section in parts for note in section.notes)]
+    items = [rf"\item {_escaped(line)}" for line in [*all_findings(summary), *notes]]
     opening = _escaped(introduction(summary))
     lines = [_PREAMBLE, opening, r"\begin{itemize}", *items, r"\end{itemize}"]
     labels: list[str] = []
     floats: list[str] = []
-    for table in (table for section in sections(summary) for table in section.tables):
+    for table in (table for section in parts for table in section.tables):
         label = re.sub(r"[^a-z0-9]+", "-", table.title.lower()).strip("-")
         labels.append(f"{label}-{len(labels)}" if label in labels else label)
         floats += _floats(table, labels[-1], "table")

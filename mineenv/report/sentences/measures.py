@@ -31,9 +31,14 @@ class Measure(NamedTuple):
         return f"{self.name} is {self.meaning}."
 
     @property
-    def measured(self) -> list[Row]:
-        """Without the rows that are only lower bounds, which no range or chart can use."""
-        return [row for row in self.rows if not row.get("warning")]
+    def comparable(self) -> list[Row]:
+        """For a range or a chart, in which a lower bound must not stand beside a true value."""
+        return [row for row in self.rows if not row.get("warning")] or self.rows
+
+    @property
+    def axis(self) -> str:
+        are_bounds = any(row.get("warning") for row in self.comparable)
+        return f"{self.heading}, at least" if are_bounds else self.heading
 
     def formatted(self, row: Row) -> FormattedEstimate:
         if self.in_points:

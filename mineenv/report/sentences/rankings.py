@@ -43,7 +43,7 @@ class Contest:
         row = self._pairs[frozenset((agent, rival))]
         if row["agent"] == agent:
             return row
-        turned = {}
+        turned: Row = {}
         for key in ("win_difference", "progress_difference"):
             turned |= {key: -row[key], f"{key}_ci": [-end for end in reversed(row[f"{key}_ci"])]}
         return row | turned

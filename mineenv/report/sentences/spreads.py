@@ -11,7 +11,7 @@ from mineenv.report.summary import Row, Summary
 def extent(summary: Summary, measure: Measure, gloss: str) -> list[str]:
     """One or two values, or the range of more. A small run's luck does not set the range."""
     large = {sample.setting for sample in well_played(summary.samples)}
-    rows = [row for row in measure.measured if (row["board"], row["mechanic"]) in large]
+    rows = [row for row in measure.comparable if (row["board"], row["mechanic"]) in large]
     if not rows:
         return []
 
@@ -30,7 +30,7 @@ def extent(summary: Summary, measure: Measure, gloss: str) -> list[str]:
 
 def skill(summary: Summary) -> list[str]:
     measure = measures.skill_spread(summary)
-    if not measure.measured:
+    if not measure.rows:
         return []
     gloss = f"how much further the best agent gets than {measure.rows[0]['baseline_agent']}"
     rows = measures.spread_difference(summary).rows
@@ -53,8 +53,8 @@ def unmeasured(summary: Summary) -> list[str]:
     if not rows:
         return []
     return [
-        f"No agent is known to use all the rules of {listed(row['mechanic'] for row in rows)}. "
-        f"To measure the spread there, add --agent {agents.name_for('general')}."
+        f"On {listed(row['mechanic'] for row in rows)}, the best agent makes no full use of the "
+        f"rules. For more than a lower bound, add --agent {agents.name_for('general')}."
     ]
 
 

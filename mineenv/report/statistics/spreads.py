@@ -12,7 +12,7 @@ from mineenv.report.statistics.sample import Measure, Sample, well_played
 from mineenv.report.statistics.stats import Estimate
 from mineenv.support.errors import InputError
 
-_LOWER_BOUND = "It is only a lower bound, since its best agent makes no full use of the rules."
+_LOWER_BOUND = "It may be far too low, since its best agent makes no full use of the rules."
 
 
 class Spread(NamedTuple):

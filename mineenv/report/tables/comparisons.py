@@ -29,7 +29,7 @@ def _spread(summary: Summary, measure: Measure) -> Table:
         "Games": games_compared,
     }
     notes = [measure.definition]
-    if len(measure.measured) < len(measure.rows):
+    if any(row["warning"] for row in measure.rows):
         notes.append('"At least" marks a best agent that makes no full use of the rules.')
     return table_of(
         summary, measure.name, measure.rows, columns, keys=LABELS[:2], names=1, notes=notes
