@@ -1,34 +1,35 @@
-"""A fair player for any rules: it learns them by probing, and plays by the odds."""
+"""A fair player for any rules: it learns what they mean, and plays by the odds."""
 
 from typing import Any
 
 import numpy as np
 
 import mineenv
+from mineenv_agents.reasons import chance_of_mine
 
-_PLAN_LENGTH = 24
+_SURE_BUDGET = 1 << 16  # where some cell is always provably safe, it is worth any search
 _LONGEST_WAIT = 50
 _MOVES_PER_CELL = 4  # after so many, a game has stalled
 _TIE = 1e-9  # odds that differ by less are equal but for rounding
 
 
 class Bayes(mineenv.BatchAgent):
-    """Learns the rules on imagined boards, and opens the cell least likely to be a mine.
+    """Learns what the rules mean, and opens the cell least likely to be a mine.
 
     It pins moving mines with flags, and plays toward the goal. With `wait=true` it passes turns
     rather than guess, where that can bring news. `count_guesses=true` reports its guesses as usage.
     """
 
-    revision = 1
+    revision = 2
     role = "general"
     introduction = (
-        "A solver with no language model, which learns what the rules' clues mean by playing "
-        "imagined boards, and opens the cell least likely to be a mine."
+        "A solver with no language model, which learns what the rules' clues mean, and "
+        "opens the cell least likely to be a mine."
     )
     odds: mineenv.Odds
     _one_clue = False
     _safe_reason = "Every layout that fits the clues leaves this cell safe."
-    _guess_reason = "Guess: the safest cell, with a {:.1%} chance of a mine."
+    _guess_reason = "Guess: the safest cell, with {}."
 
     def __init__(self, wait: bool = False, count_guesses: bool = False) -> None:
         self.wait, self.count_guesses = wait, count_guesses
@@ -43,7 +44,8 @@ class Bayes(mineenv.BatchAgent):
         traits = odds.rules.mechanic.traits
         self._pins = odds.mines_move and odds.flags_pin
         self._waits = self.wait and (odds.mines_move or traits.warns)
-        self.uses_flags = self._pins or self._waits or not traits.ends_when_clear
+        is_puzzle = getattr(odds.rules.mechanic, "puzzle", None)
+        self.uses_flags = self._pins or self._waits or not (traits.ends_when_clear or is_puzzle)
 
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
         games = len(streams)
@@ -60,12 +62,13 @@ class Bayes(mineenv.BatchAgent):
             self.usage = self._counts
 
     def _learn(self, rules: mineenv.Rules) -> None:
-        odds = self.odds = mineenv.Odds(rules, self._capacity, one_clue=self._one_clue)
-        mechanic = rules.mechanic
-        self._flag_limit = rules.cells if mechanic.flag_limit is None else mechanic.flag_limit
+        mechanic, options = rules.mechanic, dict[str, Any](one_clue=self._one_clue)
+        if mechanic.no_guess or getattr(mechanic, "puzzle", None):
+            options |= {"budget": _SURE_BUDGET, "floods": False}  # the clues are enough there
+        odds = self.odds = mineenv.Odds(rules, self._capacity, **options)
         self._choose_flags(odds)
-        needs_each_view = odds.mines_move or odds.reads_clicks or odds.clues_change
-        self._plan_length = 1 if needs_each_view else _PLAN_LENGTH
+        # Mines that may move are watched for, even if no sample showed one moving.
+        self._needs_each_view = mechanic.traits.mines_move or odds.reads_clicks or odds.clues_change
         # Each cell's neighbours, padded with a cell past the last.
         self._neighbors = np.full((rules.cells, rules.max_count), rules.cells)
         for cell in range(rules.cells):
@@ -75,52 +78,64 @@ class Bayes(mineenv.BatchAgent):
     def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
         cells, views = self.rules.cells, observations.reshape(len(games), -1)
         self.odds.observe(observations, games, self._clicked[games])
-        safe, mines = (each.reshape(views.shape) for each in self.odds.proved(games))
-        hidden, flagged = views == mineenv.HIDDEN, views == mineenv.FLAG
-        plans = np.full((len(games), self._plan_length), -1)
-        has_flag = flagged.sum(axis=1) < self._flag_limit
+        safe, mines = (each.reshape(views.shape) for each in self.odds.decided(games))
+        hidden = views == mineenv.HIDDEN
+        safe &= hidden
+        moves = np.full(len(games), -1)
 
         def offer(allowed: np.ndarray, offset: int, reason: str) -> None:
             """Gives each game that has no move yet the first of its allowed cells."""
-            rows = np.flatnonzero((plans[:, 0] < 0) & allowed.any(axis=1))
+            first = allowed.argmax(axis=1)
+            rows = np.flatnonzero((moves < 0) & allowed[np.arange(len(games)), first])
             if len(rows):
-                plans[rows, 0], self.reason = allowed[rows].argmax(axis=1) + offset, reason
+                moves[rows], self.reason = first[rows] + offset, reason
 
         if not self._moves[games].all():
-            is_blank = hidden.all(axis=1)
-            plans[is_blank, 0], self.reason = self._opening(), "The opening move."
+            moves[hidden.all(axis=1)], self.reason = self._opening(), "The opening move."
         if self.uses_flags:
+            flagged = views == mineenv.FLAG
+            has_flag = np.ones(len(games), bool)
+            if (limit := self.rules.mechanic.flag_limit) is not None:
+                has_flag = _count(flagged) < limit
             # Flags that only help are given up while there are still moves enough to finish.
-            needed = self._moves[games] + 2 * (views < 0).sum(axis=1)
+            needed = self._moves[games] + 2 * _count(views < 0)
             can_spare = has_flag & (needed < _MOVES_PER_CELL * cells)
             unflagged = mines & (hidden | (views == mineenv.WARNING))
             if self.odds.goal == "flag":
                 offer(unflagged & has_flag[:, None], cells, "The goal is to flag this proved mine.")
             if self._pins:
                 if self.odds.mines_mask:  # a pinned mine silences the clues around it for good
-                    self._open_safe_cells(safe & hidden, plans)
+                    offer(safe, 0, self._safe_reason)
                 offer(unflagged & can_spare[:, None], cells, "A flag pins this proved mine.")
-        self._open_safe_cells(safe & hidden, plans)
-        self._waited[games[plans[:, 0] >= 0]] = 0
-        if self.uses_flags:
+        may_open = moves < 0
+        offer(safe, 0, self._safe_reason)
+        self._waited[games[moves >= 0]] = 0
+        if self.uses_flags and (moves < 0).any():
             offer(flagged & ~mines, cells, "This flag is on no proved mine, so it comes off.")
-        rows = np.flatnonzero(plans[:, 0] < 0)
-        if len(rows):
+        if len(rows := np.flatnonzero(moves < 0)):
             risks = self.odds.probabilities(games[rows]).reshape(len(rows), cells)
+            risks[mines[rows]] = 1  # even where only samples say so
             if self.uses_flags:
                 # A flag goes on the likeliest mine or, if none is to spare, comes off one.
                 may_toggle = (hidden[rows] & has_flag[rows, None]) | flagged[rows]
                 passes = self._passes(games[rows], can_spare[rows], may_toggle.any(axis=1))
                 likeliest = np.where(may_toggle, risks + 2 * hidden[rows], -1).argmax(axis=1)
-                plans[rows[passes], 0] = cells + likeliest[passes]
+                moves[rows[passes]] = cells + likeliest[passes]
                 self.reason = "No cell is proved safe, so this flag passes a turn."
                 rows, risks = rows[~passes], risks[~passes]
             if len(rows):
-                plans[rows, 0] = self._guess(games[rows], risks, hidden[rows])
-        if self.uses_flags:
-            offer(unflagged & has_flag[:, None], cells, "Only mines are left, so it flags them.")
-        self._moves[games] += (plans >= 0).sum(axis=1)
-        self._clicked[games] = np.where(plans[:, 0] < cells, plans[:, 0], -1)
+                moves[rows] = self._guess(games[rows], risks, hidden[rows])
+            if self.uses_flags:
+                offer(
+                    unflagged & has_flag[:, None], cells, "Only mines are left, so it flags them."
+                )
+        plans = moves[:, None]
+        if not self._needs_each_view:
+            safe[~may_open] = False
+            plans = _with_all_safe_cells(moves, safe)
+        lengths = _count(plans >= 0)
+        self._moves[games] += lengths
+        self._clicked[games] = np.where((moves < cells) & (lengths == 1), moves, -1)
         return plans
 
     def _opening(self) -> int:
@@ -128,14 +143,6 @@ class Bayes(mineenv.BatchAgent):
         rows, cols = self.rules.rows, self.rules.cols
         inset = (3 if min(rows, cols) > 9 else 2) if self.rules.first_click == "zero" else 0
         return min(inset, rows - 1) * cols + min(inset, cols - 1)
-
-    def _open_safe_cells(self, safe: np.ndarray, plans: np.ndarray) -> None:
-        rows, cells = np.nonzero(safe & (plans[:, :1] < 0))
-        places = np.arange(len(rows)) - np.searchsorted(rows, rows)
-        fits = places < self._plan_length
-        plans[rows[fits], places[fits]] = cells[fits]
-        if len(rows):
-            self.reason = self._safe_reason
 
     def _passes(self, games: np.ndarray, can_spare: np.ndarray, is_able: np.ndarray) -> np.ndarray:
         """Which of these stuck games pass a turn. Taking the flag off again passes a second."""
@@ -153,7 +160,7 @@ class Bayes(mineenv.BatchAgent):
         is_open_to_guess = least < (2 if self.rules.mechanic.traits.ends_when_clear else 1)
         self._counts["guesses"] += int((is_open_to_guess & (least > 0)).sum())
         self.reason = (
-            self._guess_reason.format(least[0])
+            self._guess_reason.format(chance_of_mine(least[0]))
             if is_open_to_guess[0]
             else "No safe cell is left to open."
         )
@@ -166,3 +173,18 @@ class Bayes(mineenv.BatchAgent):
         scores = np.full(risks.shape, -1.0)
         scores[rows, cells] = clear[rows[:, None], self._neighbors[cells]].prod(axis=1)
         return scores.argmax(axis=1)
+
+
+def _count(masks: np.ndarray) -> np.ndarray:
+    """The true cells of each row, at several times the speed of `sum`."""
+    return np.bitwise_count(np.packbits(masks, axis=1)).sum(axis=1, dtype=np.int64)
+
+
+def _with_all_safe_cells(moves: np.ndarray, safe: np.ndarray) -> np.ndarray:
+    """Plans that open these cells; a game that has none makes its one move."""
+    rows, cells = np.divmod(np.flatnonzero(safe), safe.shape[1])
+    places = np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(moves)))[rows]
+    plans = np.full((len(moves), places.max(initial=0) + 1), -1)
+    plans[:, 0] = moves
+    plans[rows, places] = cells
+    return plans

@@ -6,6 +6,7 @@ import numpy as np
 
 import mineenv
 from mineenv_agents.pafg import Pafg
+from mineenv_agents.reasons import chance_of_mine
 
 _WHY = {
     "safest": "the safest cell",
@@ -48,5 +49,5 @@ class Lookahead(Pafg):
         if self.rules.mechanic.traits.mines_move:  # the layouts ahead are not those of this view
             return super().guess(observations, stuck)
         cells, risks, methods = self.solver.look_ahead(stuck, self.effort)
-        self.reason = f"Guess: {_WHY[methods[0]]}, with a {risks[0]:.1%} chance of a mine."
+        self.reason = f"Guess: {_WHY[methods[0]]}, with {chance_of_mine(risks[0])}."
         return cells

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 import mineenv
+from mineenv_agents.reasons import chance_of_mine
 
 
 class Pafg(mineenv.BatchAgent):
@@ -131,7 +132,7 @@ class Pafg(mineenv.BatchAgent):
 
     def guess(self, observations: np.ndarray, stuck: np.ndarray) -> np.ndarray:
         cells, risks = self.solver.safest(stuck)
-        self.reason = f"Guess: the safest cell, with a {risks[0]:.1%} chance of a mine."
+        self.reason = f"Guess: the safest cell, with {chance_of_mine(risks[0])}."
         if not self._reads_clues:
             self.reason = "Guess: this agent cannot read these clues, so it chooses blindly."
         return cells

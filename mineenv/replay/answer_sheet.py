@@ -31,7 +31,7 @@ def answer_sheet(view: np.ndarray, mines: int, found: Analysis, color: bool = Fa
         parts += _odds(view, found)
     elif not found.safe:
         is_won = found._rules.mechanic.traits.ends_when_clear
-        parts.append(f"Every safe cell is open{': the game is won' * is_won}.")
+        parts.append(f"Every safe cell is open{': the game is won' if is_won else ''}.")
     elif not found.exact:
         parts.append("This position could not be counted exactly, so more may be provable.")
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -8,7 +8,8 @@ import numpy as np
 from mineenv.game.codes import FAILURES
 from mineenv.game.rules import Rules
 from mineenv.replay.judged_moves import batches, graded_turns, stored_records
-from mineenv.solver.explain.judge import Verdict, why_not_judged
+from mineenv.solver.explain.judge import Verdict
+from mineenv.solver.explain.limits import limits_of
 from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source
 from mineenv.support.errors import InputError
@@ -18,7 +19,7 @@ def games_with_blunders(
     source: Source, rules: Rules, start: int = 0, games: int | None = None
 ) -> Iterator[int]:
     """In order, among so many `games` from game `start`. It grades only those it must."""
-    if why_not := why_not_judged(rules):
+    if why_not := limits_of(rules).no_verdicts:
         raise InputError(
             f"No move under {source.series.mechanic} can be called a blunder: {why_not}. "
             "Choose a game with --game alone."

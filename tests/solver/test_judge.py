@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import mineenv
-from mineenv.solver.explain.judge import Judge, Verdict
+from mineenv.solver.explain.analysis import analyze_game
+from mineenv.solver.explain.judge import Judge, Verdict, judge_move
 from support.positions import all_layouts, is_closed, scattered_position, small_position
 
 
@@ -42,7 +43,7 @@ def test_only_a_protected_first_click_is_free_of_risk():
 
 def test_advice_under_ranked_clues_is_never_called_exact():
     rules, view = mineenv.Rules("4x5/2", "vanilla:clues=ranked"), np.full((4, 5), mineenv.HIDDEN)
-    assert not Judge(rules, as_advice=True).judge(view, [7])[0].exact
+    assert not judge_move(analyze_game(rules, view, None), 7).exact
 
 
 def test_a_position_past_the_budget_is_marked_and_its_proofs_hold():

@@ -100,10 +100,3 @@ def test_a_run_judges_the_users_rules_that_it_has_just_played(tmp_path, cli):
     assert "Losses judged" in (tmp_path / "run/report.html").read_text()
     assert "needs --trust-code" in cli("report", "run", "--format", "json").out
     assert "Losses judged" in cli("report", "run", "--format", "md", "--trust-code").out
-
-
-def test_a_flood_that_did_not_happen_is_evidence():
-    """Had the noisy 0 been true, its neighbour would have opened."""
-    view = [[0, -1, -1, -1]]
-    assert mineenv.analyze(view, 1, "vanilla:clues=noisy").mines == [(0, 1)]
-    assert mineenv.analyze(view, 1, "single:clues=noisy").mines == []

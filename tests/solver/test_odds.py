@@ -1,5 +1,6 @@
 """Weighted counting, against every layout of a small board played out."""
 
+import pickle
 from itertools import combinations
 
 import numpy as np
@@ -9,51 +10,64 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv import FLAG, HIDDEN, Odds, Rules
+from mineenv.game.mechanic.parts.clues import CLUES
+from mineenv.solver.explain.analysis import analyze_game
 from support.positions import grid
+from support.variants import VARIANTS
 
 SEEDS = st.integers(0, 2**32)
+REVEALS = ["vanilla", "checkerboard", "lattice", "ripple", "single"]
 
 
 class Invented(mineenv.InfoStrategy):
-    """Looks up a weighted sum of the neighbouring mines in a random table."""
+    """Looks up a weighted sum of the mines in a few cells near by, in a random table."""
 
     symbols = range(4)
 
     def __init__(self, recipe: int = 0):
         rng = np.random.default_rng(recipe)
-        self.weights = rng.integers(0, rng.integers(2, 5), (3, 3)).tolist()
-        self.table = rng.integers(0, 4, 40).tolist()
+        terms = rng.integers((-2, -2, 1), (3, 3, 4), (rng.integers(2, 9), 3))
+        self.terms, self.table = terms.tolist(), rng.integers(0, 4, 30).tolist()
 
     def encode(self, board, r, c):
-        mines = [(a, b) for a, b in board.neighbors(r, c) if board.grid[a][b].is_mine]
-        return self.table[sum(self.weights[a - r + 1][b - c + 1] for a, b in mines)]
+        cells = [(r + a, c + b, w) for a, b, w in self.terms if board.in_bounds(r + a, c + b)]
+        return self.table[(r + c) % 2 + sum(w * board.grid[a][b].is_mine for a, b, w in cells)]
 
 
-def some_clicks(rules, seed):
-    """Up to four clicks in a random layout, mines included, and the view after each."""
+def move(game, cell, is_flag):
+    return (game.flag if is_flag else game.open)(*cell)
+
+
+def some_moves(rules, seed):
+    """Clicks, mines included, and flags placed and removed: each with the view after it."""
     rng = np.random.default_rng(seed)
     order = [divmod(int(cell), rules.cols) for cell in rng.permutation(rules.cells)]
     game, steps = rules.imagine(order[: rules.mines], seed=seed), []
-    for cell in rng.permutation(order).tolist()[: rng.integers(2, 5)]:
-        if game.observation[*cell] == HIDDEN:
-            view = game.open(*cell)
+    zeros = [c for c in order if not {c, *rules.neighbors(*c)} & {*order[: rules.mines]}]
+    for turn in range(rng.integers(3, 7)):
+        flags = [tuple(cell) for cell in np.argwhere(game.observation == FLAG).tolist()]
+        is_flag = rng.random() < (0.8 if turn < 2 else 0.3)
+        choices = (flags if is_flag and turn > 1 else zeros if turn == 2 else []) or order
+        cell = choices[rng.integers(len(choices))]
+        if game.observation[cell] == HIDDEN or (is_flag and cell in flags):
+            view = move(game, cell, is_flag)
             if game.outcome != "playing":
                 break
-            steps.append((tuple(cell), view))
+            steps.append((cell, is_flag, view))
     return steps
 
 
 def brute_force(rules, steps):
     """Each layout that plays out alike counts once, or by the chance of the noise that it needs."""
-    last, chances = steps[-1][1], getattr(rules.mechanic.clues, "chances", None)
+    last, chances = steps[-1][2], getattr(rules.mechanic.clues, "chances", None)
     closed = [tuple(cell) for cell in np.argwhere(last < 0).tolist()]
     risks, total = np.zeros(last.shape), 0.0
     shape = (lambda view: np.minimum(view, 0)) if chances else (lambda view: view)
     for mines in combinations(closed, rules.mines):
         game = rules.imagine(mines)
         if all(
-            game.outcome == "playing" and (shape(game.open(*cell)) == shape(view)).all()
-            for cell, view in steps
+            game.outcome == "playing" and (shape(move(game, cell, is_flag)) == shape(view)).all()
+            for cell, is_flag, view in steps
         ):
             weight = float(game.outcome == "playing")
             for cell in np.argwhere(last >= 0).tolist() if chances else ():
@@ -64,35 +78,62 @@ def brute_force(rules, steps):
 
 
 def check(rules, seed):
-    if not (steps := some_clicks(rules, seed)):
+    if not (steps := some_moves(rules, seed)):
         return
-    odds = Odds(rules)
-    for (row, col), view in steps:
-        odds.observe(view[None], [0], [row * rules.cols + col])
+    odds, past, before = Odds(rules), [], np.full((rules.rows, rules.cols), HIDDEN, np.int8)
+    for (row, col), is_flag, view in steps:
+        cell = row * rules.cols + col
+        odds.observe(view[None], [0], [-1 if is_flag else cell])
+        past.append((before, cell + is_flag * rules.cells))
+        before = view
     expected = brute_force(rules, steps)
     assert odds.probabilities([0])[0] == pytest.approx(expected, abs=1e-9)
     safe, mines = odds.proved([0])
     assert (safe[0] == (expected == 0)).all()
     assert (mines[0] == (expected > 1 - 1e-12)).all()
-    assert (odds.approximations[0], odds.contradicted[0]) == (0, False)
+    assert (odds.exact, odds.approximations[0], odds.contradicted[0]) == (True, 0, False)
+
+    is_closed = np.isin(view, (HIDDEN, FLAG))
+    for found in (analyze_game(rules, view, past), analyze_game(rules, view, None)):
+        assert all(safe[0][cell] for cell in found.safe)
+        assert all(mines[0][cell] for cell in found.mines)
+        assert sorted(each.cell for each in found.deductions) == sorted(found.safe + found.mines)
+        assert all(each.clues or each.uses_total for each in found.deductions)
+    found = analyze_game(rules, view, past)
+    assert found.exact
+    assert found.probabilities[is_closed] == pytest.approx(expected[is_closed], abs=1e-9)
 
 
-@pytest.mark.parametrize("reveal", ["vanilla", "single"])
-@pytest.mark.parametrize(
-    "clues", ["count", "parity", "ranked", "split", "noisy", "liar", "distance", "direction"]
-)
+@pytest.mark.parametrize("reveal", REVEALS)
+@pytest.mark.parametrize("clues", CLUES)
 def test_odds_equal_brute_force_under_built_in_clues(reveal, clues):
-    rules = Rules("3x4/3", f"{reveal}:clues={clues},lives=4", "any")
-    for seed in range(4):
+    rules = Rules("4x4/2", f"{reveal}:clues={clues},lives=3", "any")
+    for seed in range(3):
         check(rules, seed)
 
 
-@settings(max_examples=6, deadline=None, derandomize=True)
-@given(SEEDS, SEEDS)
-def test_odds_equal_brute_force_under_invented_clues(recipe, seed):
-    rules = Rules("3x4/3", mineenv.Mechanic(clues=Invented(recipe), lives=4), "any")
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(SEEDS, SEEDS, st.sampled_from(REVEALS))
+def test_odds_equal_brute_force_under_invented_clues(recipe, seed, reveal):
+    rules = Rules("3x5/2", mineenv.Mechanic(reveal, clues=Invented(recipe), lives=3), "any")
     check(rules, seed)
     check(rules, seed + 1)
+
+
+@pytest.mark.parametrize("clues", VARIANTS)
+def test_odds_equal_brute_force_under_the_variants(clues):
+    rules = Rules("3x4/3", mineenv.Mechanic(clues=clues, lives=4), "any")
+    for seed in range(2):
+        check(rules, seed)
+
+
+def test_a_copy_goes_on_as_the_original():
+    rules = Rules("4x4/2", "vanilla:clues=noisy", "any")
+    odds, view = Odds(rules), rules.imagine([(0, 0), (2, 3)]).open(1, 1)[None]
+    odds.observe(view, [0])
+    copy = pickle.loads(pickle.dumps(odds))
+    copy.observe(view, [0])
+    assert (copy.probabilities([0]) == odds.probabilities([0])).all()
 
 
 def test_past_its_budget_it_says_so_and_proves_nothing_false():

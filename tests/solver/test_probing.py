@@ -2,87 +2,30 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import mineenv
+from mineenv.game.codes import RIPPLE, SINGLE, VANILLA
+from mineenv.game.mechanic.parts.reveal import Checkerboard, Lattice, Vanilla
 from mineenv.solver.model import tables as kinds
-from mineenv.solver.model.probe import model_of, probe
-
-AROUND = [(r, c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
+from mineenv.solver.model.sampled import probe
+from mineenv.solver.model.sampled import sampled_model as model_of
 
 
 def rules_of(board="beginner", reveal="vanilla", **parts):
     return mineenv.Rules(board, mineenv.Mechanic(reveal, **parts))
 
 
-def mine_at(board, r, c):
-    return board.in_bounds(r, c) and board.grid[r][c].is_mine
-
-
-def assert_foretells_clues(rules):
-    model, rng = model_of(rules), np.random.default_rng(7)
-    clues = model.clues
-    assert model.is_exact
-    assert not model.ignores
-    for density in np.linspace(0, 0.7, 12):
-        mines = rng.random(rules.cells) < density
-        grid = mines.reshape(rules.rows, rules.cols)
-        view = rules.imagine(grid, -grid.astype(int)).observation.ravel()
-        for cell in np.flatnonzero(~mines):
-            held = mines[clues.scope[cell, : clues.size[cell]]]
-            if clues.kind == kinds.NEAREST:
-                assert clues.shows[cell, held.argmax() if held.any() else -1] == view[cell]
-            else:
-                index = clues.weight[cell, : len(held)] @ held
-                chances = clues.likelihood[clues.table_of[cell], :, index]
-                assert np.flatnonzero(chances).tolist() == [view[cell]]
-
-
-class Weighted(mineenv.InfoStrategy):
-    def __init__(self, weights=(), modulus=2, by_place=0):
-        self.weights, self.modulus, self.by_place = weights, modulus, by_place
-
+class StepsToNearest(mineenv.InfoStrategy):
     def encode(self, board, r, c):
-        total = sum(w * mine_at(board, r + down, c + across) for (down, across), w in self.weights)
-        return (total + self.by_place * ((r + c) % 2)) % self.modulus
+        self.asked = True  # state, so it gets no table
+        return min((abs(r - a) + abs(c - b) for a, b in board.mines()), default=0)
 
 
-@settings(max_examples=6, deadline=None, derandomize=True)
-@given(
-    st.dictionaries(
-        st.sampled_from([*AROUND, (0, 2), (-2, 1)]), st.integers(1, 4), min_size=2, max_size=7
-    ),
-    st.integers(2, 12),
-    st.integers(0, 1),
-)
-def test_an_invented_clue_is_modelled_exactly(weights, modulus, by_place):
-    assert_foretells_clues(rules_of(clues=Weighted(tuple(weights.items()), modulus, by_place)))
-
-
-class InRow(mineenv.InfoStrategy):
-    def encode(self, board, r, c):
-        return sum(cell.is_mine for cell in board.grid[r])
-
-
-class OneException(mineenv.InfoStrategy):
-    def encode(self, board, r, c):
-        around = [mine_at(board, r + down, c + across) for down, across in AROUND]
-        return 0 if around == [1, 1, 1, 0, 1, 1, 1, 1] else sum(around)
-
-
-@pytest.mark.parametrize(
-    "parts",
-    [
-        {"clues": "split", "neighborhood": "hex"},
-        {"clues": "direction", "wrap": True},
-        {"clues": "distance"},
-        {"clues": InRow},
-        {"clues": OneException},
-    ],
-)
-def test_other_clues_are_modelled_exactly(parts):
-    assert_foretells_clues(rules_of("6x7/7", **parts))
+def test_a_clue_about_the_nearest_mine_is_found():
+    rules = rules_of("6x7/7", "single", clues=StepsToNearest)
+    odds = mineenv.Odds(rules)
+    odds.observe(rules.imagine([(5, col) for col in range(7)]).open(0, 0)[None], [0])
+    assert (odds.decided([0])[0][0] == (np.indices((6, 7)).sum(axis=0) < 5)).all()
 
 
 class CountsHigher(mineenv.InfoStrategy):
@@ -113,11 +56,11 @@ class Flickers(mineenv.InfoStrategy):
 
 def test_noise_is_declared_or_estimated():
     declared = model_of(rules_of(clues="noisy"))
-    assert (declared.is_exact, declared.redrawn) == (True, False)
-    assert declared.clues.likelihood[0, :5, 2] == pytest.approx([0, 0.1, 0.8, 0.1, 0])
+    assert not (declared.ignores or declared.is_sampled)
+    assert declared.clues.likelihood[:5, 2] == pytest.approx([0, 0.1, 0.8, 0.1, 0])
     estimated = model_of(rules_of(clues=Flickers))
-    assert (estimated.is_exact, estimated.redrawn) == (False, True)
-    assert estimated.clues.likelihood[0, :5, 2] == pytest.approx([0, 0, 0.75, 0.25, 0], abs=0.05)
+    assert estimated.is_sampled and not estimated.clues.stay_as_shown
+    assert estimated.clues.likelihood[:5, 2] == pytest.approx([0, 0, 0.75, 0.25, 0], abs=0.05)
 
 
 class WithFlags(mineenv.InfoStrategy):
@@ -135,13 +78,13 @@ class Fragile(mineenv.InfoStrategy):
 
 def test_what_is_left_out_is_said():
     partial = model_of(rules_of(clues=WithFlags))
-    assert not partial.is_exact
-    assert np.flatnonzero(partial.clues.likelihood[0, 5]).tolist() == [2]
+    assert partial.ignores and partial.is_sampled
+    assert np.flatnonzero(partial.clues.likelihood[5]).tolist() == [2]
     failed = model_of(rules_of(clues=Fragile))
-    assert (failed.clues.kind, failed.is_exact) == (kinds.IGNORED, False)
+    assert failed.clues.kind == kinds.IGNORED
     assert "IndexError" in failed.ignores[0]
     silent = model_of(rules_of(clues="flags"))
-    assert (silent.clues.kind, silent.is_exact) == (kinds.IGNORED, True)
+    assert (silent.clues.kind, silent.ignores) == (kinds.IGNORED, ())
 
 
 class Rightward(mineenv.RevealStrategy):
@@ -156,15 +99,16 @@ class Rightward(mineenv.RevealStrategy):
 @pytest.mark.parametrize(
     ("reveal", "floods", "offsets"),
     [
-        ("vanilla", kinds.ALWAYS, ()),
-        ("checkerboard", kinds.CLICKED, ()),
-        ("lattice", kinds.NEVER, ()),
-        (Rightward, kinds.NEVER, ((0, 1),)),
+        (type("OwnVanilla", (Vanilla,), {}), VANILLA, ()),
+        (type("OwnCheckerboard", (Checkerboard,), {}), RIPPLE, ()),
+        (type("OwnLattice", (Lattice,), {}), SINGLE, ()),
+        (Rightward, SINGLE, ((0, 1),)),
     ],
 )
 def test_what_a_reveal_implies(reveal, floods, offsets):
-    model = model_of(rules_of("beginner", reveal))
-    assert (model.zero_floods, model.mine_if_hidden) == (floods, offsets)
+    model = model_of(rules_of("beginner", reveal, clues="noisy"))
+    assert (model.flood, model.mine_if_hidden) == (floods, offsets)
+    assert model.ignores and model.is_sampled == (floods != SINGLE or bool(offsets))
 
 
 class Idle(mineenv.MineBehavior):
@@ -181,17 +125,17 @@ class DefusesOnHit(mineenv.MineBehavior):
 
 
 @pytest.mark.parametrize(
-    ("behavior", "move_pin_total_exact"),
+    ("behavior", "move_pin_total_sampled"),
     [
         ("drifting", (True, True, True, False)),
-        ("chain-reaction", (False, True, True, False)),
-        (Idle, (False, True, True, True)),
-        (DefusesOnHit, (True, False, False, False)),
+        ("chain-reaction", (False, False, True, False)),
+        (Idle, (False, False, True, True)),
+        (DefusesOnHit, (True, False, False, True)),
     ],
 )
-def test_what_mines_do(behavior, move_pin_total_exact):
+def test_what_mines_do(behavior, move_pin_total_sampled):
     m = model_of(rules_of("beginner", behavior=behavior, lives=2))
-    assert (m.mines_move, m.flags_pin, m.total_holds, m.is_exact) == move_pin_total_exact
+    assert (m.mines_move, m.flags_pin, m.total_holds, m.is_sampled) == move_pin_total_sampled
 
 
 class Unwinnable(mineenv.WinCondition):
@@ -216,7 +160,7 @@ class TopRow(mineenv.WinCondition):
 )
 def test_what_wins(goal, plan, gaps):
     model = model_of(rules_of(goal=goal))
-    assert (model.goal, len(model.ignores)) == (plan, gaps)
+    assert (model.goal, bool(model.goal_gap)) == (plan, gaps)
 
 
 def test_a_mechanic_always_gets_the_same_model():

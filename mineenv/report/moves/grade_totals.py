@@ -9,14 +9,14 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.game.rules import Rules
-from mineenv.replay.judged_moves import Record, batches, graded_turns, stored_records
+from mineenv.replay.judged_moves import CONTRADICTED, GradedGames, Record, batches, stored_records
 from mineenv.report.moves.access import JudgedRules, deal_of
 from mineenv.report.statistics import rows, stats
 from mineenv.report.statistics.contrast import mean_of_repeats
 from mineenv.report.statistics.sample import Sample, Setting
-from mineenv.report.statistics.summary import Row, Summary
-from mineenv.solver.explain import reading
+from mineenv.report.summary import Row, Summary
 from mineenv.solver.explain.judge import Verdict
+from mineenv.solver.explain.limits import needs_model
 from mineenv.solver.levels import LEVELS, NO_LEVEL
 from mineenv.storage.stored import Source
 from mineenv.support.errors import InputError, RuleError
@@ -25,7 +25,7 @@ from mineenv.support.errors import InputError, RuleError
 SAMPLE_GAMES, SAMPLE_MOVES = 1_000, 10_000
 _SAMPLE_CELLS = 5_000_000  # in the views of those moves, so a large board gets fewer
 _REPORT_MOVES = 400_000  # shared equally, so that a report of many series stays quick
-_SLOW_SHARE = 10  # a move costs about this much more under a probed model or the plain engine
+_SLOW_SHARE = 10  # a move costs about this much more under weighted counting or the plain engine
 _LONGEST_GAME = 50_000_000  # in moves times cells
 _LEFT_OUT = {
     "flags": Verdict.FLAG,
@@ -38,7 +38,7 @@ class Marks(NamedTuple):
     """Sums over the moves of each game. Every array has a row a game."""
 
     verdicts: np.ndarray  # (games, verdicts): the moves with each, by its value
-    chances: np.ndarray  # (games, levels): the moves at which that level first proved a safe cell
+    chances: np.ndarray  # (games, levels): the turns at which that level first proved a safe cell
     taken: np.ndarray  # (games, levels): those of them that opened a safe cell
     weighed: np.ndarray  # the moves that have an excess risk
     excess: np.ndarray
@@ -68,7 +68,7 @@ def grade_moves(
 
 
 def _sample_moves(rules: Rules, series: int) -> int:
-    is_slow = reading.needs_model(rules) or Arena(rules).is_plain
+    is_slow = needs_model(rules) or Arena(rules).is_plain
     moves = min(SAMPLE_MOVES, _REPORT_MOVES // series, _SAMPLE_CELLS // rules.cells)
     return moves // _SLOW_SHARE if is_slow else moves
 
@@ -103,7 +103,10 @@ def _marks(sample: Sample, rules: Rules, moves: int) -> Marks:
     marks, done = _no_marks(len(lengths)), 0
     for source, records in chosen.items():
         for batch in batches(records, rules):
-            for turn in graded_turns(source, rules, batch):
+            graded = GradedGames(source, rules, batch)
+            for turn in graded.turns():
+                if turn.contradicts.any():
+                    raise InputError(CONTRADICTED)
                 games, judged = done + turn.places, turn.judged
                 marks.verdicts[games, judged.verdicts] += 1
                 has_safe = turn.levels != NO_LEVEL
@@ -114,6 +117,9 @@ def _marks(sample: Sample, rules: Rules, moves: int) -> Marks:
                 marks.weighed[games] += weighed
                 marks.excess[games] += np.where(weighed, judged.risks - judged.lowest_risks, 0)
                 marks.approximate[games] += weighed & ~judged.exact
+            levels = graded.levels_given_up()
+            missed = np.flatnonzero(levels != NO_LEVEL)
+            marks.chances[done + missed, levels[missed]] += 1
             done += len(batch)
     return marks
 

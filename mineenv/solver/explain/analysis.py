@@ -8,20 +8,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mineenv.game.board import make_board
-from mineenv.game.codes import FLAG, HIDDEN, WARNING
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
+from mineenv.game.mechanic.mechanic import is_built_in, is_default
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import Rules
-from mineenv.solver.clues import as_views
-from mineenv.solver.explain import reading
+from mineenv.solver.clues import as_views, warnings_as_mines
+from mineenv.solver.deduce.sat import TOTAL
 from mineenv.solver.explain.cores import find_core
 from mineenv.solver.explain.deductions import Deduction, explain
+from mineenv.solver.explain.limits import counts_are_known, limits_of, needs_model
 from mineenv.solver.explain.position import Position
 from mineenv.solver.explain.sentences import by_model, conflict
 from mineenv.solver.solver import Solver
 from mineenv.support.errors import InputError
 
 if TYPE_CHECKING:
-    from mineenv.solver.weighted.odds import Odds
+    from mineenv.solver.explain.by_model import GameReading, Past
 
 _ONLY_GAME = np.zeros(1, np.int64)
 _SOLVERS_IN_USE = threading.Lock()
@@ -41,11 +43,11 @@ class Analysis:
         view: np.ndarray,
         risks: np.ndarray,
         exact: bool,
-        by_counts: np.ndarray | None = None,
+        by_counts: np.ndarray,
+        reading: "GameReading | None" = None,
     ) -> None:
-        """`by_counts` has the classic solver's risks, if `risks` are from the model."""
-        self._rules, self._view = rules, view
-        self._by_counts = risks if by_counts is None else by_counts
+        """`by_counts` has the classic solver's risks, and `reading` explains any other proofs."""
+        self._rules, self._view, self._by_counts, self._reading = rules, view, by_counts, reading
         self.probabilities = np.where(np.isin(view, (HIDDEN, FLAG, WARNING)), risks, np.nan)
         self.exact = exact
 
@@ -78,19 +80,24 @@ class Analysis:
         """It may stop as soon as one of the `wanted` cells is proved."""
         risks = self.probabilities.ravel()
         needs_proof = np.isin(position.view, (HIDDEN, FLAG))
-        proved = np.flatnonzero(((risks == 0) | (risks == 1)) & needs_proof).tolist()
-        certain = {cell: bool(risks[cell]) for cell in proved}
+        cells = np.flatnonzero(((risks == 0) | (risks == 1)) & needs_proof).tolist()
+        certain = {cell: bool(risks[cell]) for cell in cells}
         # The ladder's rules explain what the counts alone prove. The model proves the rest.
-        steps = explain(
-            position, {c: m for c, m in certain.items() if self._by_counts.flat[c] == m}, wanted
-        )
-        if not wanted.isdisjoint(position.deduced):
+        by_counts = {c: m for c, m in certain.items() if self._by_counts.flat[c] == m}
+        steps = explain(position, by_counts, wanted) if counts_are_known(self._rules) else []
+        if self._reading is None:
             return steps
-        for is_mine in (False, True):
-            rest = {c: m for c, m in certain.items() if m == is_mine and c not in position.deduced}
-            if rest:
-                shared = ("model", "complete", (), (), True, by_model(position, rest))
-                steps += [Deduction(position.cell(cell), is_mine, *shared) for cell in rest]
+        # The position shows as mines the flags that are known to be right.
+        flags = np.flatnonzero(position.view != warnings_as_mines(self._view.ravel())).tolist()
+        known = dict.fromkeys(flags, True) | position.deduced
+        with _SOLVERS_IN_USE:
+            for proved, core, given, uses_floods in self._reading.proofs(certain, known, wanted):
+                clues = tuple(position.cell(clue) for clue in sorted(core.clues) if clue != TOTAL)
+                earlier = tuple(position.cell(cell) for cell in sorted(given) if cell not in flags)
+                sentence = by_model(position, core, proved, uses_floods)
+                shared = "model", "complete", clues, earlier, TOTAL in core.clues, sentence
+                steps += [Deduction(position.cell(c), m, *shared) for c, m in proved.items()]
+                known.update(proved)
         return steps
 
     def __repr__(self) -> str:
@@ -102,13 +109,27 @@ def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis
     view = as_views(observation, warns=True).copy()
     if view.ndim != 2:
         raise InputError(f"An observation has rows and columns; got the shape {view.shape}.")
+    return analyze_game(_rules_for(*view.shape, mines, mechanic), view, None)
+
+
+def analyze_game(rules: Rules, view: np.ndarray, past: "Past | None") -> Analysis:
+    """`past` has every move of the game so far, with the view before it; None if not known."""
+    if why_not := limits_of(rules).no_proofs:
+        raise InputError(
+            f"Nothing can be proved under {rules.mechanic.name}: {why_not}. "
+            "Give a mechanic without that part."
+        )
+    by_counts, exact = np.full(view.shape, np.nan), True
+    if counts_are_known(rules):
+        by_counts, exact = _by_counts(rules, view)
+    if needs_model(rules):
+        return _by_model(rules, view, by_counts, None if rules.mechanic.traits.mines_move else past)
+    return Analysis(rules, view, by_counts, exact and _moves_add_nothing(rules, view), by_counts)
+
+
+def _by_counts(rules: Rules, view: np.ndarray) -> tuple[np.ndarray, bool]:
     with _SOLVERS_IN_USE:
-        solver = _solver_for(*view.shape, mines, mechanic)
-        if not solver.rules.mechanic.traits.counts_are_true:
-            raise InputError(
-                f"Nothing can be proved under {solver.rules.mechanic.name}, whose rule may change "
-                "the counts or the number of mines. Give a mechanic without that part."
-            )
+        solver = _solver_for(rules.mechanic.name, rules)
         solver.forget(_ONLY_GAME)
         solver.observe(view, _ONLY_GAME)
         risks = solver.probabilities(_ONLY_GAME)[0]
@@ -117,39 +138,74 @@ def analyze(observation: Any, mines: int, mechanic: Any = "vanilla") -> Analysis
             risks = solver.probabilities(_ONLY_GAME)[0]
         fits, exact = not solver.contradicted[0], not solver.approximations[0]
     if not fits:
-        position = Position(solver.rules, view)
+        position = Position(rules, view)
         raise InputError(conflict(position, find_core(position, None)))
-    if reading.needs_model(solver.rules):
-        return _by_model(solver.rules, view, risks)
-    exact &= reading.behavior_adds_nothing(solver.rules, view)
-    return Analysis(solver.rules, view, risks, exact)
+    return risks, exact
 
 
-def _by_model(rules: Rules, view: np.ndarray, by_counts: np.ndarray) -> Analysis:
+def _by_model(
+    rules: Rules, view: np.ndarray, by_counts: np.ndarray, past: "Past | None"
+) -> Analysis:
+    # Classic games never load or compile these.
+    from mineenv.solver.explain.by_model import GameReading
+    from mineenv.solver.weighted.weigh import LEAST_RISK, MOST_RISK
+
     with _SOLVERS_IN_USE:
-        odds = _odds_for(rules)
-        odds.forget(_ONLY_GAME)
-        odds.observe(view[None], _ONLY_GAME)
-        risks = odds.probabilities(_ONLY_GAME)[0]
-        fits, exact = not odds.contradicted[0], not odds.approximations[0]
-    is_proved = (by_counts == 0) | (by_counts == 1)
-    if not fits:
-        # Each clue can be met, yet no game leads here: a typed position may leave a flood undone.
-        return Analysis(rules, view, by_counts, False)
-    exact &= reading.behavior_adds_nothing(rules, view)
-    exact &= not (reading.model_gap(rules) or reading.earlier_views_matter(rules))
+        reading = GameReading(rules, view, past)
+        if not reading.fits and past is None:
+            raise InputError(conflict(Position(rules, view), reading.conflict()))
+    if not reading.fits:  # the game has contradicted the model
+        risks = reading.risks.clip(LEAST_RISK, MOST_RISK)
+        return Analysis(rules, view, risks, False, risks)
+    risks, exact = reading.risks, reading.exact and _moves_add_nothing(rules, view)
+    if past is None or not exact:
+        likely, needs_past = _likely_risks(rules, view, past)
+        if likely is not None and not np.allclose(likely, risks, rtol=0, atol=1e-9):
+            is_proved = (risks == 0) | (risks == 1)
+            risks, exact = np.where(is_proved, risks, likely.clip(LEAST_RISK, MOST_RISK)), False
+        exact &= past is not None or not needs_past
     # Past its budget the model may miss a cell that the counts prove.
-    return Analysis(rules, view, np.where(is_proved, by_counts, risks), exact, by_counts)
+    risks = np.where((by_counts == 0) | (by_counts == 1), by_counts, risks)
+    return Analysis(rules, view, risks, exact, by_counts, reading)
 
 
-@lru_cache(maxsize=4)
-def _odds_for(rules: Rules) -> "Odds":
-    return reading.new_odds(rules, 1)
+def _likely_risks(
+    rules: Rules, view: np.ndarray, past: "Past | None"
+) -> tuple[np.ndarray | None, bool]:
+    """The odds if samples are right and no flag has gone unseen; None if they then fit nothing.
+
+    Also whether earlier views could tell more.
+    """
+    from mineenv.solver.weighted.odds import Odds
+
+    odds, click = Odds(rules), -1
+    for seen, action in [*(past or ()), (view, -1)]:
+        odds.observe(seen[None], _ONLY_GAME, [click])
+        click = action if action < rules.cells else -1
+    risks = odds.probabilities(_ONLY_GAME)[0]
+    needs_past = odds.clues_change or odds.reads_clicks or bool(odds.approximations[0])
+    return (None, True) if odds.contradicted[0] else (risks, needs_past)
+
+
+def _moves_add_nothing(rules: Rules, view: np.ndarray) -> bool:
+    """Whether what the moves have done so far tells a player nothing that is not read."""
+    mechanic = rules.mechanic
+    if mechanic.traits.mines_move or not is_built_in(mechanic, "reveal"):
+        return False
+    if is_default(mechanic, "behavior"):
+        return True
+    # Warnings pass over flagged mines, and a mine that is hit may have set off its neighbours.
+    return is_built_in(mechanic, "behavior") and not np.isin(view, (FLAG, EXPLODED)).any()
 
 
 @lru_cache(maxsize=4, typed=True)
-def _solver_for(rows: int, cols: int, mines: int, mechanic: Any) -> Solver:
-    return Solver(Rules(make_board(rows, cols, mines), mechanic, "any"))
+def _rules_for(rows: int, cols: int, mines: int, mechanic: Any) -> Rules:
+    return Rules(make_board(rows, cols, mines), mechanic, "any")
+
+
+@lru_cache(maxsize=4)
+def _solver_for(name: str, rules: Rules) -> Solver:
+    return Solver(rules)
 
 
 def _cells(mask: np.ndarray) -> list[Cell]:

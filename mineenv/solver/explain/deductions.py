@@ -26,10 +26,10 @@ class Deduction:
     """One proved cell. Cells that one step proves share its sentence.
 
     Attributes:
-        rule: the rule that this step applies. "model" weighs the whole position under the
-            mechanic's probed model, and names no clues.
+        rule: the rule that this step applies. "model" reads what clues and floods say beyond
+            their counts.
         level: the lowest level of the ladder that reaches this cell, earlier steps included.
-        clues: the clues that the step reads. For `complete`, none of them can be left out.
+        clues: the clues that the step reads. For `complete` and `model`, none can be left out.
         given: the cells proved earlier that the step takes as known.
         uses_total: whether the step needs the mine total.
     """

@@ -7,7 +7,7 @@ import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.rules import Rules
-from mineenv.solver.explain import reading
+from mineenv.solver.explain.limits import needs_model
 from mineenv.solver.solver import Solver
 
 
@@ -24,7 +24,7 @@ class LevelFinder:
             deeper.pairs,
             deeper.multistep,
         ]
-        if reading.needs_model(rules):
+        if needs_model(rules):
             self._stages.append(deeper.count)
 
     def levels(self, views: np.ndarray, games: np.ndarray) -> np.ndarray:

@@ -6,15 +6,18 @@ It sees only what the player saw, so a verdict never depends on whether the move
 import math
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN
-from mineenv.game.mechanic.mechanic import is_default
 from mineenv.game.rules import Rules
-from mineenv.solver.explain import reading
+from mineenv.solver.explain.analysis import Analysis
+from mineenv.solver.explain.limits import limits_of, needs_model
 from mineenv.solver.solver import Solver
+
+if TYPE_CHECKING:
+    from mineenv.solver.weighted.odds import Odds
 
 
 class Verdict(Enum):
@@ -24,7 +27,7 @@ class Verdict(Enum):
     BLUNDER = auto()  # another cell was provably safe, or this one was provably a mine
     FLAG = auto()  # a flag placed or removed
     DEAD_CLICK = auto()  # a click on an open, flagged or warned cell, which changes nothing
-    NOT_JUDGED = auto()
+    NOT_JUDGED = auto()  # it may still have an estimated risk
 
 
 class Judgement(NamedTuple):
@@ -57,22 +60,20 @@ class Judgements(NamedTuple):
 
 
 def why_not_judged(rules: Rules) -> str:
-    """Why moves under these rules cannot be scored, as a clause; empty if they can."""
-    if rules.mechanic.traits.mines_move:
-        return "its mines move, so one view does not decide the odds"
-    if not is_default(rules.mechanic, "behavior"):
-        return "what its mines do can tell a player more than the clues"
-    if not rules.mechanic.traits.ends_when_clear:
-        return "its goal is not to clear the board, so a guess may not be forced"
-    return ""
+    return limits_of(rules).no_verdicts
+
+
+def judge_move(found: Analysis, cell: int) -> Judgement:
+    """The verdict on opening this hidden cell, from the answer sheet of the position before."""
+    risks = found.probabilities.reshape(1, -1)
+    verdict = _verdicts(risks[:, cell], (risks == 0).any(axis=1), found.exact)[0]
+    return _judgement(verdict, risks[0, cell], np.nanmin(risks), risks[0] == 0, found.exact)
 
 
 class Judge:
     """Judges the moves of `games` games, and keeps what it has proved from one move to the next.
 
     Args:
-        as_advice: prove all that `analyze` would, for a person who asks about one move. It then
-            knows only that one view, and tries SAT where the classic counting gives up.
         every_safe_cell: go on to find all the safe cells, even once the opened one is proved safe.
     """
 
@@ -81,21 +82,34 @@ class Judge:
         rules: Rules,
         games: int = 1,
         *,
-        as_advice: bool = False,
         every_safe_cell: bool = False,
+        as_advice: bool = False,
     ) -> None:
-        self._rules, self._as_advice, self._every_safe_cell = rules, as_advice, every_safe_cell
-        self._has_behavior = not is_default(rules.mechanic, "behavior")
-        counts_are_true = rules.mechanic.traits.counts_are_true
-        self._can_judge = counts_are_true if as_advice else not why_not_judged(rules)
-        self._by_model = self._can_judge and reading.needs_model(rules)
-        self._solver = reading.new_odds(rules, games) if self._by_model else Solver(rules, games)
-        self._is_exact = not self._by_model or not (
-            reading.model_gap(rules) or (as_advice and reading.earlier_views_matter(rules))
-        )
+        self._rules, self._every_safe_cell, limits = rules, every_safe_cell, limits_of(rules)
+        self._can_judge, self._is_exact = not limits.no_verdicts, not limits.no_grades
+        self._by_model = self._can_judge and needs_model(rules)
+        self._solver = _certain_odds(rules, games) if self._by_model else Solver(rules, games)
         self._last_views = np.full((games, rules.cells), HIDDEN, np.int8)
         self._last_clicks = np.full(games, -1)
         self._overruns = np.zeros(games, np.int64)  # before each game's latest view
+
+    @property
+    def contradicted(self) -> np.ndarray:
+        """For each game, whether it showed what the rules, as they are read, cannot."""
+        return self._solver.contradicted
+
+    def forget(self, games: np.ndarray) -> None:
+        """Starts these games afresh."""
+        self._solver.forget(games)
+        self._last_views[games], self._last_clicks[games], self._overruns[games] = HIDDEN, -1, 0
+
+    def safe_cells(self, views: np.ndarray, games: np.ndarray) -> np.ndarray:
+        """For games that ended with no move on these views, a mask of cells proved safe."""
+        views = views.reshape(len(games), self._rules.cells)
+        if not self._can_judge:
+            return np.zeros(views.shape, bool)
+        self.follow(views, games, np.full(len(games), self._rules.cells))
+        return self._weigh(games, views, (views == HIDDEN).argmax(axis=1)).safe
 
     def follow(self, views: np.ndarray, games: np.ndarray, actions: np.ndarray) -> None:
         """Takes in moves that need no verdict. The model learns from every view and click."""
@@ -167,34 +181,37 @@ class Judge:
         risks, lowest = np.zeros((2, len(games)))
         # Counting is the costly step, and a cell that is already proved safe needs none.
         if len(counted := np.flatnonzero(~safe[rows, cells] | self._every_safe_cell)):
-            odds = np.where(is_closed[counted], self._odds(games[counted]), np.nan)
+            odds = solver.probabilities(games[counted]).reshape(len(counted), -1)
+            odds = np.where(is_closed[counted], odds, np.nan)
             risks[counted] = odds[np.arange(len(counted)), cells[counted]]
             lowest[counted], safe[counted] = np.fmin.reduce(odds, axis=1), odds == 0
-        if self._by_model:
-            risks[solver.contradicted[games]] = np.nan  # its odds are then only a best effort
-        exact = ~self._gave_up(games) & self._is_exact
-        if self._has_behavior:
-            exact &= [reading.behavior_adds_nothing(self._rules, view) for view in views]
+        risks[solver.contradicted[games]] = np.nan
+        exact = (solver.approximations[games] == self._overruns[games]) & self._is_exact
+        knows_all = np.full(len(games), self._is_exact)
+        if not isinstance(solver, Solver):
+            knows_all &= ~solver._missed_a_flood[games]
+        verdicts = _verdicts(risks, safe.any(axis=1), knows_all)
         if not self._every_safe_cell:
             exact |= risks == 0
-        is_blunder = safe.any(axis=1) | (risks == 1)
-        verdicts = np.where(is_blunder, Verdict.BLUNDER.value, Verdict.FORCED_GUESS.value)
-        verdicts[risks == 0] = Verdict.SAFE.value
         if (unfit := np.isnan(risks)).any():  # no layout fits the clues as they were read
             verdicts[unfit], lowest[unfit] = Verdict.NOT_JUDGED.value, np.nan
             safe[unfit] = exact[unfit] = False
         return Judgements(verdicts, risks, lowest, safe, exact)
 
-    def _odds(self, games: np.ndarray) -> np.ndarray:
-        solver = self._solver
-        odds = solver.probabilities(games)
-        if self._as_advice and isinstance(solver, Solver) and (hard := self._gave_up(games)).any():
-            solver.complete(games[hard])
-            odds[hard] = solver.probabilities(games[hard])
-        return odds.reshape(len(games), -1)
 
-    def _gave_up(self, games: np.ndarray) -> np.ndarray:
-        return self._solver.approximations[games] > self._overruns[games]
+def _certain_odds(rules: Rules, games: int) -> "Odds":
+    from mineenv.solver.weighted.odds import Odds  # classic games never load or compile it
+
+    return Odds(rules, games, samples=False)
+
+
+def _verdicts(risks: np.ndarray, has_safe: np.ndarray, knows_all: np.ndarray | bool) -> np.ndarray:
+    """A player who knew more than the judge may have proved this cell too: no sure blunder."""
+    passed_by = np.where(knows_all, Verdict.BLUNDER.value, Verdict.NOT_JUDGED.value)
+    verdicts = np.where(has_safe, passed_by, Verdict.FORCED_GUESS.value)
+    verdicts[risks == 1] = Verdict.BLUNDER.value
+    verdicts[risks == 0] = Verdict.SAFE.value
+    return verdicts
 
 
 def _judgement(

@@ -58,19 +58,15 @@ def chain(position: Position, steps: Sequence[tuple[Any, bool]], proved: dict[in
     return " ".join(map(_sentence, [*parts, f"so {_conclusion(position, proved)}"]))
 
 
-def complete(position: Position, core: Core, proved: dict[int, bool]) -> str:
+def complete(position: Position, core: Core, proved: dict[int, bool], also: str = "") -> str:
     endings = ("leaves it clear", "leaves them clear"), ("puts one there", "puts one on each")
     ending = endings[any(proved.values())][len(proved) > 1]
-    reason = f"every way to meet {_core(position, core)} {ending}"
+    reason = f"every way to meet {_core(position, core)}{also} {ending}"
     return _sentence(f"{_conclusion(position, proved)}: {reason}")
 
 
-def by_model(position: Position, proved: dict[int, bool]) -> str:
-    other = "leaves one clear" if any(proved.values()) else "puts a mine there"
-    if len(proved) == 1:
-        other = other.replace("one", "it")
-    reason = f"under these rules, no layout that {other} could show this position"
-    return _sentence(f"{_conclusion(position, proved)}: {reason}")
+def by_model(position: Position, core: Core, proved: dict[int, bool], uses_floods: bool) -> str:
+    return complete(position, core, proved, ", given how the board opened," if uses_floods else "")
 
 
 def conflict(position: Position, core: Core) -> str:
@@ -86,7 +82,7 @@ def listed(words: Iterable[str], noun: str) -> str:
 
 
 def _core(position: Position, core: Core) -> str:
-    total = [f"the total of {_mines(position.rules.mines)}"] * (TOTAL in core.clues)
+    total = [f"the total of {_mines(position.rules.mines)}"] if TOTAL in core.clues else []
     clues = [_clue(position, clue) for clue in sorted(core.clues) if clue != TOTAL]
     caveat = "" if core.irreducible else " (some of which may not be needed)"
     return listed([*total, *clues], "clues") + caveat

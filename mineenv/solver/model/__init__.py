@@ -1,1 +1,1 @@
-"""What a mechanic's clues, floods, mines and goal mean, as found by probing it."""
+"""What a mechanic's clues, floods, mines and goal mean: for certain, or as samples suggest."""

@@ -1,39 +1,38 @@
 """Clues that are read through the count, though it does not decide them: noise and ranks."""
 
+from typing import cast
+
 import numpy as np
 
 from mineenv.game.codes import OTHER_CLUE
-from mineenv.game.rules import alphabet
+from mineenv.game.mechanic.parts.clues import Noisy
+from mineenv.game.rules import Rules, alphabet
 from mineenv.solver.clues import true_meanings
 from mineenv.solver.model.samples import CASES, Question, Sampler
-from mineenv.solver.model.tables import CODES, COMPARED, ClueTables, sum_tables
+from mineenv.solver.model.tables import CODES, COMPARED, ClueArrays, silent_arrays
 
 
-def count_tables(sampler: Sampler, likelihood: np.ndarray) -> ClueTables:
-    """`likelihood` has a row for each code and a column for each count."""
-    return sum_tables(sampler.neighbors, sampler.degree, likelihood[None])
+def declared_chances(rules: Rules) -> np.ndarray:
+    """What the clue's `chances(count)` says: a row for each code and a column for each count."""
+    likelihood, part = np.zeros((CODES, rules.max_count + 1)), cast(Noisy, rules.mechanic.clues)
+    for count in range(rules.max_count + 1):
+        for clue, chance in part.chances(count).items():
+            likelihood[alphabet(rules).code(clue), count] += chance
+    return likelihood
 
 
-def declared_chances(sampler: Sampler) -> np.ndarray | None:
-    """What the clue's `chances(count)` says, if it has that method and the samples agree."""
-    chances = getattr(sampler.rules.mechanic.clues, "chances", None)
-    if not callable(chances):
-        return None
-    seen, code = _tally(sampler), alphabet(sampler.rules).code
-    likelihood = np.zeros(seen.shape)
-    try:
-        for count in range(seen.shape[1]):
-            for clue, chance in chances(count).items():
-                likelihood[code(clue), count] += chance
-    except (TypeError, AttributeError):  # a user's method of that name may have another purpose
-        return None
-    expected = likelihood * seen.sum(0)
-    is_far = abs(seen - expected) > 5 * np.sqrt(abs(expected)) + 3
-    is_wrong = is_far.any() or seen[likelihood <= 0].any() or not np.allclose(likelihood.sum(0), 1)
-    return None if is_wrong else likelihood
+def likely_chances(sampler: Sampler) -> np.ndarray:
+    """The declared chances, if the clue has any and the samples agree; else an estimate."""
+    if hasattr(sampler.rules.mechanic.clues, "chances"):
+        seen, declared = _tally(sampler), declared_chances(sampler.rules)
+        expected = declared * seen.sum(0)
+        is_far = abs(seen - expected) > 5 * np.sqrt(abs(expected)) + 3
+        if not (is_far.any() or seen[declared <= 0].any()) and np.allclose(declared.sum(0), 1):
+            return declared
+    return _estimated_chances(sampler)
 
 
-def estimated_chances(sampler: Sampler) -> np.ndarray:
+def _estimated_chances(sampler: Sampler) -> np.ndarray:
     """How often each count showed each code. A code that never showed says nothing."""
     seen = _full_tally(sampler)
     is_known = seen.any(1, keepdims=True)
@@ -55,7 +54,7 @@ def possible_counts(sampler: Sampler) -> np.ndarray:
     return (declared if is_declared else found).astype(float)
 
 
-def fit_compared(sampler: Sampler) -> ClueTables | None:
+def fit_compared(sampler: Sampler) -> ClueArrays | None:
     """Fits the clue to the numbers of open neighbours with a lower, equal and higher count."""
     for distinct in (True, False):
         rows, answers = [], []
@@ -74,23 +73,12 @@ def fit_compared(sampler: Sampler) -> ClueTables | None:
         terms_of, codes = np.concatenate(rows), np.concatenate(answers)
         factors = np.linalg.lstsq(terms_of, codes)[0].round().astype(np.int8)
         if len(codes) >= CASES and (terms_of @ factors == codes).all():
-            tables = count_tables(sampler, _counts_by_rank(sampler, factors, distinct))
-            return tables._replace(kind=COMPARED, compared=factors, distinct=distinct)
+            return compared_arrays(sampler.rules, factors, distinct)
     return None
 
 
-def _counts_by_rank(sampler: Sampler, factors: np.ndarray, distinct: bool) -> np.ndarray:
-    """Which counts can show each code, with any numbers of lower, equal and higher neighbours."""
-    most = sampler.rules.max_count
-    possible = np.eye(CODES, most + 1)
-    lower, equal, higher = sides = np.indices((most + 1,) * 3).reshape(3, -1)
-    codes, total = factors[0] + factors[1:].astype(int) @ sides, sides.sum(0)
-    for count in range(most + 1):
-        room = (count, 1, most - count) if distinct else (most * count, most, most * (most - count))
-        fits = (lower <= room[0]) & (equal <= room[1]) & (higher <= room[2])
-        fits &= (total > 0) & (total <= most - count) & (codes >= 0) & (codes < CODES)
-        possible[codes[fits], count] = 1
-    return possible
+def compared_arrays(rules: Rules, factors: np.ndarray, distinct: bool) -> ClueArrays:
+    return silent_arrays(rules)._replace(kind=COMPARED, compared=factors, distinct=distinct)
 
 
 def _declared_counts(sampler: Sampler) -> np.ndarray:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.game.codes import PLAYING, WON
+from mineenv.game.codes import PLAYING, RIPPLE, SINGLE, VANILLA, WON
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import tables_of
 from mineenv.solver.model.samples import CASES, Sampler
-from mineenv.solver.model.tables import ALWAYS, CLICKED, FLAG_MINES, NEVER, OPEN, PASS_TURNS
+from mineenv.solver.model.tables import FLAG_MINES, OPEN, PASS_TURNS
 
 _MOST_MOVES = 2500
 _LONGEST_GAME = 500  # so that a large board is still seen in several games
@@ -52,14 +52,14 @@ class Effects:
         self._clicked_floods, self._any_floods, self._pins = _Claim(), _Claim(), _Claim()
         self._rays = {offset: _Claim() for offset in _OFFSETS}
         self.mines_move = self.total_changes = self.counts_go_wrong = False
-        self.opens_beyond_floods = self.shows_mines = False
         self._moves = self._hits = 0
 
     @property
-    def zero_floods(self) -> int:
+    def flood(self) -> int:
+        """The built-in rule that promises as much: every zero floods, a clicked one, or none."""
         if self.mines_move or self.counts_go_wrong or not self._clicked_floods.holds:
-            return NEVER
-        return ALWAYS if self._any_floods.holds else CLICKED
+            return SINGLE
+        return VANILLA if self._any_floods.holds else RIPPLE
 
     @property
     def mine_if_hidden(self) -> tuple[Cell, ...]:
@@ -67,7 +67,7 @@ class Effects:
 
     @property
     def flags_pin(self) -> bool:
-        return not self.mines_move or self._pins.holds
+        return self._pins.holds
 
     @property
     def has_open_ray(self) -> bool:
@@ -100,12 +100,7 @@ class Effects:
         if self.mines_move:
             return
         new, hidden = after.opened & ~before.opened, ~after.opened & ~after.flags
-        others = new.copy()
-        others[cell] = False
-        self.shows_mines |= bool((others & after.mines).any())
         zeros, has_flooded = new & is_clue & (counts == 0), sampler.counts(hidden) == 0
-        others[sampler.neighbors[zeros][sampler.is_neighbor[zeros]]] = False
-        self.opens_beyond_floods |= bool((others & is_clue).any())
         had_work = zeros & (sampler.counts(~before.opened & ~before.flags) > 0)
         self._any_floods.note(has_flooded[had_work])
         if had_work[cell]:
@@ -137,10 +132,10 @@ def probe_moves(sampler: Sampler) -> Effects:
     with_zeros = 1 - 0.2 ** (1 / (sampler.rules.max_count + 1))
     while moves < _MOST_MOVES and not (games >= _LEAST_GAMES and effects.is_settled):
         is_whole = games < _LEAST_GAMES or effects.needs_whole_games
-        state = _deal(sampler, None if is_whole else with_zeros * (1, 1, 1, 0.3)[games % 4])
+        density = None if is_whole else with_zeros * (1, 1, 1, 0.3)[games % 4]
         # Real lives allow too few hits to show what a hit does.
         is_reckless = games % 2 == 1 and mechanic.lives > mechanic.damage
-        sampler.game.player.health += is_reckless * _SPARE_HITS * mechanic.damage
+        state = _deal(sampler, density, _SPARE_HITS * mechanic.damage if is_reckless else 0)
         games, moves = games + 1, moves + 1
         for turn in range(_LONGEST_GAME):
             if is_whole:
@@ -157,15 +152,13 @@ def probe_moves(sampler: Sampler) -> Effects:
             sampler.game.move(*move)
             if sampler.game.outcome != PLAYING:  # nobody reasons from a game's last view
                 break
-            before, state, moves = state, _after_move(sampler, state), moves + 1
+            before, state, moves = state, _State(*sampler.game.state()), moves + 1
             effects.note(before, move[0], state)
     return effects
 
 
 def probe_goal(sampler: Sampler) -> int | None:
     """The safest plan that wins: passing turns, opening cells or flagging mines. None if none."""
-    if sampler.rules.mechanic.traits.ends_when_clear:
-        return OPEN
     wins = [_moves_to_win(sampler, flags=False) for _ in range(3)]
     longest = max(each or 0 for each in wins)
     if _wins_by_passing(sampler, longest + 1 if all(wins) else tables_of(sampler.rules).move_cap):
@@ -179,8 +172,6 @@ def probe_goal(sampler: Sampler) -> int | None:
 
 def wins_by_share(sampler: Sampler) -> bool:
     """Whether safe clicks always won at the same share of the safe cells, whichever they were."""
-    if sampler.rules.mechanic.traits.ends_when_clear:
-        return True
     too_little, enough = 0.0, 1.0
     for _ in range(_LEAST_GAMES):
         state, share = _deal(sampler), 0.0
@@ -188,7 +179,7 @@ def wins_by_share(sampler: Sampler) -> bool:
             move = _one_of(sampler, ~state.opened & ~state.flags & ~state.mines)
             if move is None or not sampler.game.move(*move):
                 break
-            state, too_little = _after_move(sampler, state), max(too_little, share)
+            state, too_little = _State(*sampler.game.state()), max(too_little, share)
             share = (state.opened & ~state.mines).sum() / max((~state.mines).sum(), 1)
         if sampler.game.outcome != WON:
             return False
@@ -196,24 +187,13 @@ def wins_by_share(sampler: Sampler) -> bool:
     return bool(too_little < enough)
 
 
-def _deal(sampler: Sampler, density: float | None = None) -> _State:
+def _deal(sampler: Sampler, density: float | None = None, spare_lives: int = 0) -> _State:
     """By default, with the real number of mines."""
     rules = sampler.rules
     is_real = sampler.rng.permutation(rules.cells) < rules.mines
     mines, none = is_real if density is None else sampler.mask(density), np.zeros(rules.cells, bool)
-    sampler.start(mines, none, none)
+    sampler.start(mines, none, none, spare_lives)
     return _State(mines, none, none, sampler.counts(mines))
-
-
-def _after_move(sampler: Sampler, before: _State) -> _State:
-    board, state = sampler.game.board, _State(*(each.copy() for each in before))
-    changed, board.changed = list(board.changed), {}
-    cells = [board.cells[index] for index in changed]
-    state.mines[changed] = [bool(cell.is_mine) for cell in cells]
-    state.opened[changed] = [bool(cell.is_revealed) for cell in cells]
-    state.flags[changed] = [bool(cell.is_flagged and not cell.is_revealed) for cell in cells]
-    state.counts[changed] = [cell.adjacent_mines for cell in cells]
-    return state
 
 
 def _one_of(sampler: Sampler, mask: np.ndarray, is_flag: bool = False) -> tuple[int, bool] | None:
@@ -223,7 +203,7 @@ def _one_of(sampler: Sampler, mask: np.ndarray, is_flag: bool = False) -> tuple[
 
 def _any_move(sampler: Sampler, state: _State, hit_share: float) -> tuple[int, bool] | None:
     hidden, draw = ~state.opened & ~state.flags, sampler.rng.random()
-    can_survive = sampler.game.player.health > sampler.rules.mechanic.damage
+    can_survive = sampler.game.health > sampler.rules.mechanic.damage
     is_hit = can_survive and draw < hit_share
     at_mine = _one_of(sampler, hidden & state.mines, not is_hit) if draw < 0.4 else None
     return at_mine or _one_of(sampler, hidden & ~state.mines)
@@ -243,7 +223,7 @@ def _safe_moves(sampler: Sampler, flags: bool) -> Iterator[tuple[int, bool]]:
         if move is None:
             return
         yield move
-        state = _after_move(sampler, state)
+        state = _State(*sampler.game.state())
 
 
 def _moves_to_win(sampler: Sampler, flags: bool) -> int | None:
@@ -262,7 +242,7 @@ def _wins_by_passing(sampler: Sampler, most_moves: int) -> bool:
         click = _one_of(sampler, is_safe & (state.counts > 0)) or _one_of(sampler, is_safe)
         if click is None or not game.move(*click):
             return False
-        state = _after_move(sampler, state)
+        state = _State(*sampler.game.state())
         hidden = ~state.opened
         flag = _one_of(sampler, hidden & ~state.mines, True) or _one_of(sampler, hidden, True)
         passed = 0

@@ -5,10 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mineenv.game.clue_tables import packed
+from mineenv.game.learning.diagrams import first_mine_diagrams
 from mineenv.solver.model.samples import Sampler, is_function
-from mineenv.solver.model.tables import CODES, NEAREST, ClueTables, sum_tables
+from mineenv.solver.model.tables import RuleModel, table_arrays
 
-_WIDEST = 512  # on a larger board, a clue's scope is this many of the nearest cells
+# On a large board a clue's scope is only its nearest cells, within these limits.
+_WIDEST, _NARROWEST, _MOST_ENTRIES = 512, 24, 1 << 20
 
 _Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _DISTANCES: tuple[_Measure, ...] = (
@@ -18,7 +21,7 @@ _DISTANCES: tuple[_Measure, ...] = (
 )
 
 
-def fit_nearest(sampler: Sampler) -> ClueTables | None:
+def fit_nearest(sampler: Sampler) -> RuleModel | None:
     """Tries each distance, with ties settled by rows or by columns, forward or backward."""
     rules = sampler.rules
     by_rows = np.arange(rules.cells)
@@ -44,7 +47,7 @@ def fit_nearest(sampler: Sampler) -> ClueTables | None:
         else:
             shown = _shown_by_offset(sampler)
             if (shown[keys] == codes).all():
-                return _tables(sampler, precedence, shown)
+                return _model(sampler, precedence, shown)
     return None
 
 
@@ -63,19 +66,17 @@ def _shown_by_offset(sampler: Sampler) -> np.ndarray:
     return shown
 
 
-def _tables(sampler: Sampler, precedence: _Measure, shown: np.ndarray) -> ClueTables:
+def _model(sampler: Sampler, precedence: _Measure, shown: np.ndarray) -> RuleModel:
     cells = np.arange(sampler.rules.cells)
-    on_empty_board = sampler.sample(cells < 0, cells).codes
-    width = min(len(cells) - 1, _WIDEST)
-    scope, size = np.zeros((len(cells), width), int), np.zeros(len(cells), int)
-    shows = np.zeros((len(cells), width + 1), np.int8)
-    for cell in range(len(cells)):
-        order = np.argsort(precedence(cells[[cell]], cells))[1:]
+    width = min(_WIDEST, max(_MOST_ENTRIES // len(cells), _NARROWEST))
+
+    def choices(cell: int) -> list[tuple[int, str]]:
+        order = np.argsort(precedence(cells[[cell]], cells))[1 : width + 1]
         codes = shown[_offset_keys(sampler, cells[[cell]], order)]
-        # Past the last cell that would change the clue, a mine is as good as none.
-        needed = np.flatnonzero(codes != on_empty_board[cell]).max(initial=-1) + 1
-        size[cell] = kept = min(needed, width)
-        scope[cell, :kept], shows[cell, :kept] = order[:kept], codes[:kept]
-        shows[cell, kept:] = on_empty_board[cell] if kept == needed else -1
-    tables = sum_tables(scope, size, np.ones((1, CODES, 1)), np.zeros_like(scope))
-    return tables._replace(kind=NEAREST, shows=shows)
+        return [*zip(order.tolist(), map(str, codes.tolist()), strict=True)]
+
+    # Past the last cell of its scope, a clue may show anything.
+    diagrams = first_mine_diagrams(len(cells), choices, "-1")
+    arrays = table_arrays(sampler.rules, packed(diagrams, [*map(int, diagrams.texts)]))
+    gap = f"It ignores what a clue says of mines past its {width} nearest cells."
+    return RuleModel(arrays, (gap,) if width < len(cells) - 1 else ())

@@ -56,21 +56,15 @@ class Sampler:
             return down, across
         return (down + rows // 2) % rows - rows // 2, (across + cols // 2) % cols - cols // 2
 
-    def shifted(self, offsets: list[tuple[int, int]]) -> np.ndarray:
-        """The cell at each offset from each cell, or -1 off the board: (cells, offsets)."""
-        rows, cols = self.rules.rows, self.rules.cols
-        cells, (down, across) = np.arange(rows * cols)[:, None], np.reshape(offsets, (-1, 2)).T
-        row, col = cells // cols + down, cells % cols + across
-        is_on = (row >= 0) & (row < rows) & (col >= 0) & (col < cols) | self.rules.mechanic.wrap
-        return np.where(is_on, row % rows * cols + col % cols, -1).astype(int)
-
     def corners(self) -> list[int]:
         cols, cells = self.rules.cols, self.rules.cells
         return [0, cols - 1, cells - cols, cells - 1]
 
-    def start(self, mines: np.ndarray, opened: np.ndarray, flags: np.ndarray) -> None:
+    def start(
+        self, mines: np.ndarray, opened: np.ndarray, flags: np.ndarray, spare_lives: int = 0
+    ) -> None:
         """Starts a game with a seed of its own."""
-        self.game.start(mines, opened, flags, int(self.rng.integers(2**62)))
+        self.game.start(mines, opened, flags, int(self.rng.integers(2**62)), spare_lives)
 
     def ask(self, cells: np.ndarray) -> np.ndarray:
         return np.array(self.game.clue_codes(cells.tolist()), int)

@@ -1,43 +1,46 @@
 """The model of a mechanic: what a player may conclude from a view, as data."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from mineenv.game.clue_tables import packed
+from mineenv.game.codes import SINGLE
+from mineenv.game.learning.diagrams import Diagrams
 from mineenv.game.mechanic.parts.base import Cell
+from mineenv.game.rules import Rules, tables_of
+from mineenv.game.tables import ClueTable
 
-IGNORED, SUM, NEAREST, COMPARED = range(4)  # kinds of clue
-NEVER, CLICKED, ALWAYS = range(3)  # which zeros open all their neighbours
+IGNORED, COUNT, TABLE, NEAREST, COMPARED = range(5)  # kinds of clue
 OPEN, FLAG_MINES, PASS_TURNS = range(3)  # goals
 
 CODES = 128
-WIDEST_TABLE = 14  # the most cells that a clue may tell apart one by one
 
 
-class ClueTables(NamedTuple):
+class ClueArrays(NamedTuple):
     """What a shown code says of the mines. Every kind has arrays of the same types.
 
-    SUM: the weights of the mines in a cell's scope add up to an index, and
-    `likelihood[table_of[cell], code, index]` is the chance of the code. A code that says nothing
-    has 1 at every index.
+    COUNT: `likelihood[code, count]` is the chance of the code. A code that says nothing has 1 at
+    every count.
 
-    NEAREST: the scope is in order of precedence, and its first mine decides the code. The code for
-    no mine in scope is -1 where mines further off would decide it.
+    TABLE: `table` gives the code.
 
-    COMPARED: the scope is the neighbours. A cell with no open safe neighbour shows its count.
-    Any other shows `compared[0]`, plus `compared[1]`, `[2]` and `[3]` for each of those neighbours
-    whose count is lower than its own, equal and higher. With `distinct`, neighbours that have the
-    same count are taken once. `likelihood` holds what a code says of the count when read alone.
+    NEAREST: a table in which the first mine decides the code. A code of -1 stands for any.
+
+    COMPARED: a cell with no open safe neighbour shows its count. Any other shows `compared[0]`,
+    plus `compared[1]`, `[2]` and `[3]` for each of those neighbours whose count is lower than its
+    own, equal and higher. With `distinct`, neighbours that have the same count are taken once.
     """
 
     kind: int
-    scope: np.ndarray  # uint16 (cells, widest): the cells that a clue depends on
-    size: np.ndarray  # int32 (cells,)
-    weight: np.ndarray  # int32 (cells, widest)
-    table_of: np.ndarray  # int32 (cells,)
-    likelihood: np.ndarray  # float64 (tables, CODES, indices)
-    shows: np.ndarray  # int8 (cells, widest + 1): the code if scope[i] is first; last, if none is
+    table: ClueTable
+    likelihood: np.ndarray  # float64 (CODES, counts)
+    counts: np.ndarray  # int64 (CODES,): a bit for each count whose likelihood is not 0
+    zero_code: np.ndarray  # int8 (cells,): what a zero is sure to show there, or -1
+    tell_zero: bool  # whether no other cell shows that
+    stay_as_shown: bool  # while no mine moves
     compared: np.ndarray  # int8 (4,)
     distinct: bool
 
@@ -57,44 +60,80 @@ class Decoder(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RuleModel:
-    clues: ClueTables
-    #: Whether the mines stay put, and the model holds all that the clues in a view say of them.
-    is_exact: bool = True
-    #: What it leaves out, in sentences.
+    clues: ClueArrays
+    #: What it leaves out of all that play can tell of the mines, in sentences.
     ignores: tuple[str, ...] = ()
-    #: Whether a clue's noise is drawn anew at each look.
-    redrawn: bool = False
+    #: Whether it takes something for true only because no sample said otherwise.
+    is_sampled: bool = False
     #: If there is one, `clues` is about the codes that it gives.
     decoder: Decoder | None = None
-    #: A zero that floods leaves no neighbour hidden, unless that one had a flag at the time.
-    zero_floods: int = NEVER
+    #: The built-in reveal rule whose floods are read.
+    flood: int = SINGLE
     #: Steps from a clicked safe cell. Past the cells that it opened, a hidden one is a mine.
     mine_if_hidden: tuple[Cell, ...] = ()
     mines_move: bool = False
-    #: Whether a mine under a flag stays there.
-    flags_pin: bool = True
+    #: Where they do, whether a mine under a flag stays there.
+    flags_pin: bool = False
     #: Whether the board always holds `rules.mines` mines, shown ones included.
     total_holds: bool = True
     goal: int = OPEN
+    goal_gap: str = ""
+
+    def ignoring(self, *gaps: str) -> Self:
+        return replace(self, ignores=self.ignores + gaps)
 
 
-def sum_tables(
-    scope: np.ndarray,
-    size: np.ndarray,
-    likelihood: np.ndarray,
-    weight: np.ndarray | None = None,
-    table_of: np.ndarray | None = None,
-) -> ClueTables:
-    """By default the index is the count, and all cells share one table."""
-    in_scope = np.arange(scope.shape[1]) < size[:, None]
-    return ClueTables(
-        kind=SUM,
-        scope=np.array(scope, np.uint16, order="C"),
-        size=np.array(size, np.int32),
-        weight=np.array(in_scope if weight is None else weight, np.int32, order="C"),
-        table_of=np.array(np.zeros(len(size)) if table_of is None else table_of, np.int32),
+def count_arrays(rules: Rules, likelihood: np.ndarray, stay_as_shown: bool = True) -> ClueArrays:
+    is_possible = likelihood > 0
+    (zero_codes,) = np.nonzero(is_possible[:, 0])
+    is_sure = len(zero_codes) == 1
+    return ClueArrays(
+        kind=COUNT,
+        table=_empty_table(rules.cells),
         likelihood=np.array(likelihood, np.float64, order="C"),
-        shows=np.zeros((len(size), scope.shape[1] + 1), np.int8),
+        counts=is_possible @ (1 << np.arange(likelihood.shape[1])),
+        zero_code=np.full(rules.cells, zero_codes[0] if is_sure else -1, np.int8),
+        tell_zero=bool(is_sure and is_possible[zero_codes].sum() == 1),
+        stay_as_shown=stay_as_shown,
         compared=np.zeros(4, np.int8),
         distinct=False,
     )
+
+
+def silent_arrays(rules: Rules) -> ClueArrays:
+    return count_arrays(rules, np.ones((CODES, rules.max_count + 1)), False)._replace(kind=IGNORED)
+
+
+def table_arrays(rules: Rules, table: ClueTable) -> ClueArrays:
+    grid, nodes, codes = tables_of(rules).grid, table.nodes.tolist(), table.code.tolist()
+
+    @cache
+    def zero_of(root: int, end: int, size: int) -> tuple[int, bool]:
+        """The code of a scope with no mine, and whether every mine changes it."""
+        path, at = [], root
+        while at >= 0:
+            path.append(at)
+            at = nodes[at][1]
+        reaches = {~i: code == codes[~at] for i, code in enumerate(codes)}
+        for n in range(end - 1, root - 1, -1):
+            reaches[n] = reaches[nodes[n][1]] or reaches[nodes[n][2]]
+        return codes[~at], len(path) == size and not any(reaches[nodes[n][2]] for n in path)
+
+    zero_code, tell_zero = np.full(rules.cells, -1, np.int8), True
+    for cell, degree in enumerate(grid.degree.tolist()):
+        scope = table.scope[table.scope_start[cell] : table.scope_start[cell + 1]]
+        is_told = False
+        if len(scope) <= degree and {*scope.tolist()} <= {*grid.neighbors[cell, :degree].tolist()}:
+            zero_code[cell], is_told = zero_of(int(table.root[cell]), int(table.end[cell]), degree)
+        tell_zero &= is_told
+    return silent_arrays(rules)._replace(
+        kind=NEAREST if (table.nodes[:, 2] < 0).all() else TABLE,
+        table=table,
+        zero_code=zero_code,
+        tell_zero=tell_zero,
+        stay_as_shown=True,
+    )
+
+
+def _empty_table(cells: int) -> ClueTable:
+    return packed(Diagrams([""], [], [~0] * cells, [[]] * cells), [0])

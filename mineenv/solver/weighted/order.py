@@ -7,8 +7,8 @@ import numpy as np
 from mineenv.game.tables import Grid
 from mineenv.jit.decorators import jit_internal
 from mineenv.solver.casts import int64
-from mineenv.solver.model.tables import ClueTables
-from mineenv.solver.weighted.evidence import SETTLED, Evidence
+from mineenv.solver.model.tables import ClueArrays
+from mineenv.solver.weighted.evidence import Evidence
 from mineenv.solver.weighted.factors import Factor, build, gather
 
 #: A factor's cells are the links from `first`. `left` counts those that are still to come.
@@ -26,6 +26,7 @@ class Order(NamedTuple):
     place: np.ndarray  # int32 (cells,): in the order, or -1
     cells: np.ndarray  # int32: in order
     is_taken: np.ndarray  # bool: for each column of a state, whether a factor is using it
+    begun: np.ndarray  # int32: the factors that are half done
 
 
 def new_order(cells: int) -> Order:
@@ -36,15 +37,15 @@ def new_order(cells: int) -> Order:
         np.zeros(cells, np.int32),
         np.zeros(cells, np.int32),
         np.zeros(2 * cells + 1, np.bool_),
+        np.zeros(2 * cells, np.int32),
     )
 
 
 @jit_internal
 def arrange(
     grid: Grid,
-    clues: ClueTables,
-    evidence: Evidence,
-    slot: int,
+    clues: ClueArrays,
+    known: Evidence,
     factor: Factor,
     order: Order,
     density: float,
@@ -55,19 +56,15 @@ def arrange(
     Returns how many cells there are, and the columns that a state needs: one for each factor that
     is half done. A factor that was left out has a root of -1.
     """
-    cells, head = evidence.cells[slot], factor.head[0]
-    entries, links = order.entries, order.links
-    for i in range(len(cells)):
+    head, cells = factor.head[0], len(known.seen)
+    entries, links, begun = order.entries, order.links, order.begun
+    for i in range(cells):
         order.link_of[i] = order.place[i] = -1
         order.is_taken[2 * i] = order.is_taken[2 * i + 1] = False
     count = linked = 0
-    for number in range(2 * len(cells)):
-        cell = cells[number >> 1]
-        if cell.seen < 0 or cell.marks[number & 1] == SETTLED:
-            continue
-        if (number & 1 and not cell.is_nonzero) or not gather(
-            grid, clues, cells, number, density, factor
-        ):
+    for number in range(2 * cells):
+        is_unsettled = known.unsettled[number >> 1] >> (number & 1) & 1
+        if not (is_unsettled and gather(grid, clues, known, number, density, factor)):
             continue
         if linked + head.size > len(links):
             head.is_cut = True
@@ -80,16 +77,25 @@ def arrange(
                 order.link_of[at] = linked
                 linked += 1
             count += 1
-    placed = columns = 0
+    placed = columns = going = fresh = 0
     while True:
         # Finish the factor that is nearest its end, and start a new one only when none is begun.
-        best, least = -1, 1 << 30
-        for e in range(count):
-            cost = entries[e].left + (entries[e].left == entries[e].size) * (1 << 20)
-            if entries[e].left and cost < least:
-                best, least = e, cost
-        if best < 0:
+        best, least, kept = -1, 1 << 60, 0
+        for e in begun[:going]:
+            if entries[e].left:
+                begun[kept], kept = e, kept + 1
+                cost = (int64(entries[e].left) << 32) + e
+                if cost < least:
+                    best, least = int64(e), cost
+        going = kept
+        while best < 0 and fresh < count and not entries[fresh].left:
+            fresh += 1
+        if best < 0 and fresh == count:
             break
+        if best < 0:
+            best = fresh
+            for e in range(fresh, count):
+                best = e if 0 < entries[e].left < entries[best].left else best
         for j in range(entries[best].first, entries[best].first + entries[best].size):
             at = links[j].cell
             if order.place[at] >= 0:
@@ -99,12 +105,13 @@ def arrange(
             for is_ending in range(2):  # columns are freed last, so that one cell's never clash
                 k = order.link_of[at]
                 while k >= 0:
-                    entry, k = entries[links[k].entry], links[k].next
+                    e, k = links[k].entry, links[k].next
+                    entry = entries[e]
                     if is_ending:
                         entry.left -= 1
                         order.is_taken[entry.column] = entry.left > 0
                     elif entry.left == entry.size:
-                        entry.column = 0
+                        begun[going], going, entry.column = e, going + 1, 0
                         while order.is_taken[entry.column]:
                             entry.column += 1
                         order.is_taken[entry.column] = True
@@ -112,14 +119,14 @@ def arrange(
     root = int64(0)
     for e in range(count):
         entry = entries[e]
-        gather(grid, clues, cells, int64(entry.number), density, factor)
+        gather(grid, clues, known, int64(entry.number), density, factor)
         for i in range(1, head.size):
             at, term, j = factor.cells[i], factor.terms[i], i
             while j and order.place[factor.cells[j - 1]] > order.place[at]:
                 factor.cells[j], factor.terms[j] = factor.cells[j - 1], factor.terms[j - 1]
                 j -= 1
             factor.cells[j], factor.terms[j] = at, term
-        end = build(clues, evidence, slot, factor, root, density, floor)
+        end = build(clues, known, factor, root, density, floor)
         entry.root = root if end > root and factor.nodes[root].value > 0 else -1
         entry.left, root = entry.size, end
     return placed, columns

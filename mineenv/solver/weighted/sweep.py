@@ -1,4 +1,4 @@
-"""Weighs every way to fill the ordered cells, in one pass forward and one back.
+"""Finds every way to fill the ordered cells, in one pass.
 
 A state is where each half-done factor stands in its diagram. Partial layouts that reach the same
 state merge, so the cost follows the width of the frontier and not its length.
@@ -12,7 +12,7 @@ import numpy as np
 from mineenv.jit.decorators import jit_internal
 from mineenv.solver.weighted.order import Order
 
-_SHADES = 256  # a layer that is too wide sorts its states into this many classes by weight
+WEIGHT_BUCKETS = 256  # a layer that is too wide sorts its states into this many classes by weight
 
 #: `next` is -1 where no layout goes on. A state's polynomial has a term for each number of mines
 #: so far, from `low` to `high`; the term for k mines is at `start + k`.
@@ -36,8 +36,9 @@ class Sweep(NamedTuple):
     rows: np.ndarray  # int32 (2, room): each candidate's node in each column
     table: np.ndarray  # int32: candidates by their hash
     steps: np.ndarray  # int32 (2, factors): the column of each factor of a cell, and its root
-    shades: np.ndarray  # int64
+    buckets: np.ndarray  # int64
     terms: np.ndarray  # float64 (2, room): the polynomials forward and back
+    joints: np.ndarray  # STATE: for each layer of one state, the polynomial of all cells before it
 
 
 def new_sweep(cells: int, budget: int) -> Sweep:
@@ -49,8 +50,9 @@ def new_sweep(cells: int, budget: int) -> Sweep:
         np.zeros((2, max(128 * budget, 64 * cells)), np.int32),
         np.zeros(8 * budget, np.int32),
         np.zeros((2, 2 * cells), np.int32),
-        np.zeros(_SHADES, np.int64),
+        np.zeros(WEIGHT_BUCKETS, np.int64),
         np.zeros((2, 16 * states)),
+        np.zeros(cells + 2, STATE),
     )
 
 
@@ -126,22 +128,22 @@ def sweep_forward(
         room = min(budget, (len(states) - end) // min(length - depth, 8) - (length - depth) // 8)
         has_dropped |= made > room
         room = max(min(room, beam), 1) if has_dropped else room
-        lightest = _SHADES
+        lightest = WEIGHT_BUCKETS
         if made > room:
-            for shade in range(_SHADES):
-                sweep.shades[shade] = 0
+            for bucket in range(WEIGHT_BUCKETS):
+                sweep.buckets[bucket] = 0
             for i in range(made):
-                news[i].kept = int(min(4 * math.log(heaviest / news[i].mass), _SHADES - 1))
-                sweep.shades[news[i].kept] += 1
+                news[i].kept = int(min(4 * math.log(heaviest / news[i].mass), WEIGHT_BUCKETS - 1))
+                sweep.buckets[news[i].kept] += 1
             lightest = 0
-            while sweep.shades[lightest] < room:
-                room -= sweep.shades[lightest]
+            while sweep.buckets[lightest] < room:
+                room -= sweep.buckets[lightest]
                 lightest += 1
         for i in range(made):
             new = news[i]
-            shade = new.kept if lightest < _SHADES else 0
-            room -= shade == lightest
-            is_kept = shade < lightest or (shade == lightest and room >= 0)
+            bucket = new.kept if lightest < WEIGHT_BUCKETS else 0
+            room -= bucket == lightest
+            is_kept = bucket < lightest or (bucket == lightest and room >= 0)
             new.kept, new.mass = end if is_kept else -1, new.mass / heaviest
             end += is_kept
         for s in range(layers[depth], layers[depth + 1]):
@@ -151,82 +153,3 @@ def sweep_forward(
                     states[s].ratio[is_mine] /= heaviest
         layers[depth + 2], count = end, made
     return True, has_dropped
-
-
-@jit_internal
-def weigh_states(
-    order: Order,
-    sweep: Sweep,
-    length: int,
-    density: float,
-    mines: int,
-    interior: int,
-    chances: np.ndarray,
-) -> bool:
-    """Writes the weight of each ordered cell as safe and as a mine; the last row is the interior's.
-
-    `mines` are shared with `interior` cells that no clue speaks of. If it is -1, each cell is a
-    mine with chance `density` instead. False if no layout fits, or the polynomials do not.
-    """
-    states, layers, step = sweep.states, sweep.layers, int(mines >= 0)
-    forward, back, last = sweep.terms[0], sweep.terms[1], layers[length]
-    for s in range(last + 1):
-        states[s].low, states[s].high = 0 if s == 0 else 1 << 30, 0
-    used = 0
-    for s in range(last + 1):
-        state = states[s]
-        state.start = used - state.low
-        used += state.high + 1 - state.low
-        for is_mine in range(2 if s < last else 0):
-            if state.next[is_mine] >= 0:
-                after = states[state.next[is_mine]]
-                after.low = min(after.low, state.low + step * is_mine)
-                after.high = max(after.high, state.high + step * is_mine)
-    if used > len(forward):
-        return False
-    for i in range(used):
-        forward[i] = back[i] = 0.0
-    forward[0] = 1.0
-    for s in range(last):
-        state = states[s]
-        for is_mine in range(2):
-            if state.next[is_mine] >= 0:
-                ratio, size = state.ratio[is_mine], state.high + 1 - state.low
-                source = forward[state.start + state.low :]
-                target = forward[states[state.next[is_mine]].start + step * is_mine + state.low :]
-                for k in range(size):
-                    target[k] += ratio * source[k]
-    # The ratios hold a prior for each cell, which the ways to fill the interior now replace.
-    state, top, log_odds = states[last], -np.inf, math.log(density / (1 - density))
-    low = max(state.low, mines - interior) if step else 0
-    high = min(state.high, mines) if step else 0
-    log_ways = 0.0
-    for k in range(low, high + 1):
-        back[state.start + k] = log_ways
-        top = max(top, log_ways) if forward[state.start + k] > 0 else top
-        if k < high:
-            log_ways += math.log((mines - k) / (interior - mines + k + 1)) - log_odds
-    if top == -np.inf:
-        return False
-    inside = chances[len(chances) - 1]
-    inside[0] = inside[1] = 0.0
-    for k in range(low, high + 1):
-        back[state.start + k] = math.exp(min(back[state.start + k] - top, 0.0))
-        weight = back[state.start + k] * forward[state.start + k]
-        inside[0] += weight * (interior - mines + k) if step else 1 - density
-        inside[1] += weight * (mines - k) if step else density
-    for depth in range(length - 1, -1, -1):
-        chance = chances[order.cells[depth]]
-        chance[0] = chance[1] = 0.0
-        for s in range(layers[depth], layers[depth + 1]):
-            state = states[s]
-            for is_mine in range(2):
-                if state.next[is_mine] >= 0:
-                    ratio, total, at = state.ratio[is_mine], 0.0, state.start + state.low
-                    source = back[states[state.next[is_mine]].start + step * is_mine + state.low :]
-                    target, before = back[at:], forward[at:]
-                    for k in range(state.high + 1 - state.low):
-                        target[k] += ratio * source[k]
-                        total += before[k] * source[k]
-                    chance[is_mine] += ratio * total
-    return back[0] > 0
