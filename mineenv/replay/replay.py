@@ -20,7 +20,6 @@ from mineenv.storage.rebuild import rebuilt_rules
 from mineenv.storage.shard import NO_CHECKSUM, checksums
 from mineenv.storage.stored import LAYOUTS, Source, StoredRun
 from mineenv.support.errors import InputError, MineenvError, unknown_name, whole_number
-from mineenv.support.notices import shell_command
 
 _COLUMNS = ("game", "outcome", "progress", "opened", "moves", "detail", "transcript", "checksum")
 _WORDS = {
@@ -109,12 +108,6 @@ def names_users_code(source: Source) -> bool:
     # A sandboxed part's source and options hold colons, but are never taken for a part's name.
     named = [v for key, v in options.items() if key.split(".")[-1] not in ("source", "options")]
     return source.series.users_rules or any(map(is_code_reference, [target, *named]))
-
-
-def play_command(source: Source, game: int) -> str:
-    """The command that opens the play page at this game."""
-    words = ["mineenv", "play", "--run", str(source.run.folder), "--game", f"{source.place}:{game}"]
-    return shell_command(words + ["--trust-code"] * names_users_code(source))
 
 
 def stored_rules(source: Source, trust_code: bool = False) -> Rules:

@@ -209,7 +209,7 @@ class _Search:
     def _mutation(
         self, iteration: int, parent: Candidate, generator: np.random.Generator
     ) -> Candidate | str:
-        for child in self._space.starts_with_own_parts(iteration):
+        for child in self._space.first_tries(iteration, self._scoring.first_slots):
             if self._is_new_and_allowed(child):
                 return child
         # The first generation has one parent, so it takes longer steps.

@@ -33,6 +33,7 @@ class Scoring:
     words: str  # what the score is, as a phrase
     roles: tuple[Role, ...]
     axes: tuple[Axis, Axis]
+    first_slots: tuple[str, ...] = ()  # whose built-in parts are each tried alone, before any mix
 
     @property
     def measure(self) -> str:
@@ -66,6 +67,7 @@ REASONING = Scoring(
             (0, 0.1, 0.25, 0.5, 1, 2, 4, 8, 100),
         ),
     ),
+    ("neighborhood", "clues", "behavior"),
 )
 SKILL = Scoring(
     "skill",

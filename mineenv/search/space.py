@@ -60,10 +60,15 @@ class Space:
         fixed = {key: value for key, value in self.fixed.items() if key != MINES}
         return Candidate(0, _without_defaults(fixed), self.board, origin="start")
 
-    def starts_with_own_parts(self, iteration: int) -> Iterator[Candidate]:
-        """The start with each user's part in turn, which random changes might never draw."""
+    def first_tries(self, iteration: int, slots: Sequence[str]) -> Iterator[Candidate]:
+        """The start with one part changed, which random changes might never draw: each user's
+        part, and then each built-in one in these slots."""
         child = self.start().child(iteration, "mutation")
-        return (_with(child, key, part) for key, parts in self.parts.items() for part in parts)
+        for key, parts in self.parts.items():
+            yield from (_with(child, key, part) for part in parts)
+        for key in slots:
+            if key not in self.fixed:
+                yield from (_with(child, key, {"name": name}) for name in SLOTS[key].built_in)
 
     def mutated(
         self, iteration: int, parent: Candidate, changes: int, generator: np.random.Generator
