@@ -20,9 +20,9 @@ from mineenv.solver.clues import (
     warnings_as_mines,
 )
 from mineenv.solver.count.counting import BUDGET, LayoutCounter, counting_stage, new_counter
+from mineenv.solver.count.elimination import elimination_stage, new_matrix
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.deduce.complete import prove_by_sat
-from mineenv.solver.deduce.elimination import elimination_stage, new_matrix
 from mineenv.solver.deduce.given import decide_given
 from mineenv.solver.deduce.multistep import GroupTable, multistep_stage, new_group_table
 from mineenv.solver.deduce.pairs import pair_stage
