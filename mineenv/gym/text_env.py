@@ -1,6 +1,7 @@
 """The text environment, `mineenv/MinesweeperText-v0`."""
 
 import string
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,7 @@ class MinesweeperTextEnv(gymnasium.Env):
         self._view, self._info = self._game.reset(seed=seed, options=options)
         self._np_random, self._np_random_seed = self._game.np_random, self._game.np_random_seed
         self._retries: Messages = []
-        self._ended = self._info["won"], False  # a given start may have won already
+        self._ended = bool(self._info["won"]), False  # a given start may have won already
         return self._observe(self._view, "")
 
     def step(self, action: str, is_cut_off: bool = False) -> tuple[str, float, bool, bool, dict]:
@@ -99,7 +100,7 @@ class MinesweeperTextEnv(gymnasium.Env):
     def _observe(self, view: np.ndarray, fault: str) -> tuple[str, dict[str, Any]]:
         asked = self.prompt.messages(self.rules, view)
         text = "\n\n".join(message["content"] for message in asked + self._retries[-1:])
-        info = {key: value for key, value in self._info.items() if key != "action_mask"}
+        info = {key: copy(value) for key, value in self._info.items() if key != "action_mask"}
         return text, info | {"messages": [*asked, *map(dict, self._retries)], "fault": fault}
 
     def _text_space(self) -> gymnasium.spaces.Text:

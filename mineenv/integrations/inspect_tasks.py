@@ -109,7 +109,7 @@ class _Game:
     def __init__(self, env: MinesweeperTextEnv, state: TaskState, seed: int) -> None:
         self._env, self._state, self._steps = env, state, 0
         info = env.reset(seed=seed, options={"game": int(state.sample_id) - 1})[1]
-        self.is_over = info["won"]
+        self.is_over = bool(info["won"])
         self._store(info)
 
     async def take_turn(self, generate: Generate) -> None:
@@ -139,5 +139,5 @@ class _Game:
         return str(info["messages"][-1]["content"])
 
     def _store(self, info: dict[str, Any]) -> None:
-        for key in ("won", "progress", "fault"):
-            self._state.store.set(key, info[key])
+        for key, kind in (("won", bool), ("progress", float), ("fault", str)):
+            self._state.store.set(key, kind(info[key]))
