@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -13,14 +13,11 @@ import numpy as np
 
 from mineenv.agent.base import Agent, BatchAgent
 from mineenv.agent.roles import ENTRY_POINT_GROUP
-from mineenv.plugins.content import content_of, file_digest
-from mineenv.plugins.first_identity import first_fingerprint
+from mineenv.plugins.content import content_of
 from mineenv.plugins.loading import error_with_location, importing, is_code_reference, load_class
-from mineenv.plugins.option_files import file_contents
-from mineenv.plugins.sources import class_spec, code_of, fingerprint
+from mineenv.plugins.sources import class_spec
 from mineenv.plugins.specs import (
     convert_options,
-    format_value,
     join_label,
     join_spec,
     one_label,
@@ -50,33 +47,13 @@ class ResolvedAgent:
     def spec(self) -> str:
         return join_spec(self.target, written_options(self.cls, self.options))
 
-    def identity(self) -> dict[str, str]:
-        """Equal for two agents only if they play alike. A key says what its value stands for."""
+    def settings(self, content: Callable[[Any], str]) -> dict[str, str]:
+        """Its class, and each option that can change a game and is not at its default."""
         defaults = {key: content_of(p.default) for key, p in parameters(self.cls).items()}
-        options = {
-            f"option {key}": content
+        return {"class": self.cls.__qualname__} | {
+            f"option {key}": content(value)
             for key, value in self.options.items()
-            if key not in self.cls.neutral_options
-            and (content := content_of(value)) != defaults.get(key)
-        }
-        code = {
-            "class": self.cls.__qualname__,
-            "source": fingerprint(code_of(self.cls, self.options)),
-        }
-        return code | options | file_contents(self.cls, self.options)
-
-    def first_identity(self) -> dict[str, Any]:
-        """Version 1, which is all that a run of format 1 holds."""
-        known = parameters(self.cls)
-        return {
-            "class": self.cls.__qualname__,
-            "source": first_fingerprint(self.cls),
-            "options": {
-                key: _format_content(value)
-                for key, value in self.options.items()
-                if key not in self.cls.neutral_options
-                and (key not in known or format_value(value) != format_value(known[key].default))
-            },
+            if key not in self.cls.neutral_options and content_of(value) != defaults.get(key)
         }
 
     def build(self, prepared: dict[str, Any] | None = None) -> Agent:
@@ -196,10 +173,3 @@ def _own_copy(value: Any) -> Any:
     if type(value) in (list, tuple, set):
         return type(value)(map(_own_copy, value))
     return value.copy("K") if type(value) is np.ndarray else value
-
-
-def _format_content(value: Any) -> str:
-    """A file stands for what it holds, so that new weights under an old name are noticed."""
-    if isinstance(value, Path) and value.is_file():
-        return f"file {file_digest(value)}"
-    return format_value(value)

@@ -10,9 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from mineenv.plugins.snapshot import public_name
-
+PRIVATE = "_mineenv_plugin_"  # starts the name of a plug-in's own package
 _LONGEST_SHOWN = 60
+
+
+def public_name(module: str) -> str:
+    return module.partition(".")[2] if module.startswith(PRIVATE) else module
 
 
 def content_of(value: Any) -> str:
@@ -78,6 +81,11 @@ def _object(value: Any, within: tuple[int, ...]) -> str:
             return reduced
         parts = [*reduced[1:3], *(list(items) for items in reduced[3:5] if items)]
     return f"{type(value).__name__}{_spelled_out(parts, within)}"
+
+
+def option_content(value: Any) -> str:
+    """A path stands for its name alone, since its folder may move. Its file counts as one read."""
+    return f"path {value.name}" if isinstance(value, Path) else content_of(value)
 
 
 def digest_of(data: bytes) -> str:

@@ -9,19 +9,22 @@ import builtins
 import hashlib
 import importlib
 import sys
-import sysconfig
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import decode_source, find_spec, resolve_name
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-PRIVATE = "_mineenv_plugin_"
+from mineenv.plugins.content import PRIVATE
+from mineenv.plugins.module_values import Values, restore
+from mineenv.plugins.reads import OURS as OURS
+from mineenv.plugins.reads import Reads, changed_files, is_library, watching
+
 FILE_MODULE = "__plugin__"  # the name, in its private package, of a file that was given by path
-OURS = ("mineenv", "mineenv_agents")
 
 
 class Source(NamedTuple):
@@ -37,15 +40,7 @@ class Source(NamedTuple):
 
 
 Snapshot = dict[str, Source]  # by module name
-
-
-def public_name(module: str) -> str:
-    return module.partition(".")[2] if module.startswith(PRIVATE) else module
-
-
-def is_library(path: str | Path) -> bool:
-    installed = {"site-packages", "dist-packages"}.intersection(Path(path).parts)
-    return bool(installed) or Path(path).is_relative_to(sysconfig.get_path("stdlib"))
+_import_reads: dict[str, Reads] = {}  # by private package
 
 
 def source_in(folder: Path, name: str) -> Source | None:
@@ -108,24 +103,33 @@ def _imports(text: bytes, package: str) -> tuple[str, ...]:
 
 def import_privately(folder: Path, name: str, file: Source | None = None) -> ModuleType:
     """Imports a module with the user's modules in `folder`, afresh if any of them has changed."""
-
-    def find(wanted: str) -> Source | None:
-        if wanted == FILE_MODULE:
-            return file
-        top = wanted.partition(".")[0]
-        beside = top.isidentifier() and source_in(folder, top)
-        if not beside or top in (*OURS, "__main__"):
-            return None
-        if home_of(top) is None and (top in sys.modules or find_spec(top)):  # a library comes first
-            return None
-        if beside.text is None and not any(beside.path.glob("**/*.py")):  # a folder of data
-            return None
-        return source_in(folder, wanted)
-
-    snapshot = gather([name], find)
+    snapshot = gather([name], lambda n: file if n == FILE_MODULE else _source_among([folder], n))
     package = PRIVATE + hashlib.sha256(repr(sorted(snapshot.items())).encode()).hexdigest()[:12]
+    if package not in sys.modules or changed_files(import_reads(package)) or edited_files(package):
+        _import_reads[package] = Reads()
+        for key in [key for key in IMPORTER.sources if key.startswith(package)]:
+            sys.modules.pop(key, None)
+            del IMPORTER.sources[key]
     install({package: Source(folder, None)} | {f"{package}.{k}": v for k, v in snapshot.items()})
-    return importlib.import_module(f"{package}.{name}")
+    with watching(_import_reads[package]):
+        module = importlib.import_module(f"{package}.{name}")
+    IMPORTER.adopt(package, [n for key, text in snapshot.items() for n in imports_of(key, text)])
+    return module
+
+
+def import_reads(module: str) -> Reads:
+    """What a privately imported module, and those beside it, read as they were imported."""
+    return _import_reads.get(module.partition(".")[0], Reads())
+
+
+def _source_among(folders: Iterable[Path], name: str) -> Source | None:
+    top = name.partition(".")[0]
+    for folder in folders if top.isidentifier() and top not in (*OURS, "__main__") else ():
+        found = source_in(folder, top)
+        if found and (found.text is not None or any(found.path.glob("**/*.py"))):  # not just data
+            is_library = home_of(top) is None and (top in sys.modules or find_spec(top))
+            return None if is_library else source_in(folder, name)
+    return None
 
 
 def edited_files(module: str) -> list[Path]:
@@ -134,13 +138,16 @@ def edited_files(module: str) -> list[Path]:
     for name, source in IMPORTER.sources.items():
         if name.startswith(package) and source.text is not None:
             with suppress(OSError):  # an editor may be replacing it just now
-                edited += [source.path] * (source.path.read_bytes() != source.text)
+                if source.path.read_bytes() != source.text:
+                    edited.append(source.path)
     return edited
 
 
-def install(snapshot: Snapshot) -> None:
-    """From now on, these modules are imported from the snapshot and not from the disk."""
+def install(snapshot: Snapshot, values: Values | None = None) -> None:
+    """From now on, these modules are imported from the snapshot, and then given these values."""
     IMPORTER.sources |= snapshot
+    IMPORTER.values |= values or {}
+    IMPORTER.search_path = sys.path.copy()
     if IMPORTER not in sys.meta_path:
         sys.meta_path.insert(0, IMPORTER)
 
@@ -148,6 +155,30 @@ def install(snapshot: Snapshot) -> None:
 class _Importer:
     def __init__(self) -> None:
         self.sources: Snapshot = {}
+        self.values: Values = {}
+        self.search_path: list[str] = []  # as it was last seen
+        self._added: dict[Path, list[Path]] = {}  # to that path, by the plug-in in each folder
+
+    def adopt(self, package: str, names: list[str]) -> None:
+        """Makes private the modules in the folders that a plug-in has put on `sys.path`.
+
+        Python would hand it another plug-in's module of the same name.
+        """
+        folders = self._added.setdefault(self.sources[package].path, [])
+        if sys.path != self.search_path:
+            new = Counter(map(str, sys.path)) - Counter(map(str, self.search_path))
+            folders[:0] = [Path(entry).resolve() for entry in new if not is_library(entry)]
+            self.search_path = sys.path.copy()
+
+        def find(name: str) -> Source | None:
+            if f"{package}.{name}" in self.sources or not (source := _source_among(folders, name)):
+                return None
+            top = name.partition(".")[0]
+            is_shared = top in self.sources or (top in sys.modules and home_of(top) in folders)
+            return None if is_shared and f"{package}.{top}" not in self.sources else source
+
+        if folders:
+            self.sources |= {f"{package}.{k}": v for k, v in gather(names, find).items()}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         source = self.sources.get(name)
@@ -178,32 +209,24 @@ class _Importer:
             vars(module)["__builtins__"] = vars(builtins) | {"__import__": own_import}
         code = compile(decode_source(source.text), source.path, "exec", dont_inherit=True)
         exec(code, vars(module))
+        restore(module, self.values.get(module.__name__, {}))
 
     def _import_within(self, package: str) -> Callable[..., ModuleType]:
+        seen: set[str] = set()
+
         def own_import(
             name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
         ) -> ModuleType:
             top = f"{package}.{name.partition('.')[0]}"
+            if not level and (name not in seen or sys.path != self.search_path):
+                seen.add(name)  # an import in a function may run at each move
+                self.adopt(package, [name, *(f"{name}.{each}" for each in fromlist or ())])
             if level or top not in self.sources:
-                if not level and locals is globals:  # not in a function, which may run each move
-                    _refuse_namesake(name.partition(".")[0])
                 return builtins.__import__(name, globals, locals, fromlist, level)
             module = builtins.__import__(f"{package}.{name}", globals, locals, fromlist)
             return module if fromlist else sys.modules[top]
 
         return own_import
-
-
-def _refuse_namesake(top: str) -> None:
-    """Python would hand one agent's module to another that put its own folder on `sys.path`."""
-    loaded = getattr(sys.modules.get(top), "__file__", None)
-    if loaded and top not in (*OURS, *IMPORTER.sources) and not is_library(loaded):
-        meant = getattr(PathFinder.find_spec(top), "origin", None)
-        if meant and not is_library(meant) and Path(meant).resolve() != Path(loaded).resolve():
-            raise ImportError(
-                f"{meant} has the name of {loaded}, which is loaded already. Rename one, or "
-                "import it from the agent's folder without changing sys.path"
-            )
 
 
 IMPORTER = _Importer()

@@ -9,25 +9,21 @@ from pathlib import Path
 from types import CodeType, MethodType, ModuleType
 from typing import Any
 
-from mineenv.plugins.content import content_of, digest_of
-from mineenv.plugins.overrides import overrides
+from mineenv.plugins.content import PRIVATE, content_of, digest_of, public_name
+from mineenv.plugins.reads import OURS, is_library, source_digest
 from mineenv.plugins.snapshot import (
     FILE_MODULE,
     IMPORTER,
-    OURS,
-    PRIVATE,
     Snapshot,
     Source,
     gather,
     home_of,
     imports_of,
-    is_library,
-    public_name,
     source_in,
 )
 from mineenv.support.notices import tell
 
-IN_SCRIPT = "the definition of "
+IN_SCRIPT, REVISION_OF = "the definition of ", "the revision of "
 # For each module that Python itself imported: its spec, which a reload replaces, and its source.
 _first_seen: dict[str, tuple[Any, Source]] = {}
 
@@ -67,32 +63,32 @@ def is_built_in(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in OURS
 
 
-def code_of(cls: type, options: Mapping[str, Any] | None = None) -> dict[str, str]:
+def code_of(
+    cls: type, options: Mapping[str, Any] | None = None, movable: bool = False
+) -> dict[str, str]:
     """A digest of each file and definition that the class and its options run, by a plain name.
 
-    A class that sets `revision` vouches for itself: the number stands in for its source.
+    A class's `revision` replaces its source. Unless `movable`, its file's path then counts too.
     """
-    code, unvouched = {}, []
+    code, unrevised = {}, []
     for base in cls.__mro__:
         if base.__module__.partition(".")[0] in ("mineenv", *sys.stdlib_module_names):
             continue
         if (revision := vars(base).get("revision")) is not None:
-            code[f"the revision of {base.__name__}"] = content_of([class_spec(base), revision])
+            where = base.__name__ if movable else class_spec(base)
+            code[REVISION_OF + base.__name__] = content_of([where, revision])
         else:
-            unvouched.append(base)
+            unrevised.append(base)
     neutral = getattr(cls, "neutral_options", ())
-    reach = _Reach([*unvouched, *(v for key, v in (options or {}).items() if key not in neutral)])
-    installed = {base.__module__: module_source(base.__module__) for base in unvouched}
+    reach = _Reach([*unrevised, *(v for key, v in (options or {}).items() if key not in neutral)])
+    installed = {base.__module__: module_source(base.__module__) for base in unrevised}
     for name, source in sorted((installed | reach.snapshot).items()):
         if source and source.text is not None:
             depth = public_name(name).count(".") + (2 if source.folder else 1)
             shown = "/".join(source.path.parts[-depth:])
-            text = source.text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-            code[f"{shown} ({name})" if shown in code else shown] = digest_of(text)
+            code[f"{shown} ({name})" if shown in code else shown] = source_digest(source.text)
     for name, contents in reach.definitions.items():
         code[IN_SCRIPT + name] = digest_of(repr(sorted(contents)).encode())
-    for name, value in overrides(reach.snapshot).items():
-        code[f"the value of {name}"] = digest_of(f"{name} {content_of(value)}".encode())
     return code
 
 
@@ -189,11 +185,6 @@ def closure_of(function: Any) -> list[Any]:
     return [cell.cell_contents for cell in function.__closure__ or ()]
 
 
-def names_used(code: CodeType) -> list[str]:
-    nested = [each for each in code.co_consts if isinstance(each, CodeType)]
-    return [*code.co_names, *(name for each in nested for name in names_used(each))]
-
-
 def _operands(code: CodeType, *operations: str) -> Iterator[str]:
     """Unlike `co_names`, this tells the global `rng` from the attribute in `self.rng`."""
     for step in dis.get_instructions(code):
@@ -231,3 +222,8 @@ def _users_source(name: str) -> Source | None:
         return None if is_library(file) else module_source(name)
     home = home_of(top)
     return source_in(home, name) if home else None
+
+
+def shared_modules(snapshot: Snapshot) -> list[str]:
+    """Those that the user's program imported itself, and so may have changed."""
+    return [name for name in snapshot if not name.startswith(PRIVATE)]

@@ -26,7 +26,7 @@ def new_folder(parent: Path) -> Path:
 
 
 @contextmanager
-def held_folder(folder: Path, record: str) -> Iterator[None]:
+def locked_folder(folder: Path, record: str) -> Iterator[None]:
     """Locks a folder that is empty or has the file `record`. One that stays unused is removed."""
     make_folder(folder, exist_ok=True)
     lock = FileLock(folder / _LOCK, thread_local=False)
@@ -50,6 +50,9 @@ def held_folder(folder: Path, record: str) -> Iterator[None]:
             with suppress(OSError):
                 (folder / _LOCK).unlink(missing_ok=True)
                 folder.rmdir()
+
+
+held_folder = locked_folder
 
 
 def _acquire(lock: BaseFileLock, folder: Path) -> None:
@@ -85,3 +88,18 @@ def make_folder(folder: Path, exist_ok: bool) -> None:
 
 def _unwritable(folder: Path, error: OSError) -> InputError:
     return InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --out.")
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """A folder that holds the working folder is no input, and nor is a run or a hidden file."""
+    if path.is_file() and os.access(path, os.R_OK):
+        yield path.absolute()
+    elif path.is_dir() and not Path.cwd().is_relative_to(path.resolve()):
+        for folder, folders, files in os.walk(path):
+            is_run = "experiment.toml" in files and "games" in folders
+            folders[:] = sorted(
+                name for name in folders if not (is_run or name.startswith((".", "__pycache__")))
+            )
+            for name in () if is_run else sorted(files):
+                if not name.startswith("."):
+                    yield from files_in(Path(folder, name))

@@ -3,10 +3,11 @@
 import json
 import warnings
 from os import PathLike
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from mineenv.storage.manifest import StoredSeries, digest, prepared_digest
-from mineenv.storage.stored import StoredRun, name_apart
+from mineenv.storage.manifest import digest, prepared_digest
+from mineenv.storage.stored import Source, StoredRun, name_apart
 from mineenv.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,10 +46,10 @@ def games_frame(runs: list[StoredRun], details: bool) -> "pd.DataFrame":
     tables, facts, counts = [], [], []
     name_apart(runs)
     for run in runs:
-        for i, series in enumerate(run.manifest.series):
+        for i in range(len(run.shards)):
             if own := [table for _, table in run.tables(i, columns)]:
                 tables += own
-                facts.append(_facts(run, series))
+                facts.append(_facts(Source(run, i)))
                 counts.append(sum(map(len, own)))
     if not tables:
         return pd.DataFrame(columns=[*columns, *_OF_SERIES])
@@ -61,23 +62,41 @@ def games_frame(runs: list[StoredRun], details: bool) -> "pd.DataFrame":
     return pd.concat([whole.to_pandas(), shared], axis=1)
 
 
-def _facts(run: StoredRun, series: StoredSeries) -> dict[str, Any]:
-    manifest = run.manifest
+def series_record(source: Source) -> dict[str, Any]:
+    """All that pooling needs to know of a series, as JSON can hold it."""
+    series, manifest = source.series, source.run.manifest
+    identity = None
+    if series.identity is not None:
+        files = series.identity.files.items()
+        identity = series.identity.model_dump(exclude={"moves", "files"}, exclude_defaults=True)
+        identity["files"] = {f"{content}/{PurePath(path).name}": content for path, content in files}
+        identity["python"] = series.identity.python
     record = {
         "labels": series.labels,
         "agent_spec": series.agent_spec,
-        # Each identity has two versions, and a run of format 1 holds only the first.
+        "agent_role": series.agent_role,
+        "identity": identity,
+        # The identities of formats 1 and 2.
         "agent": [digest(series.agent_identity), series.agent_parts and digest(series.agent_parts)],
         "mechanic": [
             digest(series.mechanic_identity),
             series.mechanic_parts and digest(series.mechanic_parts),
         ],
+        "users_rules": series.users_rules,
+        "unrepeatable": series.unrepeatable,
         "prepared": prepared_digest(series.prepared),
         "layouts": manifest.layouts,
         "sweep": series.sweep,
         "templates": series.templates,
         "replicates": manifest.replicates,
     }
+    if series.users_rules or series.agent_role in (None, "", "other"):
+        record["moves"] = " ".join(source.fixed_moves())
+    return {key: value for key, value in record.items() if value}
+
+
+def _facts(source: Source) -> dict[str, Any]:
+    run, series, manifest = source.run, source.series, source.run.manifest
     return {
         "seed": manifest.seed,
         "first_click": series.first_click or manifest.first_click,
@@ -85,6 +104,6 @@ def _facts(run: StoredRun, series: StoredSeries) -> dict[str, Any]:
         "cols": series.cols,
         "mines": series.mines,
         "run": run.name,
-        "series": json.dumps({k: v for k, v in record.items() if v}, separators=(",", ":")),
+        "series": json.dumps(series_record(source), separators=(",", ":")),
         **{f"sweep_{key}" if key in _TAKEN else key: v for key, v in series.sweep.items()},
     }

@@ -9,12 +9,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from mineenv.storage.identity import Identity
 from mineenv.support.errors import InputError
 from mineenv.support.files import read_text
 from mineenv.support.notices import series_name
 from mineenv.support.version import __version__
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "manifest.json"
 KINDS = ("board", "mechanic", "agent")
 _FOR_READERS = ("note", "usage", "log")  # keys of `prepared` that cannot change a game
@@ -30,18 +31,11 @@ class StoredSeries(BaseModel):
     games: int = Field(ge=0)  # asked for; the shards say how many were played
     first_click: str | None = None  # its mechanic's own, if that is not the run's
     mechanic_spec: str
-    mechanic_identity: str  # version 1
-    mechanic_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1
     mechanic_description: str
     users_rules: bool  # whether a user's code is part of the mechanic
     ends_early: bool = False  # whether its goal can end a game before the board is clear
     unread_by_pafg: list[str] | None = None  # what pafg ignores here; None in an older run
     agent_spec: str
-    agent_identity: dict[str, Any]  # version 1
-    agent_parts: dict[str, str] | None = None  # the later identity; None in a run of format 1
-    # A digest of each file and definition, so that a refusal can name the one that changed.
-    agent_code: dict[str, str] = {}
-    mechanic_code: dict[str, str] = {}
     agent_description: str = ""
     # A built-in agent's role or else "other", and "" for a user's agent. None in an older run.
     agent_role: str | None = None
@@ -53,6 +47,12 @@ class StoredSeries(BaseModel):
     unsupported_reason: str = Field(default="", alias="unable")  # why it cannot play these rules
     stopped: str = ""  # why it was stopped early
     rule_error: str = ""  # how its mechanic failed, which stopped every agent under it
+    identity: Identity | None = None  # None in a run of format 1 or 2
+    # The identities of format 1, and then those of format 2. See `old_runs.py`.
+    agent_identity: dict[str, Any]
+    mechanic_identity: str
+    agent_parts: dict[str, str] | None = None
+    mechanic_parts: dict[str, str] | None = None
 
     @property
     def labels(self) -> tuple[str, str, str]:
@@ -67,20 +67,12 @@ class StoredSeries(BaseModel):
         template = (self.templates or self.labels)[KINDS.index(kind)]
         return template, {k: v for k, v in self.sweep.items() if f"{{{k}}}" in template}
 
-    def mechanic_change(self, first_identity: str, parts: dict[str, str] | None) -> str:
-        """What differs in the mechanic with these identities, by the latest that both have."""
-        if self.mechanic_parts is None or parts is None:
-            return "" if self.mechanic_identity == first_identity else "source or options"
-        keys = self.mechanic_parts | parts
-        return ", ".join(key for key in keys if self.mechanic_parts.get(key) != parts.get(key))
-
     @property
     def repeat_warning(self) -> str:
-        return self.unrepeatable * (
+        of_rules = "; a rule must depend on the board alone" if self.users_rules else ""
+        return (
             f"{self.name} played one game in two ways, so its seed does not repeat these results. "
-            "Take all randomness from self.rng, and clear each game's state in reset"
-            + "; a rule must depend on the board alone" * self.users_rules
-            + "."
+            f"Take all randomness from self.rng, and clear each game's state in reset{of_rules}."
         )
 
     @property

@@ -1,18 +1,29 @@
 """Decides whether a command may add to a stored run, and names the difference if not."""
 
+from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from mineenv.plugins.option_files import FILES_OF
+from mineenv.game.mechanic.mechanic import Mechanic
+from mineenv.plugins.reads import Reads, changed_files
+from mineenv.storage.identity import file_change, signature_change, value_change
 from mineenv.storage.manifest import KINDS, Manifest, StoredSeries
+from mineenv.storage.old_runs import old_agent_change
+from mineenv.storage.rebuild import mechanic_change
 from mineenv.support.errors import InputError
 
 
-def check_continues(folder: Path, stored: Manifest, asked: Manifest, games_given: bool) -> None:
+def check_continues(
+    folder: Path,
+    stored: Manifest,
+    asked: Manifest,
+    built: Mapping[str, Mechanic],
+    games_given: bool,
+) -> None:
     """Games, agents, mechanics and boards may be added. Nothing that was played may change."""
-    if difference := _difference(stored, asked, games_given):
-        raise _refusal(folder, difference)
+    if difference := _difference(stored, asked, built, games_given):
+        raise refusal(folder, difference)
 
 
 def share_sweeps(folder: Path, series: list[StoredSeries]) -> None:
@@ -21,12 +32,12 @@ def share_sweeps(folder: Path, series: list[StoredSeries]) -> None:
     for each, kind in product(series, KINDS):
         label, place = getattr(each, kind), each.swept(kind)
         if place[1] and (known := places.setdefault((kind, label), place)) != place:
-            raise _refusal(folder, _changed(f"{kind} {label}", _place(*known), _place(*place)))
+            raise refusal(folder, _changed(f"{kind} {label}", _place(*known), _place(*place)))
     for each in series:
         own = [places.get((kind, getattr(each, kind)), (getattr(each, kind), {})) for kind in KINDS]
         sweep = {name: value for _, values in own for name, value in values.items()}
         if not all(values.items() <= sweep.items() for _, values in own):
-            raise _refusal(folder, f"{each.name} would have two values of one sweep")
+            raise refusal(folder, f"{each.name} would have two values of one sweep")
         if sweep:
             each.sweep, each.templates = sweep, (own[0][0], own[1][0], own[2][0])
 
@@ -35,13 +46,15 @@ def _place(template: str, values: dict[str, Any]) -> str:
     return f"{template} at " + ", ".join(f"{name}={value}" for name, value in values.items())
 
 
-def _refusal(folder: Path, difference: str) -> InputError:
+def refusal(folder: Path, difference: str) -> InputError:
     return InputError(
         f"Cannot add to the run in {folder}: {difference}. Undo that, or choose another --out."
     )
 
 
-def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
+def _difference(
+    stored: Manifest, asked: Manifest, built: Mapping[str, Mechanic], games_given: bool
+) -> str:
     for key in ("seed", "first_click", "timeout"):
         if getattr(stored, key) != getattr(asked, key):
             return _changed(f"the {key}", getattr(stored, key), getattr(asked, key))
@@ -57,9 +70,8 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
         if old.first_click != new.first_click:
             clicks = (each.first_click or stored.first_click for each in (old, new))
             return _changed(f"the first click of {old.mechanic}", *clicks)
-        if change := old.mechanic_change(new.mechanic_identity, new.mechanic_parts):
-            edited = _edited(old.mechanic_code, new.mechanic_code)
-            return f"mechanic {old.mechanic} has changed in its {change}{edited}"
+        if change := mechanic_change(old, built[old.mechanic]):
+            return f"mechanic {old.mechanic} is not the same: {change}"
     kept, known = {new.agent: new for new in asked.series}, set(_names(stored, "agent"))
     for old in stored.series:
         if old.agent in kept:
@@ -71,6 +83,10 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
             replaces = new.agent not in known and _same_class(old, new)
             if replaces and (difference := _agent_difference(old, new)):
                 return difference + " (to add a variant, name it beside the old one)"
+    again = {new.labels: new for new in asked.series}
+    for old in stored.series:
+        if old.labels in again and (difference := _input_difference(old, again[old.labels])):
+            return difference
     games = {new.labels: new.games for new in asked.series if games_given}
     for old in stored.series:
         if games.get(old.labels, old.games) < old.games:
@@ -81,31 +97,25 @@ def _difference(stored: Manifest, asked: Manifest, games_given: bool) -> str:
 def _agent_difference(old: StoredSeries, new: StoredSeries) -> str:
     if not _same_class(old, new):
         return _changed(f"agent {old.agent}", old.agent_spec, new.agent_spec)
-    before, now = old.agent_parts, new.agent_parts
-    if before is None or now is None:
-        before, now = _first_parts(old), _first_parts(new)
-    for key in sorted(before.keys() | now.keys()):
-        if before.get(key) == now.get(key):
-            continue
-        if key == "source":
-            edited = _edited(old.agent_code, new.agent_code)
-            return f"the source of agent {old.agent} ({new.agent_spec}) has changed{edited}"
-        if not key.startswith(FILES_OF):
-            return _changed(f"{key} of {old.agent}", before.get(key), now.get(key))
-        if key in before:  # files that were not there at the start are the agent's output
-            cure = "an output belongs in its neutral_options, or in a program's outputs"
-            return f"{key} of {old.agent} have changed ({cure})"
+    if old.identity is None or new.identity is None:
+        change = old_agent_change(old, new)
+    else:
+        change = signature_change("agent", old.identity, new.identity)
+    if change:
+        return f"agent {old.agent} is not the same: {change}"
     return _changed("an agent's label", old.agent, new.agent) if old.agent != new.agent else ""
 
 
-def _first_parts(series: StoredSeries) -> dict[str, str]:
-    options = {f"option {key}": value for key, value in series.agent_identity["options"].items()}
-    return {"source": series.agent_identity["source"], **options}
-
-
-def _edited(before: dict[str, str], now: dict[str, str]) -> str:
-    names = [name for name in before | now if before.get(name) != now.get(name)]
-    return f": see {', '.join(names[:5])}" if before and names else ""
+def _input_difference(old: StoredSeries, new: StoredSeries) -> str:
+    if old.identity is None or new.identity is None:
+        return ""
+    change = file_change(old.identity.files, new.identity.files, same_name=not old.identity.paid)
+    if old.identity.paid:  # no game can be played to find out
+        change = change or value_change(old.identity, new.identity)
+        paths = changed_files(Reads(set(old.identity.files.items())))
+        if paths and old.agent_spec == new.agent_spec:
+            change = change or f"the file {Path(paths[0]).name} has changed"
+    return change and f"{old.name} is not the same: {change}"
 
 
 def _same_class(old: StoredSeries, new: StoredSeries) -> bool:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.plugins.reads import Reads
 
+FIXED_SEED, FIXED_GAMES = 0, 32  # a run with the default seed holds its fixed games anyway
 NO_CHECKSUM = 0  # of a game whose worker died
 
 
@@ -34,6 +36,7 @@ class Shard(NamedTuple):
     seconds: float
     warning: str = ""
     rule_error: str = ""  # why the game after these could not be played
+    reads: Reads | None = None  # what a user's code opened meanwhile
 
     def read(self, column: str) -> Any:
         return read_table(self.data, [column])[column]

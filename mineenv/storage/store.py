@@ -3,9 +3,11 @@
 import json
 import re
 import shutil
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
+from mineenv.game.mechanic.mechanic import Mechanic
 from mineenv.storage.folders import make_folder
 from mineenv.storage.layouts import INDEX, Layouts, write_layouts
 from mineenv.storage.manifest import FILE_NAME, Invocation, Manifest, read_manifest, versions
@@ -19,17 +21,19 @@ PREPARED = "prepared"
 
 
 class Store:
-    """Use it only while the folder is held: see `held_folder`."""
+    """Use it only while the folder is locked: see `locked_folder`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def merge_manifest(self, asked: Manifest, command: str, games_given: bool) -> list[int]:
+    def merge_manifest(
+        self, asked: Manifest, mechanics: Mapping[str, Mechanic], command: str, games_given: bool
+    ) -> list[int]:
         """Joins what is asked to what is stored, and returns each asked series' index."""
         self.manifest = asked.model_copy(update={"series": []})
         if (self.folder / FILE_NAME).exists():
             self.manifest = read_manifest(self.folder)
-            check_continues(self.folder, self.manifest, asked, games_given)
+            check_continues(self.folder, self.manifest, asked, mechanics, games_given)
             self.manifest.format = asked.format
             self.manifest.replicates = asked.replicates or self.manifest.replicates
             share_sweeps(self.folder, self.manifest.series + asked.series)
@@ -45,8 +49,7 @@ class Store:
                 stored.agent_description = series.agent_description
                 stored.agent_role, stored.agent_ignores = series.agent_role, series.agent_ignores
                 stored.unread_by_pafg = series.unread_by_pafg
-                if stored.agent_parts is None:
-                    stored.agent_parts, stored.agent_code = series.agent_parts, series.agent_code
+                stored.identity = stored.identity or series.identity
             else:
                 indexes[series.labels] = len(self.manifest.series)
                 self.manifest.series.append(series)

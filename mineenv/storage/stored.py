@@ -8,8 +8,9 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+from mineenv.storage.identity import game_digests
 from mineenv.storage.manifest import Manifest, StoredSeries, read_manifest
-from mineenv.storage.shard import read_table
+from mineenv.storage.shard import FIXED_GAMES, FIXED_SEED, read_table
 from mineenv.support.errors import InputError
 from mineenv.support.files import user_path
 
@@ -115,3 +116,14 @@ class Source(NamedTuple):
     @property
     def series(self) -> StoredSeries:
         return self.run.manifest.series[self.place]
+
+    def fixed_moves(self) -> list[str]:
+        """A digest of each of the first games of the fixed seed, as far as they are known."""
+        if self.run.manifest.seed != FIXED_SEED:
+            return self.series.identity.moves if self.series.identity else []
+        digests: list[str] = []
+        for shard in self.run.shards[self.place]:
+            if (wanted := FIXED_GAMES - len(digests)) > 0:
+                table = self.run.read(shard, ["outcome", "opened", "moves"])
+                digests += game_digests(table.slice(0, wanted))
+        return digests

@@ -125,7 +125,8 @@ def test_an_exit_between_games_costs_none():
 
 
 def test_a_program_that_never_reads_times_out_even_if_the_view_fills_the_pipe():
-    games = play("program:command=sleep 100,move_timeout=0.1", "vanilla", "200x200/99", games=2)
+    spec = "program:command=sleep 100,move_timeout=0.1,start_timeout=0.1"
+    games = play(spec, "vanilla", "200x200/99", games=2)
     assert set(games["outcome"]) == {"timeout"}
     assert "has not read" in games["detail"][0]
 
@@ -191,6 +192,37 @@ def test_the_files_of_a_command_are_its_identity():
             play(spec, "vanilla", games=2, out="run")
         Path(name).write_text(before)
     assert len(play(spec, "vanilla", games=2, out="run")) == 2
+
+
+@pytest.mark.parametrize("loading", ["sleep 0.6", "read -r game; sleep 0.6"])
+def test_start_up_is_off_the_clock(loading):
+    spec = script(f'{loading}\nwhile read -r a b; do [ "$a" = view ] && echo resign; done')
+    assert set(play(spec, "vanilla", games=3, timeout=0.3)["outcome"]) == {"resigned"}
+
+
+def test_a_log_that_the_command_names_is_no_part_of_its_identity():
+    spec = answering('echo "$b" >> "$1" && echo resign') + " log"
+    for seed, games in ((1, 2), (1, 3), (2, 2)):
+        play(spec, "vanilla", games=games, seed=seed, out=f"run{seed}")
+    assert list(mineenv.summarize("run1", "run2")["games"]) == [5]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "edit", "cause"),
+    [
+        ("module.py", "UNUSED = {}", "import module; ROW = 0", "module.py has changed"),
+        ("row.txt", "{}", "ROW = int(open('row.txt').read())", "played game 0 of seed 0"),
+    ],
+)
+def test_a_program_whose_module_or_data_was_edited_is_kept_apart(cli, file, text, edit, cause):
+    loop = "for line in sys.stdin:\n if line[0] == 'v': print('open', ROW, 0, flush=True)"
+    Path("main.py").write_text(f"import sys\n{edit}\n{loop}")
+    for seed, n in ((1, 1), (2, 2), (3, 2)):
+        Path(file).write_text(text.format(n))
+        spec = f"program:command={sys.executable} -BS main.py,label=P"
+        play(spec, "vanilla", "4x4/1", games=2, seed=seed, out=str(seed))
+    assert sorted(mineenv.summarize("1", "2", "3")["games"]) == [2, 4]
+    assert cause in cli("report", "1", "2", "--format", "md").out
 
 
 def test_an_edit_during_a_run_is_not_scored():

@@ -1,6 +1,7 @@
 """What is scored is what is named: no change to code, options or files passes unnoticed."""
 
 import json
+import socket
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 import mineenv
+from mineenv.storage.store import Store
 from mineenv.web.play.catalogue import Catalogue
 from support.commands import games_of
 
@@ -67,12 +69,28 @@ def test_a_run_labelled_with_whole_paths_is_extended_under_them(tmp_path):
     assert dict(run(specs, out="run", games=5)["agent"].value_counts()) == dict.fromkeys(specs, 5)
 
 
-def test_two_modules_of_one_name_on_the_import_path_are_refused():
-    head = "import sys\nsys.path.insert(0, os.path.dirname(__file__) + '/lib')\nimport namesake"
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("head", "move"),
+    [
+        ("sys.path.insert(0, LIB)\nimport namesake", "namesake.N"),
+        ("sys.path.append(LIB)\nfrom namesake import N", "N"),
+        (
+            "if LIB not in sys.path: sys.path.append(LIB)\n"
+            "def n(): import namesake; return namesake.N",
+            "n()",
+        ),
+        ("def n(): sys.path.append(LIB); import namesake; return namesake.N", "n()"),
+    ],
+)
+def test_agents_that_add_to_the_import_path_get_their_own_modules(head, move, jobs):
+    head = f"import sys\nLIB = os.path.dirname(__file__) + '/lib'\n{head}"
     for n in (1, 2):
-        write({f"v{n}/agent.py": bot("namesake.N", head), f"v{n}/lib/namesake.py": f"N = {n}"})
-    with pytest.raises(mineenv.InputError, match="loaded already"):
-        run(["v1/agent.py:Bot", "v2/agent.py:Bot"])
+        write({f"v{n}/agent.py": bot(move, head), f"v{n}/lib/namesake.py": f"N = {n}"})
+    agents = ["v1/agent.py:Bot", "v2/agent.py:Bot"]
+    assert list(first_moves(run(agents, jobs=jobs)).values()) == [1, 2]
+    write({"v2/lib/namesake.py": "N = 3"})
+    assert list(first_moves(run(agents)).values()) == [1, 3]
 
 
 def test_an_edit_anywhere_in_a_package_is_named():
@@ -105,10 +123,19 @@ def test_an_edit_in_a_notebook_is_named_and_never_pooled(notebook, name, move):
     assert list(mineenv.summarize("a", "b")["agent"].sort_values()) == ["Bot (a)", "Bot (b)"]
 
 
-def test_pooling_a_notebooks_class_is_mentioned(cli, notebook):
-    for seed in (0, 1):
-        run(notebook(bot(1)), seed=seed, out=str(seed))
-    assert "script or notebook" in cli("report", "0", "1", "--format", "md").out
+def test_a_notebooks_memo_and_counter_are_no_change(notebook):
+    cell = "memo, n = {}, 0\ndef f(view):\n global n\n n += 1\n return memo.setdefault(n, 1)"
+    cls = notebook(bot("f(view)", cell))
+    for seed, games in ((0, 4), (0, 5), (1, 4)):
+        run(cls, seed=seed, games=games, out=str(seed))
+    assert list(mineenv.summarize("0", "1")["games"]) == [9]
+
+
+def test_a_paid_notebook_class_is_known_by_its_definition(notebook):
+    for seed, prompt in enumerate(["Be bold.", "Be bold.", "Be careful."], 1):
+        cls = notebook(bot("len(PROMPT)", f"PROMPT = {prompt!r}") + "    concurrency = 1\n")
+        run(cls, seed=seed, out=str(seed))
+    assert sorted(mineenv.summarize("1", "2", "3")["games"]) == [4, 8]
 
 
 @pytest.mark.slow
@@ -116,27 +143,144 @@ def test_a_notebooks_cached_helper_plays_in_parallel(notebook):
     assert first_moves(run(notebook(bot("f()", CELLS["f"].format(7))), jobs=2)) == {"Bot": 7}
 
 
+WEIGHTS = "np.load(pathlib.Path(__file__).with_name('weights.npy'))"
+LOADS = {
+    "on import": bot("W[0]", f"W = {WEIGHTS}"),
+    "when built": bot("self.w[0]").replace("vars(self).update(locals())", f"self.w = {WEIGHTS}"),
+    "at each move": bot(f"{WEIGHTS}[0]"),
+    "in a thread": bot(
+        "ThreadPoolExecutor().submit(np.load, 'net/weights.npy').result()[0]",
+        "from concurrent.futures import ThreadPoolExecutor",
+    ),
+}
+
+
 @pytest.mark.parametrize(
-    ("option", "spec"),
-    [("w: pathlib.Path", ":w=net"), ("w: str = 'net/w'", ""), ("w: list[str]", ':w=["net/w"]')],
+    "usage", ["", "    usage = {'forward_passes': 1}\n", "    concurrency = 1\n"]
 )
-def test_new_weights_are_refused(option, spec):
-    write({"bot.py": bot(0, options=option), "net/w": "1"})
-    run(f"bot.py:Bot{spec}", out="run")
-    run(f"bot.py:Bot{spec}", out="run", games=5)
-    write({"net/w": "2"})
-    with pytest.raises(mineenv.InputError, match="files of option w"):
-        run(f"bot.py:Bot{spec}", out="run", games=8)
+@pytest.mark.parametrize("loads", LOADS)
+def test_a_retrained_network_is_never_its_old_self(cli, loads, usage):
+    """The new weights change no move, so only the file can tell."""
+    write({"net/bot.py": LOADS[loads] + usage})
+    np.save("net/weights.npy", [1, 1])
+    for seed, games in ((0, 4), (0, 5), (1, 4)):
+        run("net/bot.py:Bot", seed=seed, games=games, out=f"old{seed}")
+    np.save("net/weights.npy", [1, 2])
+    with pytest.raises(mineenv.InputError, match=r"weights\.npy has changed"):
+        run("net/bot.py:Bot", out="old0", games=8)
+    run("net/bot.py:Bot", out="new")
+    folders = ["old0", "old1", "new"]
+    for given in (folders, [mineenv.load(*folders)]):
+        assert sorted(mineenv.summarize(*given)["games"]) == [4, 9]
+    assert "weights.npy has changed" in cli("report", "old0", "new", "--format", "md").out
 
 
-def test_weights_that_are_rewritten_stop_the_run_and_a_log_does_not():
-    write({"bot.py": bot("self.w.write_text('2')", options="w: pathlib.Path"), "w": "1"})
+@pytest.mark.slow
+@pytest.mark.parametrize("loads", ["on import", "at each move"])
+def test_what_a_worker_reads_counts(loads):
+    write({"net/bot.py": LOADS[loads]})
+    for seed in (1, 2):
+        np.save("net/weights.npy", [1, seed])
+        run("net/bot.py:Bot", seed=seed, out=str(seed), jobs=2)
+    assert len(mineenv.summarize("1", "2")) == 2
+
+
+@pytest.mark.parametrize("seeds", [(0, 0), (0, 1), (1, 2), (1, 1)])
+def test_moves_tell_apart_what_no_file_shows(monkeypatch, seeds):
+    write({"bot.py": bot("os.environ['STEP']") + "    usage = {'forward_passes': 1}\n"})
+    for name, seed, step in (("a", seeds[0], "1"), ("b", seeds[1], "2"), ("c", 7, "2")):
+        monkeypatch.setenv("STEP", step)
+        run("bot.py:Bot", seed=seed, out=name)
+    for given in ("abc", [mineenv.load(*"abc")]):
+        assert sorted(mineenv.summarize(*given)["games"]) == [4, 8]
+
+
+def test_one_game_with_two_sets_of_moves_means_two_agents(monkeypatch):
+    write({"bot.py": bot("os.environ['STEP']") + "    concurrency = 1\n"})
+    for step in "12":
+        monkeypatch.setenv("STEP", step)
+        run("bot.py:Bot", seed=5, out=step)
+    assert len(mineenv.summarize("1", "2")) == 2
+
+
+LOGS = (
+    "def log(name):\n"
+    "    old = name.read_text() if name.exists() else ''\n"
+    "    return name.write_text(old + 'x') and 0"
+)
+
+
+@pytest.mark.parametrize("revision", ["", "    revision = 1\n"])
+def test_an_unchanged_agent_with_a_log_moves_to_another_folder(monkeypatch, tmp_path, revision):
+    move = f"log(self.log) + int(self.w.read_text()) + {WEIGHTS}[0]"
+    write({"a/bot.py": bot(move, LOGS, "w: pathlib.Path, log: pathlib.Path") + revision})
+    write({"a/w": "1"})
+    np.save("a/weights.npy", [1])
+    for folder, games in (("a", 4), ("b", 5)):
+        if folder == "b":
+            (tmp_path / "a").rename(tmp_path / "b")
+        monkeypatch.chdir(tmp_path / folder)
+        run("bot.py:Bot:w=w,log=log", out="run", games=games)
+        run("bot.py:Bot:w=w,log=log", out=f"run-{folder}", seed=games)
+    assert list(mineenv.summarize("run", "run-a", "run-b")["games"]) == [13]
+
+
+def test_a_file_that_a_path_option_names_counts_even_if_python_never_opens_it():
+    write({"bot.py": bot(0, options="w: pathlib.Path"), "w": "1"})
+    run("bot.py:Bot:w=w", out="run")
+    write({"w": "2"})
+    with pytest.raises(mineenv.InputError, match="the file w has changed"):
+        run("bot.py:Bot:w=w", out="run", games=8)
+
+
+def test_weights_that_someone_rewrites_during_a_run_stop_it(monkeypatch):
+    write({"bot.py": bot("pathlib.Path('w').read_text()"), "w": "1"})
+    add = Store.add
+    monkeypatch.setattr(Store, "add", lambda *given: (add(*given), write({"w": "2"})))
     with pytest.raises(mineenv.MineenvError, match="w changed during the run"):
-        run("bot.py:Bot:w=w")
-    log = "def log(name):\n    with open(name, 'a') as file: return file.write('x')"
-    write({"bot.py": bot("log(self.w)", log, "w: str")})
-    assert len(run("bot.py:Bot:w=w")) == 4
-    assert [len(run("bot.py:Bot:w=new", out="run", games=n)) for n in (4, 5)] == [4, 5]
+        run("bot.py:Bot", games=50, out="run")
+    assert mineenv.summarize("run")["games"][0] == 4
+
+
+@pytest.mark.parametrize("pays", ["server", "dollars"])
+def test_no_check_spends_money(pays):
+    with socket.create_server(("127.0.0.1", 0), backlog=512) as server:
+        ask = f"socket.create_connection({server.getsockname()}).close()"
+        head = (
+            "import socket\ndef pay(agent):\n"
+            + (f"    {ask}\n" if pays == "server" else "    agent.usage = {'dollars': 0.1}\n")
+            + "    with open('bill', 'a') as bill: return bill.write('$')"
+        )
+        write({"bot.py": bot("pay(self)", head)})
+        run("bot.py:Bot", seed=3, out="run")
+        games = run("bot.py:Bot", seed=3, out="run", games=6)
+    assert len(Path("bill").read_text()) == games["clicks"].sum()
+
+
+def test_a_check_cannot_reach_a_server_that_the_scored_games_did_not_need():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        ask = f"socket.create_connection({server.getsockname()})"
+        head = f"import socket\ndef f(bot): return {ask} if Path('stuck').exists() else 0"
+        write({"bot.py": bot("f(self)", "from pathlib import Path\n" + head)})
+        run("bot.py:Bot", out="run")
+        write({"stuck": ""})
+        assert len(run("bot.py:Bot", out="run")) == 4
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_a_rule_is_known_by_the_files_that_it_reads(cli):
+    rule = CLUES.format("min(count, self.most)")
+    rule += "    def __init__(self): self.most = int(pathlib.Path('most').read_text())\n"
+    write({"rule.py": "import pathlib\n" + rule, "config.py": ""})
+    for seed, most in enumerate("778"):
+        write({"most": most})
+        run("random", "rule.py:Odd", out=str(seed), seed=seed)
+    rows = mineenv.summarize("0", "1", "2")
+    assert sorted(rows["games"]) == [4, 8] and set(rows["agent"]) == {"random"}
+    with pytest.raises(mineenv.InputError, match="the file most has changed"):
+        run("random", "rule.py:Odd", out="0", games=8)
 
 
 @pytest.mark.slow
@@ -200,7 +344,7 @@ def test_the_middle_of_a_long_array_counts():
     agent = {"spec": "bot.py:Bot", "options": {"w": weights}}
     run(agent, out="run")
     weights[600] = 1
-    with pytest.raises(mineenv.InputError, match="option w of"):
+    with pytest.raises(mineenv.InputError, match="its option w, from"):
         run(agent, out="run")
 
 
@@ -251,10 +395,9 @@ def test_a_constant_that_the_program_sets_is_never_lost(notebook, monkeypatch, n
     assert [len(run(cls, out="run", games=n)) for n in (4, 5)] == [4, 5]
     notebook(f"swept.{name} = 5")
     assert first_moves(run(cls)) == {"Bot": 6}
-    with pytest.raises(mineenv.InputError, match=f"the value of swept.{name}"):
+    with pytest.raises(mineenv.InputError, match="no longer plays game 0"):
         run(cls, out="run", games=8)
-    with pytest.raises(mineenv.InputError, match=f"swept.{name} has another value"):
-        run(cls, jobs=2)
+    assert first_moves(run(cls, jobs=2)) == {"Bot": 6}
 
 
 def test_a_constructor_that_changes_its_options_changes_them_for_itself_alone():
@@ -271,5 +414,5 @@ def test_a_constructor_that_changes_its_options_changes_them_for_itself_alone():
         return {"spec": Bot, "options": {"settings": settings}, "label": "bot"}
 
     assert first_moves(run(agent(3), out="run")) == {"bot": 6}
-    with pytest.raises(mineenv.InputError, match="option settings of"):
+    with pytest.raises(mineenv.InputError, match="its option settings, from"):
         run(agent(4), out="run", games=8)

@@ -121,7 +121,7 @@ def test_a_full_disk_stops_the_run_with_a_line_and_loses_nothing(cli, monkeypatc
         ({"games": 2}, "started with 4 games"),
         ({"boards": "expert"}, "boards was intermediate and is now expert"),
         ({"mechanics": "vanilla:lives=2"}, "vanilla:lives=2"),
-        ({"agents": "pafg:opening=corner"}, "option opening of pafg"),
+        ({"agents": "pafg:opening=corner"}, "its option opening, from unset"),
     ],
 )
 def test_a_changed_setting_is_named(tmp_path, change, words):
@@ -139,7 +139,7 @@ def test_a_changed_plugin_is_named(cli, tmp_path):
     (tmp_path / "mine.py").write_text(
         Path(AGENTS).read_text().replace("time.sleep(self.pause)", "pass")
     )
-    cli(*RUN, "--agent", "mine.py:Uniform", "--games", 4).refused("source of agent Uniform")
+    cli(*RUN, "--agent", "mine.py:Uniform", "--games", 4).refused("Uniform", "mine.py")
 
 
 def test_a_run_never_overwrites_another_or_a_users_files(cli, tmp_path):

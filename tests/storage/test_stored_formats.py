@@ -61,7 +61,7 @@ def test_a_run_of_format_2_opens_replays_extends_and_knows_its_files(cli, tmp_pa
     assert (done.code, "2 are left" in done.err) == (0, True)
     assert games_of(mineenv.load("run", details=True).query("game < 3")) == games_of(stored)
     (tmp_path / "step.txt").write_text("4")
-    cli(*command, "--games", 5).refused("files of option step")
+    cli(*command, "--games", 5).refused("step.txt has changed")
 
 
 def test_a_run_with_safe_cells_unlisted_texts_and_checksums_replays_and_extends(cli, tmp_path):

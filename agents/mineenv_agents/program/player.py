@@ -20,7 +20,7 @@ class Program(mineenv.Agent):
     revision = 1
     uses_flags = True
     # The folder and the lists of files matter only through what those files hold.
-    neutral_options = ("folder", "inputs", "outputs")
+    neutral_options = ("folder", "inputs", "outputs", "start_timeout")
     folder_option = "folder"
 
     def __init__(
@@ -30,9 +30,12 @@ class Program(mineenv.Agent):
         folder: Path = Path(),
         inputs: str = "",
         outputs: str = "",
+        start_timeout: float = 60,
     ) -> None:
-        if move_timeout is not None and not move_timeout > 0:
-            raise mineenv.InputError(f"move_timeout must be above 0 seconds; got {move_timeout}.")
+        for name, seconds in (("move_timeout", move_timeout), ("start_timeout", start_timeout)):
+            if seconds is not None and not seconds > 0:
+                raise mineenv.InputError(f"{name} must be above 0 seconds; got {seconds}.")
+        self._start_timeout = start_timeout
         self._folder, self._move_timeout = Path(folder).absolute(), move_timeout
         self._words = checked_words(command, self._folder)
         self._process: Process | None = None
@@ -82,13 +85,13 @@ class Program(mineenv.Agent):
 
     def _ask(self, message: bytes) -> bytes:
         has_played = self._process is not None and message.startswith(b"game")
-        process = self._process = self._process or Process(self._words, self._folder)
+        process, unsent = (self._process, message) if self._process else self._start(message)
         game_seconds = mineenv.seconds_left()
         move_seconds = self._move_timeout or (60 if game_seconds == math.inf else math.inf)
         deadline = time.monotonic() + min(game_seconds, move_seconds)
         sent_before = process.bytes_sent
         try:
-            return process.ask(message, deadline)
+            return process.ask(unsent, deadline)
         except TimeoutError:
             limit = f"{move_seconds:g} s" if move_seconds < game_seconds else "the game's timeout"
             cure = (
@@ -106,6 +109,21 @@ class Program(mineenv.Agent):
         # It ended after its last game and read nothing of this one, which a new process gets.
         self.close()
         return self._ask(message)
+
+    def _start(self, message: bytes) -> tuple[Process, bytes]:
+        """Off the clock until it has read the view, since it may load before or after `game`.
+
+        Returns what is still to be sent.
+        """
+        with mineenv.off_the_clock():
+            process = self._process = Process(self._words, self._folder)
+            deadline = time.monotonic() + self._start_timeout
+            game, view = message.splitlines(keepends=True)
+            process.send_and_wait(game, deadline)
+            unsent = process.send_and_wait(view, deadline)
+        if time.monotonic() > deadline:
+            self._start_timeout = 0  # it never reads, and would hold up every game as long
+        return process, unsent
 
     def _forfeit(self, outcome: str, why: str) -> mineenv.Forfeit:
         """The process is never used again, since a late answer would spoil the next game."""

@@ -63,16 +63,17 @@ class Process:
 
     def tell(self, message: bytes) -> bool:
         """Whether the program read it, with all that came before, in good time."""
-        give_up, pause = time.monotonic() + _GRACE_SECONDS, 1e-5
-        if self._send(message):
-            return False
+        unsent = self.send_and_wait(message, time.monotonic() + _GRACE_SECONDS)
+        return not (unsent or self.bytes_unread)
+
+    def send_and_wait(self, message: bytes, deadline: float) -> bytes:
+        """Waits until it is read, or the program ends. Returns what did not fit in the pipe."""
+        unsent, pause = self._send(message), 1e-5
         os.sched_yield()
-        while self.bytes_unread:
-            if time.monotonic() > give_up or self._guardian.poll() is not None:
-                return False
+        while self.bytes_unread and time.monotonic() < deadline and self._guardian.poll() is None:
             self._keep_stderr()
             time.sleep(pause := min(2 * pause, 0.01))
-        return True
+        return unsent
 
     @property
     def bytes_unread(self) -> int:

@@ -1,5 +1,6 @@
 """Conformance checks for users' agents. A failed check raises AssertionError."""
 
+from collections import defaultdict
 from contextlib import ExitStack, closing
 from typing import Any
 
@@ -10,6 +11,7 @@ from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.payload import WorkerPayload, pack
 from mineenv.bench.workers.supervisor import WorkerSupervisor
 from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.plugins.reads import Reads
 from mineenv.storage.shard import read_table
 from mineenv.support.notices import tell_compiling
 
@@ -32,7 +34,7 @@ def check_agent(
     )
     series = plan(asked).series
     with ExitStack() as cleanup:
-        built = build_agents(series, cleanup)
+        built = build_agents(series, cleanup, defaultdict(Reads))
         for each in series:
             each.prepared = prepared_by(built[each.agent.label], each)
     payload = pack(series, remote=False)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from numbers import Real
@@ -24,12 +25,14 @@ from mineenv.bench.plan.sweeps import as_text, filled_text, read_sweeps, sweep_t
 from mineenv.bench.series import Series
 from mineenv.game.board import Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
-from mineenv.game.mechanic.mechanic import labelled_mechanic, user_parts
-from mineenv.game.mechanic.parts.options import options_of
+from mineenv.game.mechanic.identity import imported_parts
+from mineenv.game.mechanic.mechanic import labelled_mechanic, needs_trust, user_parts
+from mineenv.game.mechanic.parts.options import build_part, options_of
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.mechanic.specs import split_mechanic
 from mineenv.game.rules import Rules
 from mineenv.plugins.loading import absolute_target
+from mineenv.plugins.reads import Reads, watching
 from mineenv.plugins.specs import join_spec, one_label, split_spec
 from mineenv.storage.layouts import Layouts, read_layouts
 from mineenv.support.errors import InputError, match_name, whole_number
@@ -107,7 +110,11 @@ def plan(experiment: Experiment) -> Plan:
         if _shared_values(board, mechanic) is None:
             continue
         own_first_click = _first_click(experiment, mechanic)
-        rules = Rules(board.item, mechanic.item, own_first_click)
+        with watching(Reads()) if needs_trust(mechanic.item) else nullcontext(Reads()) as reads:
+            rules = Rules(board.item, mechanic.item, own_first_click)
+            for part in imported_parts(mechanic.item).values():
+                with suppress(Exception):  # built again only to see what its constructor reads
+                    build_part(type(part), options_of(part))
         joins = experiment.agents is None and ignored_by_fixed_solver(rules)
         for agent in [*agents, _agent(RequestedSpec(agent_for("general")))] if joins else agents:
             if (values := _shared_values(board, mechanic, agent)) is None:
@@ -115,6 +122,7 @@ def plan(experiment: Experiment) -> Plan:
             one = Series(
                 rules, mechanic.label, replace(agent.item, label=agent.label), seed, timeout, fixed
             )
+            one.rule_reads = reads
             if own_first_click != first_click:
                 one.first_click = own_first_click
             if values:

@@ -1,23 +1,39 @@
 """Builds each agent once in the main process, and has it prepare for each set of rules."""
 
-from contextlib import ExitStack
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
+from functools import partial
+from typing import Any
 
 from mineenv.agent.base import Agent
 from mineenv.agent.lifecycle import call_prepare, close_agent
 from mineenv.bench.series import Series
+from mineenv.plugins.reads import Reads, watching
+from mineenv.plugins.sources import is_built_in
 from mineenv.storage.manifest import StoredSeries
 from mineenv.support.errors import CannotPlay, InputError, RuleError, whole_number
 from mineenv.support.notices import tell
 
 
-def build_agents(series: list[Series], cleanup: ExitStack) -> dict[str, Agent]:
-    """One agent for each label, which `cleanup` closes. A constructor refuses its options here."""
+def build_agents(
+    series: list[Series], cleanup: ExitStack, reads: defaultdict[str, Reads]
+) -> dict[str, Agent]:
+    """One agent for each label, which `cleanup` closes. A constructor refuses its options here.
+
+    `reads` gets what each of a user's agents opens, by its label.
+    """
     agents = {}
     for label, resolved in {each.agent.label: each.agent for each in series}.items():
-        agent = agents[label] = resolved.build()
-        cleanup.callback(close_agent, agent)
+        agent = agents[label] = _watched(resolved.cls, reads[label], resolved.build)
+        cleanup.callback(_watched, resolved.cls, reads[label], partial(close_agent, agent))
         whole_number(f"The concurrency of {label}", agent.concurrency, 0, 256)
     return agents
+
+
+def _watched(cls: type, reads: Reads, call: Callable[[], Any]) -> Any:
+    with nullcontext() if is_built_in(cls) else watching(reads):
+        return call()
 
 
 def check_no_guess(series: list[Series]) -> None:
@@ -44,11 +60,12 @@ def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> l
     return supported
 
 
-def prepare(series: Series, agent: Agent, stored: StoredSeries) -> None:
+def prepare(series: Series, agent: Agent, stored: StoredSeries, reads: Reads) -> None:
     """Fills in `prepared` or `unsupported_reason`. What a run holds is not made again."""
     if stored.prepared is None or stored.unsupported_reason:
         try:
-            stored.prepared, stored.unsupported_reason = prepared_by(agent, series), ""
+            stored.prepared = _watched(type(agent), reads, partial(prepared_by, agent, series))
+            stored.unsupported_reason = ""
         except CannotPlay as error:
             stored.prepared, stored.unsupported_reason = error.prepared, str(error)
     series.prepared = stored.prepared

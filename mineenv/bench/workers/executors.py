@@ -90,13 +90,14 @@ class InlineExecutor:
         from mineenv.bench.workers.task_runner import SeriesRunners
 
         self._runners = SeriesRunners(series.__getitem__, WorkerStatus(), keep=1)
-        self._thread = _Threads([self._runners.play]) if in_event_loop() else None
+        self._play = _watching_users_code(series, self._runners.play)
+        self._thread = _Threads([self._play]) if in_event_loop() else None
 
     def submit(self, task: Task) -> Future[Shard]:
         if self._thread is not None:
             return self._thread.submit(task)
         future: Future[Shard] = Future()
-        _play_into(future, self._runners.play, task, Exception)
+        _play_into(future, self._play, task, Exception)
         return future
 
     def close(self) -> None:
@@ -114,7 +115,15 @@ def _play_with_copy(series: list[Series], usage: SharedUsage) -> Play:
         duplicate.prepared = series[index].prepared
         return TaskRunner(series[index], duplicate, WorkerStatus(), usage)
 
-    return lambda task: task_runner(task.series).play(task)
+    return _watching_users_code(series, lambda task: task_runner(task.series).play(task))
+
+
+def _watching_users_code(series: list[Series], play: Play) -> Play:
+    from mineenv.bench.workers.task_runner import play_watched
+
+    return lambda task: (
+        play_watched(play, task) if series[task.series].runs_users_code else play(task)
+    )
 
 
 def _play_into(future: Future[Shard], play: Play, task: Task, caught: type[BaseException]) -> None:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from mineenv.agent.lifecycle import defines_hook
 from mineenv.bench.series import Series
 from mineenv.game.mechanic.mechanic import user_parts
-from mineenv.plugins.overrides import overrides
+from mineenv.plugins.module_values import Values, values_of
 from mineenv.plugins.snapshot import Snapshot, install
-from mineenv.plugins.sources import module_source, snapshot_of
+from mineenv.plugins.sources import module_source, shared_modules, snapshot_of
 from mineenv.support.errors import InputError, one_line
 
 
@@ -22,11 +22,13 @@ class PackedSeries(NamedTuple):
     pickled: bytes
     labels: tuple[str, str, str]
     timeout: float | None
+    runs_users_code: bool
 
 
 class WorkerPayload(NamedTuple):
     series: list[PackedSeries]
     code: Snapshot
+    values: Values
     search_path: list[str] | None  # None on another machine
     has_close_hook: bool  # if no agent has one, a worker can be killed without notice
 
@@ -35,14 +37,10 @@ def pack(series: list[Series], remote: bool) -> WorkerPayload:
     parts = [part for each in series for part in user_parts(each.rules.mechanic)]
     agents = [(each.agent.cls, each.agent.options) for each in series]
     code = snapshot_of([agents, parts, [vars(part) for part in parts]])
-    if changed := overrides(code):
-        raise InputError(
-            f"{min(changed)} has another value than its file gives it, and workers play the file. "
-            "Make it an option, reload the module, or pass jobs=1 and no timeout."
-        )
     return WorkerPayload(
         [_packed(each) for each in series],
         code,
+        values_of(shared_modules(code)),
         None if remote else sys.path.copy(),
         any(defines_hook(each.agent.cls, "close") for each in series),
     )
@@ -58,7 +56,7 @@ def unpack_code(payload: WorkerPayload, scratch: Path) -> None:
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(source.text)
             code[name] = source._replace(path=path)
-    install(code)
+    install(code, payload.values)
 
 
 def unpack_series(payload: WorkerPayload, index: int) -> Series:
@@ -84,7 +82,7 @@ def _packed(series: Series) -> PackedSeries:
             f"Cannot send {series} to a worker: {one_line(error)}. Create such objects in the "
             "constructor, or pass jobs=1."
         ) from error
-    return PackedSeries(pickled.getvalue(), series.labels, series.timeout)
+    return PackedSeries(pickled.getvalue(), series.labels, series.timeout, series.runs_users_code)
 
 
 def _cached(function: Any, settings: dict[str, Any]) -> Any:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
@@ -21,7 +22,9 @@ from mineenv.bench.workers.status import Aside, WorkerStatus
 from mineenv.game.codes import FAILURES
 from mineenv.game.mechanic.mechanic import user_parts
 from mineenv.game.seeding import stream_key
-from mineenv.storage.shard import Records, Shard, checksums, make_shard, one_record
+from mineenv.plugins.reads import Offline, Reads, watching
+from mineenv.plugins.sources import is_built_in
+from mineenv.storage.shard import FIXED_SEED, Records, Shard, checksums, make_shard, one_record
 from mineenv.support.errors import MineenvError, RuleError, one_line
 
 _TIME_SLICE = 2.0  # seconds after which a task hands in what it has
@@ -31,6 +34,7 @@ _PLAIN_BATCH_CELLS = 1 << 14  # the plain engine keeps an object for each cell
 _MOST_PLAIN_GAMES = 64
 _BATCH_SECONDS = 0.5
 _FIRST_BATCH = 4
+_FEWEST_FIXED_GAMES, _FIXED_SECONDS = 4, 0.3  # and then as many as take this long
 
 
 class TaskRunner:
@@ -49,7 +53,7 @@ class TaskRunner:
 
     def play(self, task: Task) -> Shard:
         """Plays the task's first games, or all of them, and at least one."""
-        self._on_end = None if task.again else self._hook
+        self._on_end = self._hook if not task.check or is_built_in(type(self._agent)) else None
         try:
             return self._play(task)
         except RuleError:
@@ -82,6 +86,10 @@ class TaskRunner:
             parts += played
             moves += sum(len(part.moves) for part in played)
             left = left[len(games) :]
+            if task.check == "fixed" and len(parts) in (1, _FEWEST_FIXED_GAMES):
+                # The first game may have loaded or compiled, so it does not count.
+                seconds = _TIME_SLICE if len(parts) == 1 else _FIXED_SECONDS
+                deadline = time.monotonic() + seconds
         shard = make_shard(self._series.labels, task.games.start, parts)
         return shard._replace(warning=self._warning, rule_error=rule_error)
 
@@ -222,18 +230,26 @@ class SeriesRunners:
         self._open: dict[int, tuple[Agent, TaskRunner]] = {}  # the least recently used is first
 
     def play(self, task: Task) -> Shard:
+        if task.check == "fixed":
+            agent, runner = self._built(replace(self._series_at(task.series), seed=FIXED_SEED))
+            try:
+                return runner.play(task)
+            finally:
+                close_agent(agent)
         if task.series in self._open:
             self._open[task.series] = self._open.pop(task.series)
         else:
             self._close_oldest(leave=self._keep - 1)
-            series = self._series_at(task.series)
-            try:
-                agent = call_agent(series.agent.build, series.prepared)
-            except MineenvError as error:  # it was built once before, so this is not bad input
-                raise_if_machine_fault(error, series)
-                raise MineenvError(str(error)) from error
-            self._open[task.series] = agent, TaskRunner(series, agent, self._status)
+            self._open[task.series] = self._built(self._series_at(task.series))
         return self._open[task.series][1].play(task)
+
+    def _built(self, series: Series) -> tuple[Agent, TaskRunner]:
+        try:
+            agent = call_agent(series.agent.build, series.prepared)
+        except MineenvError as error:  # it was built once before, so this is not bad input
+            raise_if_machine_fault(error, series)
+            raise MineenvError(str(error)) from error
+        return agent, TaskRunner(series, agent, self._status)
 
     def close(self) -> None:
         self._close_oldest(leave=0)
@@ -241,3 +257,11 @@ class SeriesRunners:
     def _close_oldest(self, leave: int) -> None:
         while len(self._open) > leave:
             close_agent(self._open.pop(next(iter(self._open)))[0])
+
+
+def play_watched(play: Callable[[Task], Shard], task: Task) -> Shard:
+    with watching(Reads(), offline=bool(task.check)) as reads:
+        try:
+            return play(task)._replace(reads=reads)
+        except Offline as error:  # from a constructor or `close`; in a game, it ends that game
+            raise MineenvError(f"{error}.") from None

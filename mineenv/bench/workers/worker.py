@@ -16,7 +16,7 @@ from mineenv.bench.series import Series, Task
 from mineenv.bench.workers.faults import WorkerSpent
 from mineenv.bench.workers.payload import unpack_code, unpack_series
 from mineenv.bench.workers.status import WorkerStatus
-from mineenv.bench.workers.task_runner import SeriesRunners
+from mineenv.bench.workers.task_runner import SeriesRunners, play_watched
 from mineenv.jit.events import compile_notice
 from mineenv.storage.shard import Shard
 from mineenv.support.errors import MineenvError, RuleError, one_line
@@ -56,7 +56,7 @@ def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
         signal.signal(signal.SIGUSR2, close_and_exit)
     try:
         while (task := messages.get()) is not None:
-            answer = _play(runners, task, status)
+            answer = _play(runners, task, status, payload.series[task.series].runs_users_code)
             _flush_output()
             pickle.dump(answer, outbox)
             outbox.flush()
@@ -65,9 +65,11 @@ def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
         runners.close()
 
 
-def _play(runners: SeriesRunners, task: Task, status: WorkerStatus) -> Shard | MineenvError:
+def _play(
+    runners: SeriesRunners, task: Task, status: WorkerStatus, is_watched: bool
+) -> Shard | MineenvError:
     try:
-        return runners.play(task)
+        return play_watched(runners.play, task) if is_watched else runners.play(task)
     except WorkerSpent as error:
         return WorkerSpent(str(error))
     except RuleError as error:

@@ -1,31 +1,53 @@
 """Which series are of one board, mechanic and agent, and a name for each that no other has."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
-from mineenv.storage.manifest import digest, prepared_digest
-from mineenv.storage.stored import Source
+from mineenv.storage.identity import (
+    Identity,
+    file_change,
+    first_unlike,
+    signature_change,
+    value_change,
+)
+from mineenv.storage.manifest import KINDS, digest
 
-Digests = tuple[str, str | None]  # by the first version of identity, and by the later if known
 
-
-class Identity(NamedTuple):
+class Played(NamedTuple):
     """What pooling needs to know of a series, from a run folder or a DataFrame."""
 
     labels: tuple[str, str, str]
-    spec: str
     size: str
     first_click: str
-    layouts: str | None
     seed: Hashable
-    mechanic: Digests
-    agent: Digests
-    prepared: str
     run: str
+    record: dict[str, Any]  # see `series_record`
+    spec: str
+    layouts: str | None
     sweep: dict[str, int | float | str]
-    templates: tuple[str, str, str] | None
+    templates: Any
     replicates: str | None
+    identity: Identity | None
+
+    @classmethod
+    def of(
+        cls, labels: Any, size: str, first_click: str, seed: Any, run: str, record: dict[str, Any]
+    ) -> "Played":
+        return cls(
+            labels,
+            size,
+            first_click,
+            seed,
+            run,
+            record,
+            record.get("agent_spec", labels[2]),
+            record.get("layouts"),
+            record.get("sweep", {}),
+            tuple(record["templates"]) if "templates" in record else None,
+            record.get("replicates"),
+            Identity(**record["identity"]) if "identity" in record else None,
+        )
 
     @property
     def board(self) -> Hashable:
@@ -41,40 +63,103 @@ class Identity(NamedTuple):
         """Fixed layouts are the same games under any seed."""
         return self.layouts or self.seed
 
+    def digests(self, kind: str) -> list[str]:
+        """Of its agent or mechanic, by each format's identity up to its own.
 
-def identity_of(source: Source) -> Identity:
-    series, manifest = source.series, source.run.manifest
-    return Identity(
-        series.labels,
-        series.agent_spec,
-        series.size,
-        series.first_click or manifest.first_click,
-        manifest.layouts,
-        manifest.seed,
-        (digest(series.mechanic_identity), _later(series.mechanic_parts)),
-        (digest(series.agent_identity), _later(series.agent_parts)),
-        prepared_digest(series.prepared),
-        source.run.name,
-        series.sweep,
-        series.templates,
-        manifest.replicates,
-    )
+        With no record of it, its label is taken at its word.
+        """
+        if kind not in self.record:
+            return [self.labels[KINDS.index(kind)]]
+        found = [each for each in self.record[kind] if each]
+        if self.identity is not None:
+            signature = getattr(self.identity, kind)
+            found.append(digest([signature.settings, signature.files]))
+        return found
 
 
-def distinct_labels(series: Sequence[Identity], notes: list[str]) -> list[tuple[str, str, str]]:
+# The first game that two series of one seed both hold, and played in two ways.
+UnlikeGame = Callable[[Played, Played], int | None]
+
+
+def distinct_labels(
+    series: Sequence[Played], unlike_game: UnlikeGame, notes: list[str]
+) -> list[tuple[str, str, str]]:
     """The board, mechanic and agent of each series. Those with all three equal may be pooled."""
-    boards = _names("board", [(s.board, s.labels[0], s.deal) for s in series], notes)
-    keys = _keys([s.mechanic for s in series])
-    told_apart = _told_apart(series, keys)
-    mechanics = [(key, s.labels[1], s.run) for key, s in zip(told_apart, series, strict=True)]
-    agents = [(v, s.labels[2], s.run) for v, s in zip(_variants(series, keys), series, strict=True)]
-    names = _names("mechanic", mechanics, notes), _names("agent", agents, notes)
+    boards = _names("board", [(s.board, s.labels[0], s.deal) for s in series], notes, {})
+    agent_keys = [(s.labels[2], key) for s, key in zip(series, _keys(series, "agent"), strict=True)]
+    causes: dict[str, dict[str, str]] = {"mechanic": {}, "agent": {}}
+
+    def variants(kind: str, keys: Sequence[Hashable], others: Sequence[Hashable]) -> list[Hashable]:
+        def difference(old: Played, new: Played, is_alike: bool) -> str:
+            if cause := _difference(kind, old, new, is_alike, unlike_game):
+                label = new.labels[KINDS.index(kind)]
+                causes[kind].setdefault(label, f"from {old.run} to {new.run}, {cause}")
+            return cause
+
+        first: dict[str, int] = {}
+        for i, each in enumerate(series):  # only to name what sets their keys apart
+            earlier = first.setdefault(each.labels[KINDS.index(kind)], i)
+            if keys[earlier] != keys[i]:
+                difference(series[earlier], each, False)
+        return _variants(series, keys, others, difference)
+
+    rules = variants("mechanic", _keys(series, "mechanic"), agent_keys)
+    found = {"mechanic": _told_apart(series, rules), "agent": variants("agent", agent_keys, rules)}
+    names = [
+        _names(
+            kind,
+            [
+                (key, s.labels[KINDS.index(kind)], s.run)
+                for key, s in zip(keys, series, strict=True)
+            ],
+            notes,
+            causes[kind],
+        )
+        for kind, keys in found.items()
+    ]
     return list(zip(boards, *names, strict=True))
 
 
-def _told_apart(series: Sequence[Identity], mechanics: list[str]) -> list[Hashable]:
+def _difference(
+    kind: str, old: Played, new: Played, is_alike: bool, unlike_game: UnlikeGame
+) -> str:
+    """`is_alike` says that all else is the same in both, so that their games should be too."""
+    if kind in old.record and kind in new.record:
+        if old.identity and new.identity:
+            if change := signature_change(kind, old.identity, new.identity):
+                return change
+        elif (pair := [*zip(old.digests(kind), new.digests(kind), strict=False)][-1])[0] != pair[1]:
+            return "its source, options or files have changed"
+    if is_alike and old.record.get("prepared") != new.record.get("prepared"):
+        return "it prepared differently" if kind == "agent" else ""
+    # Files and moves are the series', and so the mechanic's only where the agent is built in.
+    is_rules_doing = all(
+        each.record.get("users_rules") and each.record.get("agent_role") not in (None, "other")
+        for each in (old, new)
+    )
+    if (kind == "mechanic") != is_rules_doing and (kind == "mechanic" or not is_alike):
+        return ""
+    if old.identity and new.identity:  # noqa: SIM102
+        if change := file_change(old.identity.files, new.identity.files, same_name=not is_alike):
+            return change
+    if not is_alike:
+        return ""
+    if old.seed == new.seed and (game := unlike_game(old, new)) is not None:
+        return f"it played game {game} in another way"
+    moves: list[list[str]] = [
+        [] if each.record.get("unrepeatable") else each.record.get("moves", "").split(" ")
+        for each in (old, new)
+    ]
+    if (game := first_unlike(*moves)) is not None:
+        return f"it played game {game} of seed 0 in another way"
+    if old.identity and new.identity and not all(map(any, moves)):
+        return value_change(old.identity, new.identity)
+    return ""
+
+
+def _told_apart(series: Sequence[Played], mechanics: list[Hashable]) -> list[Hashable]:
     """Equal mechanics that one run gives several labels keep them, as an archive's entries do."""
-    in_run: dict[tuple[str, str], set[str]] = defaultdict(set)
+    in_run: dict[tuple[Hashable, str], set[str]] = defaultdict(set)
     for s, key in zip(series, mechanics, strict=True):
         if not s.sweep:
             in_run[key, s.run].add(s.labels[1])
@@ -83,48 +168,59 @@ def _told_apart(series: Sequence[Identity], mechanics: list[str]) -> list[Hashab
     return [pair if pair in kept else pair[0] for pair in pairs]
 
 
-def _later(parts: dict[str, str] | None) -> str | None:
-    return digest(parts) if parts else None
+def _keys(series: Sequence[Played], kind: str) -> list[str]:
+    """A series of an old format joins the one later identity that shares its own."""
+    digests = [each.digests(kind) for each in series]
+    for version in (1, 2):
+        later = defaultdict(set)
+        for each in digests:
+            if len(each) > version:
+                later[each[version - 1]].add(each[version])
+        for each in digests:
+            if len(each) == version and len(later[each[-1]]) == 1:
+                each += later[each[-1]]
+    return [each[-1] for each in digests]
 
 
-def _keys(identities: list[Digests]) -> list[str]:
-    """A series with only the first version of identity joins the one later one that shares it."""
-    known: dict[str, set[str]] = defaultdict(set)
-    for first, later in identities:
-        if later:
-            known[first].add(later)
-    found = [{later} if later else known[first] for first, later in identities]
-    return [
-        min(keys) if len(keys) == 1 else first
-        for keys, (first, _) in zip(found, identities, strict=True)
-    ]
+def _variants(
+    series: Sequence[Played],
+    keys: Sequence[Hashable],
+    others: Sequence[Hashable],
+    difference: Callable[[Played, Played, bool], str],
+) -> list[Hashable]:
+    """Splits the series of one key wherever two of them differ. `others` holds the other key.
 
-
-def _variants(series: Sequence[Identity], mechanics: list[str]) -> list[Hashable]:
-    """Series are one agent's if label, code and options agree, and what was prepared does too.
-
-    A run's series stay together: they join an earlier run's only if no rules were prepared for
-    differently, and they prefer the variant with which they share the most rules.
+    A run's series stay together: they join the variant with which they share the most settings,
+    of those from which none of them differs.
     """
-    keys = _keys([s.agent for s in series])
-    agents: list[Hashable] = [(s.labels[2], key) for s, key in zip(series, keys, strict=True)]
-    of_run: dict[tuple[Hashable, Hashable], dict[Hashable, str]] = defaultdict(dict)
-    for s, agent, mechanic in zip(series, agents, mechanics, strict=True):
-        of_run[agent, (s.run, s.seed)][s.board, mechanic] = s.prepared
-    known: dict[Hashable, list[dict[Hashable, str]]] = defaultdict(list)
+    of_run: dict[tuple[Hashable, Hashable], dict[Hashable, Played]] = defaultdict(dict)
+    for s, key, other in zip(series, keys, others, strict=True):
+        of_run[key, (s.run, s.seed)][s.board, other] = s
+    known: dict[Hashable, list[dict[Hashable, list[Played]]]] = defaultdict(list)
     numbers = {}
-    for (agent, run), prepared in of_run.items():
-        variants = known[agent]
-        fitting = [i for i, each in enumerate(variants) if each | prepared == prepared | each]
+    for (key, run), own in of_run.items():
+        variants = known[key]
+        fitting = [
+            i
+            for i, variant in enumerate(variants)
+            if not any(
+                difference(old, new, setting in variant)
+                for setting, new in own.items()
+                for old in variant.get(setting) or next(iter(variant.values()))
+            )
+        ]
         if not fitting:
             fitting.append(len(variants))
             variants.append({})
-        numbers[agent, run] = max(fitting, key=lambda i: len(variants[i].keys() & prepared.keys()))
-        variants[numbers[agent, run]] |= prepared
-    return [(a, numbers[a, (s.run, s.seed)]) for s, a in zip(series, agents, strict=True)]
+        number = numbers[key, run] = max(fitting, key=lambda i: len(variants[i].keys() & own))
+        for setting, new in own.items():
+            variants[number].setdefault(setting, []).append(new)
+    return [(key, numbers[key, (s.run, s.seed)]) for s, key in zip(series, keys, strict=True)]
 
 
-def _names(kind: str, things: list[tuple[Any, str, str]], notes: list[str]) -> list[str]:
+def _names(
+    kind: str, things: list[tuple[Any, str, str]], notes: list[str], causes: dict[str, str]
+) -> list[str]:
     """From each thing's identity, label and origin: a name that no other identity has."""
     first: dict[Hashable, tuple[str, str]] = {}
     for identity, label, origin in things:
@@ -135,7 +231,8 @@ def _names(kind: str, things: list[tuple[Any, str, str]], notes: list[str]) -> l
         name = f"{label} ({origin})" if uses[label] > 1 else label
         names[identity] = f"{name} #{len(names) + 1}" if name in names.values() else name
     notes += [
-        f"{count} different {kind}s are called {label}. They are kept apart, and not pooled."
+        f"{count} different {kind}s are called {label}. They are kept apart, and not pooled"
+        + (f": {causes[label]}." if label in causes else ".")
         for label, count in uses.items()
         if count > 1
     ]

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from mineenv.agent.roles import role_of
 from mineenv.game.codes import OUTCOMES
-from mineenv.report.pooling.identity import Digests, Identity
+from mineenv.report.pooling.identity import Played
 from mineenv.report.pooling.pooling import Loaded
 from mineenv.report.statistics.sample import Games
 from mineenv.storage.manifest import KINDS
@@ -15,7 +16,6 @@ from mineenv.support.errors import InputError
 _LABELS = list(KINDS)
 _IDENTITY = ["series", "rows", "cols", "mines"]
 _DEFAULTS = {"seed": 0, "first_click": "", "run": "", "approximations": 0}
-_LIFT_AGENTS = ("pafg", "pafg-llm")
 
 
 def has_identities(games: pd.DataFrame) -> bool:
@@ -31,7 +31,7 @@ def series_of(games: pd.DataFrame, by_identity: bool) -> list[Loaded]:
     keys = [*_LABELS, "seed", "first_click", "run", *(_IDENTITY if by_identity else [])]
     return [
         Loaded(
-            _identity(dict(zip(keys, values, strict=True))),
+            _played(dict(zip(keys, values, strict=True))),
             rows["game"].to_numpy(),
             Games(
                 rows["outcome"].map(OUTCOMES.index).to_numpy("int8"), rows["progress"].to_numpy()
@@ -43,37 +43,31 @@ def series_of(games: pd.DataFrame, by_identity: bool) -> list[Loaded]:
     ]
 
 
-def _identity(facts: dict[str, Any]) -> Identity:
+def _played(facts: dict[str, Any]) -> Played:
     """A label that was changed in the DataFrame is taken at its word."""
     board, mechanic, agent = labels = tuple(facts[name] for name in _LABELS)
     try:
         record = json.loads(facts.get("series", "{}"))
         kept = [a == b for a, b in zip(labels, record.get("labels", [None] * 3), strict=True)]
-        size = (
-            "{}x{}/{}".format(*(int(facts[name]) for name in _IDENTITY[1:])) if kept[0] else board
+        size = "{}x{}/{}".format(*(int(facts[key]) for key in _IDENTITY[1:])) if kept[0] else board
+        dropped = [] if all(kept) else ["moves", "users_rules"]
+        if not kept[1]:
+            dropped.append("mechanic")
+        if not kept[2]:
+            dropped += ["agent", "prepared", "replicates"]
+            record.get("identity", {}).update(files={}, values={})
+            if role_of(agent) in ("fixed", "adapted"):  # the name says which end of lift it is
+                dropped.append("agent_spec")
+        record = {key: value for key, value in record.items() if key not in dropped}
+        first_click = str(facts["first_click"])
+        return Played.of(
+            (board, mechanic, agent), size, first_click, facts["seed"], facts["run"], record
         )
-        mechanic_is: Digests = tuple(record["mechanic"]) if kept[1] else (mechanic, None)
-        agent_is: Digests = tuple(record["agent"]) if kept[2] else (agent, None)
     except (ValueError, TypeError, KeyError, AttributeError):
         raise InputError(
             f"A game's series is {facts['series']!r:.60}. Use mineenv.load's values, "
             "or drop that column."
         ) from None
-    return Identity(
-        (board, mechanic, agent),
-        agent if agent in _LIFT_AGENTS and not kept[2] else record.get("agent_spec", agent),
-        size,
-        str(facts["first_click"]),
-        record.get("layouts"),
-        facts["seed"],
-        mechanic_is,
-        agent_is,
-        record.get("prepared", "") if kept[2] else "",
-        facts["run"],
-        record.get("sweep", {}),
-        tuple(record["templates"]) if "templates" in record else None,
-        record.get("replicates") if kept[2] else None,
-    )
 
 
 def _checked(games: pd.DataFrame) -> pd.DataFrame:

@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mineenv.game.codes import FAILURES, OUTCOMES
-from mineenv.plugins.sources import IN_SCRIPT
-from mineenv.report.pooling.identity import Identity, distinct_labels, identity_of
+from mineenv.report.pooling.identity import Played, distinct_labels
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import ABSENT, Failure, Games, Sample, Tally
+from mineenv.storage.games_frame import series_record
+from mineenv.storage.identity import UNSTEADY
 from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source, StoredRun, name_apart
 from mineenv.support.errors import InputError
@@ -25,7 +26,7 @@ _COLUMNS = (
 class Loaded(NamedTuple):
     """A series that is already in memory, as in a DataFrame."""
 
-    identity: Identity
+    identity: Played
     numbers: np.ndarray
     games: Games
     clicks: np.ndarray
@@ -45,10 +46,11 @@ def pool_runs(given: Sequence[StoredRun | Loaded]) -> tuple[list[Sample], list[s
             parts += [Source(each, i) for i in range(len(each.shards)) if each.played(i)]
     if runs and not parts:
         raise InputError(f"{runs[0].folder} holds no game. Repeat its command to play them.")
-    known = [part.identity if isinstance(part, Loaded) else identity_of(part) for part in parts]
+    known = [part.identity if isinstance(part, Loaded) else _played(part) for part in parts]
     samples: dict[tuple[str, str, str], Sample] = {}
     repeats: Counter[str] = Counter()
-    names = distinct_labels(known, notes)
+    part_of = dict(zip(map(id, known), parts, strict=True))
+    names = distinct_labels(known, lambda a, b: _unlike_game(part_of[id(a)], part_of[id(b)]), notes)
     for labels, identity, part in zip(names, known, parts, strict=True):
         cells = 1 if isinstance(part, Loaded) else part.series.safe_cells
         sample = samples.setdefault(labels, Sample(*labels, identity.spec, cells))
@@ -66,11 +68,11 @@ def pool_runs(given: Sequence[StoredRun | Loaded]) -> tuple[list[Sample], list[s
         notes.append(f"{repeats['unlike']:,} of them ended differently; the first run's count.")
     if len({run.manifest.timeout for run in runs}) > 1:
         notes.append("These runs were played with different timeouts.")
-    return list(samples.values()), notes + _notes_on_scripts(samples.values())
+    return list(samples.values()), notes
 
 
 def _share_sweeps(
-    samples: dict[tuple[str, str, str], Sample], series: list[tuple[tuple[str, str, str], Identity]]
+    samples: dict[tuple[str, str, str], Sample], series: list[tuple[tuple[str, str, str], Played]]
 ) -> None:
     """What one run swept has its values in every run's rows, so that none drops out of a curve."""
     places: dict[tuple[int, str], tuple[str, dict[str, Any]]] = {}
@@ -110,27 +112,58 @@ def _notes_on(run: StoredRun) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _notes_on_scripts(samples: Iterable[Sample]) -> list[str]:
-    """Code with no file is known only by what could be found in it."""
-    names = [
-        name
-        for sample in samples
-        if len(sample.sources) > 1
-        for source in sample.sources
-        for name, code in [
-            (sample.agent, source.series.agent_code),
-            (sample.mechanic, source.series.mechanic_code),
-        ]
-        if any(key.startswith(IN_SCRIPT) for key in code)
-    ]
-    return [
-        f"{name} was defined in a script or notebook. Its runs are pooled since no change was "
-        "found in it, but not every change can be."
-        for name in dict.fromkeys(names)
-    ]
+def _played(source: Source) -> Played:
+    series, manifest = source.series, source.run.manifest
+    first_click, record = series.first_click or manifest.first_click, series_record(source)
+    return Played.of(
+        series.labels, series.size, first_click, manifest.seed, source.run.name, record
+    )
 
 
-def _add_stored(sample: Sample, source: Source, identity: Identity, repeats: Counter[str]) -> None:
+def _unlike_game(one: Source | Loaded, other: Source | Loaded) -> int | None:
+    """The first game that both hold, and that went two ways. A DataFrame has no moves."""
+    with_moves = isinstance(one, Source) and isinstance(other, Source)
+    last = min(
+        int(each.numbers.max()) + 1 if isinstance(each, Loaded) else each.run.played(each.place)
+        for each in (one, other)
+    )
+    ours, theirs = _traces(one, last, with_moves), _traces(other, last, with_moves)
+    unlike = np.flatnonzero((ours != theirs) & (ours != 0) & (theirs != 0))
+    return int(unlike[0]) if len(unlike) else None
+
+
+def _traces(part: Source | Loaded, last: int, with_moves: bool) -> np.ndarray:
+    """A hash of each game before `last`, or 0 if it is missing or may depend on the machine."""
+    traces = np.zeros(last, np.uint32)
+
+    def put(at: np.ndarray, games: Games, clicks: np.ndarray, moves: Any = 0) -> None:
+        trace = (np.rint(games.progress * 1e5).astype(np.int64) * 65_599 + clicks) * 31 + moves
+        kept = (at < last) & ~np.isin(games.outcome, [OUTCOMES.index(name) for name in UNSTEADY])
+        traces[at[kept]] = ((trace * 31 + games.outcome) % (2**32 - 5) + 1)[kept]
+
+    if isinstance(part, Loaded):
+        put(part.numbers, part.games, part.clicks)
+        return traces
+    for shard in part.run.shards[part.place]:
+        if shard.games.start < last:
+            table = part.run.read(shard, ["outcome", "progress", "clicks", "moves"])
+            games = Games(outcome_codes(table["outcome"]), numbers(table["progress"]))
+            clicks, moves = numbers(table["clicks"]), 0
+            if with_moves and clicks.any():
+                moves = _move_hashes(np.from_dlpack(table["moves"].combine_chunks().values), clicks)
+            put(np.arange(shard.games.start, shard.games.stop), games, clicks, moves)
+    return traces
+
+
+def _move_hashes(moves: np.ndarray, clicks: np.ndarray) -> Any:
+    """For each game of these moves, which lie end to end."""
+    ends = np.cumsum(clicks)
+    turns = np.arange(1, len(moves) + 1) - np.repeat(ends - clicks, clicks)
+    sums = np.concatenate([[0], np.cumsum((moves + 1) * (turns**2 * 40_503 % 1_000_003))])
+    return sums[ends] - sums[ends - clicks]
+
+
+def _add_stored(sample: Sample, source: Source, identity: Played, repeats: Counter[str]) -> None:
     run, cells, tally = source.run, source.series.safe_cells, Tally()
     sample.sources.append(source)
     sample.ends_early = source.series.ends_early
@@ -169,7 +202,7 @@ def _add_loaded(sample: Sample, part: Loaded, repeats: Counter[str]) -> None:
 
 
 def _place(
-    sample: Sample, identity: Identity, at: np.ndarray, games: Games, repeats: Counter[str]
+    sample: Sample, identity: Played, at: np.ndarray, games: Games, repeats: Counter[str]
 ) -> np.ndarray:
     """Puts games in their block, by number, and returns which of them it did not hold yet."""
     outcome, opened = sample.blocks[identity.block]

@@ -1,0 +1,148 @@
+"""Joins what is asked to what a folder holds, and keeps that record true while games come in."""
+
+import sys
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from mineenv.agent.base import Agent
+from mineenv.bench.plan.experiment_file import experiment_text
+from mineenv.bench.run.identity_check import IdentityCheck, rules_vary
+from mineenv.bench.run.inputs import Inputs
+from mineenv.bench.run.preparation import prepare
+from mineenv.bench.series import Series
+from mineenv.bench.workers.backlog import EARLY_STOP_GAMES, Backlog
+from mineenv.bench.workers.broken_rules import BrokenRules
+from mineenv.bench.workers.dispatch import Job
+from mineenv.bench.workers.executors import Executor
+from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.plugins.reads import Reads
+from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
+from mineenv.storage.old_runs import stored_label
+from mineenv.storage.shard import Shard
+from mineenv.storage.store import Store
+from mineenv.storage.stored import Source, StoredRun
+from mineenv.support.errors import MineenvError
+from mineenv.support.notices import tell
+
+
+class Ledger:
+    """Series go by their index in the list that was asked for. The folder must be locked."""
+
+    def __init__(
+        self,
+        folder: Path,
+        series: list[Series],
+        agents: list[Agent],
+        reads: list[Reads],
+        broken: BrokenRules,
+    ) -> None:
+        """`agents` and `reads` have one entry for each series."""
+        self.store, self._series, self._broken = Store(folder), series, broken
+        self._agents, self._reads = agents, reads
+        self._inputs = [Inputs(*pair) for pair in zip(series, reads, strict=True)]
+        self._saved = ""
+
+    def merge(self, asked: Manifest, command: str, games_given: bool) -> None:
+        """Refuses what differs from the stored run, and prepares each series."""
+        folder = self.store.folder
+        self._keep_stored_labels(asked)
+        self._before = [
+            each.identity and each.identity.model_copy(deep=True) for each in asked.series
+        ]
+        for each, inputs in zip(asked.series, self._inputs, strict=True):
+            assert each.identity is not None
+            each.identity.files = inputs.files
+        mechanics = {each.mechanic_label: each.rules.mechanic for each in self._series}
+        self._places = self.store.merge_manifest(asked, mechanics, command, games_given)
+        self.stored = [self.store.manifest.series[place] for place in self._places]
+        self.checks = []
+        for i, (series, stored) in enumerate(zip(self._series, self.stored, strict=True)):
+            agent, inputs, reads = self._agents[i], self._inputs[i], Reads()
+            if i not in self._broken:
+                with self._broken.catch(i):
+                    prepare(series, agent, stored, reads)
+            inputs.add(Reads(reads.files, reads.written))  # it may pay to prepare, and play free
+            self.checks.append(IdentityCheck(series, agent, inputs, stored, folder))
+        self.supported = [i for i, each in enumerate(self.stored) if not each.unsupported_reason]
+
+    def _keep_stored_labels(self, asked: Manifest) -> None:
+        if (self.store.folder / FILE_NAME).exists():
+            stored = {each.agent for each in read_manifest(self.store.folder).series}
+            labels = {each.agent for each in asked.series}
+            for series, record in zip(self._series, asked.series, strict=True):
+                record.agent = stored_label(series.agent, stored, labels)
+                series.agent = replace(series.agent, label=record.agent)
+
+    def check_stored_games(self, executors: list[Executor]) -> None:
+        run, vary = self.store.clean_up_and_read(), cache(rules_vary)
+        for i in self.supported:
+            if i not in self._broken:
+                with self._broken.catch(i):
+                    self.stored[i].unrepeatable |= vary(self._series[i].rules)
+                    self.checks[i].check_stored_games(Source(run, self._places[i]), executors[i], i)
+
+    def check_repeats(self, played: list[Job]) -> None:
+        run = self._run()
+        for i, _, executor in played:
+            if i not in self._broken:
+                with self._broken.catch(i):
+                    self.checks[i].check_repeats(Source(run, self._places[i]), executor, i)
+        for each in self.stored:
+            if each.unrepeatable:
+                tell(each.repeat_warning)
+
+    def backlogs(self) -> dict[int, Backlog]:
+        run = self._run()
+        backlogs = {i: _backlog(run, self._places[i]) for i in self.supported}
+        if held := sum(len(file.games) for place in self._places for file in run.files[place]):
+            due = sum(map(len, backlogs.values()))
+            tell(f"{run.folder} holds {held:,} of these games already; {due:,} are left to play.")
+        return backlogs
+
+    def keep(self, i: int, shard: Shard, executor: Executor) -> None:
+        check = self.checks[i]
+        before = check.identity.model_copy()
+        check.before_keeping(shard, executor, i)
+        if check.identity != before:
+            self.save()
+        self.store.add(self._places[i], shard)
+
+    def note_stops(self, jobs: list[Job]) -> None:
+        for i, backlog, _ in jobs:
+            if backlog.failed_all_first_games:
+                self.stored[i].stopped = f"It failed all of its first {EARLY_STOP_GAMES} games."
+            self.stored[i].rule_error = self._broken.error(i) if i in self._broken else ""
+
+    def save(self) -> None:
+        store, state = self.store, self.store.manifest.model_dump_json()
+        if state != self._saved:
+            store.save(experiment_text(store.manifest, store.folder.resolve()))
+            self._saved = state
+
+    def close(self) -> None:
+        """Once the agents are closed, and however the run ended."""
+        if self._saved:
+            for i, check in enumerate(self.checks):
+                self._inputs[i].add(Reads(written=self._reads[i].written))
+                check.finish(self._before[i] or check.identity)
+            with suppress(MineenvError) if sys.exception() else nullcontext():
+                self.save()
+
+    def _run(self) -> StoredRun:
+        return StoredRun(self.store.folder, self.store.manifest)
+
+
+def _backlog(run: StoredRun, place: int) -> Backlog:
+    shards = run.files[place]
+    early = [
+        OUTCOMES.index(outcome) in FAILURES
+        for shard in shards
+        if shard.games.start < EARLY_STOP_GAMES
+        for outcome in run.read(shard, ["outcome"])["outcome"].to_pylist()
+    ]
+    games = run.manifest.series[place].games
+    return Backlog(
+        games, [s.games for s in shards], min(len(early), EARLY_STOP_GAMES) if all(early) else None
+    )
