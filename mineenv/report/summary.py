@@ -231,11 +231,11 @@ class Summary:
     @cached_property
     def notes(self) -> list[str]:
         notes = self.warnings
-        said: dict[tuple[str, str], list[str]] = {}
+        said: dict[str, dict[str, dict[str, None]]] = {}  # by note, agent and mechanic
         for sample in self.samples:
             # A finding tells of bundled code.
             if (note := sample.prepared.get("note")) and not sample.prepared.get("bundled"):
-                said.setdefault((sample.agent, str(note)), []).append(sample.mechanic)
+                said.setdefault(str(note), {}).setdefault(sample.agent, {})[sample.mechanic] = None
             if sample.approximate_games:
                 where = f"{self.sweeps.board_name(sample.board)} {sample.mechanic}"
                 notes.append(
@@ -251,9 +251,11 @@ class Summary:
             for mechanic, count in unlisted.items()
             if count
         ]
-        notes += [
-            f"{who} on {', '.join(dict.fromkeys(on))}: {what}" for (who, what), on in said.items()
-        ]
+        for note, mechanics in said.items():
+            sharers: dict[str, list[str]] = {}
+            for agent, where in mechanics.items():
+                sharers.setdefault(", ".join(where), []).append(agent)
+            notes += [f"{', '.join(who)} on {on}: {note}" for on, who in sharers.items()]
         compared = [*self.head_to_head, *self.across_mechanics]
         if not all(row["paired"] for row in compared):
             notes.append("Agents that share no seed are compared unpaired, which is less sharp.")

@@ -106,7 +106,7 @@ def _swept_labels(
 
 
 def _without_swept(swept: Swept) -> str:
-    """`Net` for `Net (step={step})`, and `pafg` for `pafg:opening={at}`."""
-    names = "|".join(name for name, _ in swept.values)
-    text = re.sub(rf"(?<=[:,( ])[\w.]+=\{{(?:{names})\}}(?:, ?|(?=\))|$)", "", swept.template)
+    """`Net` for `Net (step={step})`, since `step` then has a column or an axis of its own."""
+    settings = "|".join(rf"{name}=\{{{name}\}}" for name, _ in swept.values)
+    text = re.sub(rf"(?<=[:,( ])(?:{settings})(?:, ?|(?=\))|$)", "", swept.template)
     return re.sub(r" \(\)$|, (?=\)$)|[:,]$", "", text)

@@ -29,15 +29,19 @@ class Intervals(NamedTuple):
     top: float = 0.0
 
     @property
-    def ticks(self) -> list[float]:
-        """Round numbers, of which the first and last are the ends of the axis."""
+    def ends(self) -> tuple[float, float]:
         low = min(0.0, *(mark.low for mark in self.marks))
         high = max(self.top, *(mark.high for mark in self.marks))
-        least = (high - low) / 5 or 0.01
+        return low, max(high, low + 0.01)
+
+    @property
+    def ticks(self) -> list[float]:
+        low, high = self.ends
+        least = (high - low) / 6
         power = 10.0 ** math.floor(math.log10(least))
-        step = next(size * power for size in (1, 2, 5, 10) if size * power >= least * 0.999)
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-        return [round(count * step, 12) for count in range(first, max(last, first + 1) + 1)]
+        step = next(size * power for size in (1, 2, 5, 10) if size * power >= least)
+        counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+        return [round(count * step, 12) for count in counts]
 
 
 class Histograms(NamedTuple):

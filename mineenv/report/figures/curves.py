@@ -22,7 +22,7 @@ class Plotted(NamedTuple):
     line: tuple[str, ...]  # its board, its mechanic, and who or what is measured
     values: dict[str, Value]
     agent: str
-    agents_own: set[str]  # the names among `values` that vary the agent alone
+    own: set[str]  # the names among `values` that give it a line, and not a panel, of its own
     numbers: tuple[float, ...]
 
 
@@ -41,7 +41,8 @@ def sweep_curves(summary: Summary) -> list[Chart]:
                 own = values.keys() - setting.values.keys()
                 found.append(Plotted(line, values, row["agent"], own, numbers))
             else:
-                found.append(Plotted((*setting.families, part), setting.values, "", set(), numbers))
+                own = set() if part else set(setting.values)
+                found.append(Plotted((*setting.families, part), setting.values, "", own, numbers))
         return found
 
     cleared = [row for row in summary.results if row["headline"] == "progress"]
@@ -112,12 +113,12 @@ def _curves(kind: str, axis: str, x: str, points: list[Plotted], colors: dict[st
 
 
 def _as_own_line(point: Plotted, x: str) -> Plotted:
-    if not (own := point.agents_own - {x}):
+    if not (own := point.own - {x}):
         return point
     name = point.agent
-    if x in point.agents_own or point.line[2].count(f"{{{x}}}"):
+    if x in point.own or not name:
         settings = ", ".join(f"{k} = {v}" for k, v in point.values.items() if k in own)
-        name = f"{point.line[2]} ({settings})"
+        name = f"{point.line[2]} ({settings})" if name else settings
     values = {k: v for k, v in point.values.items() if k not in own}
     return point._replace(line=(*point.line[:2], name), values=values)
 

@@ -33,7 +33,7 @@ def interval_plot(chart: Intervals) -> Figure:
     marks, ticks = chart.marks, chart.ticks
     names, values = [mark.name for mark in marks], [mark.text for mark in marks]
     figure, axes, levels = _rows(chart.title, names, 0.22, values)
-    low, high = ticks[0], ticks[-1]
+    low, high = chart.ends
     slack = (high - low) * 0.025
     for mark, y in zip(marks, levels, strict=True):
         axes.plot([low, high], [y - 0.1] * 2, color=INK, alpha=0.12, linewidth=0.8)

@@ -113,7 +113,9 @@ def _distinct_preparations(summary: Summary) -> list[tuple[str, Row]]:
 
 def _breakable(text: str) -> Markup:
     """Lets a long spec wrap between its options, and not in the middle of a word."""
-    return Markup("<wbr>").join(re.split(r"(?<=[:,])(?=[A-Za-z])|(?<=\w{24})(?=\w)", text))
+    return Markup("<wbr>").join(
+        re.split(r"(?<=[:,])(?=[A-Za-z])|(?<=\w{8}=)(?=[a-z])|(?<=\w{24})(?=\w)", text)
+    )
 
 
 def _sentence(text: str) -> Markup:

@@ -30,7 +30,8 @@ def cleared_without_win(summary: Summary) -> list[str]:
             where = place_name(summary, *sample.setting)
             counts.setdefault(where, []).append(f"{sample.agent} in {count:,} of {sample.games:,}")
     sentences = [
-        f"On {where}, some games had every safe cell open and were still not won: {listed(each)}."
+        f"On {where}, the goal asks for more than a clear board. Some games were cleared and "
+        f"still not won: {listed(each)}."
         for where, each in counts.items()
     ]
     return capped(sentences, "pairings of board and mechanic have such games")

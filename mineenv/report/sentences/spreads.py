@@ -33,9 +33,11 @@ def skill(summary: Summary) -> list[str]:
     if not measure.rows:
         return []
     gloss = f"how much further the best agent gets than {measure.rows[0]['baseline_agent']}"
-    rows = measures.spread_difference(summary).rows
-    changes = [_change(summary, row) for row in rows] if len(rows) <= 2 else baseline_alone(summary)
-    return [" ".join([opening, *changes]) for opening in extent(summary, measure, gloss)]
+    opening = extent(summary, measure, gloss)
+    if opening and len(measure.comparable) <= 2:
+        changes = (_change(summary, row) for row in measures.spread_difference(summary).rows)
+        return [" ".join([*opening, *changes])]
+    return opening + baseline_alone(summary)
 
 
 def wins(summary: Summary) -> list[str]:
