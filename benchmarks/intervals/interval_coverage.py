@@ -19,7 +19,7 @@ from mineenv.game.codes import LOST, WON
 from mineenv.game.seeding import stream_key
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import Block, Sample
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from mineenv.solver.solver import Solver
 
 POOL = 20_000

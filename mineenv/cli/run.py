@@ -122,9 +122,9 @@ def run(
 def _compiling_for_grades(runner: "Runner", jobs: int | None) -> AbstractContextManager[None]:
     from mineenv.bench.workers.executors import usable_cores
     from mineenv.solver.compile_ahead import compiling_ahead
-    from mineenv.solver.explain.judge import why_not_judged
+    from mineenv.solver.explain.limits import limits_of
 
-    is_graded = not all(map(why_not_judged, runner.rules.values()))
+    is_graded = not all(limits_of(rules).no_verdicts for rules in runner.rules.values())
     cores = min(jobs or usable_cores(), usable_cores())
     return compiling_ahead(cores - 1 if is_graded else 0)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, takewhile
 from os import PathLike
 from typing import Self
 
@@ -74,6 +74,15 @@ class Summary:
     def agent_of(self, role: str) -> str:
         """The label of the first agent that played in this role, if any did."""
         return next((sample.agent for sample in agents.with_role(role, self.samples)), "")
+
+    def first_twin(self, sample: Sample) -> Sample:
+        """The first sample that holds these very games, so that they are replayed only once."""
+        for other in takewhile(lambda each: each is not sample, self.groups[sample.setting]):
+            if other.outcomes == sample.outcomes and not (other.repeats or sample.repeats):
+                pair = self._pairs[other, sample]
+                if pair.identical and not pair.leaves_games_out:
+                    return other
+        return sample
 
     @cached_property
     def sweeps(self) -> Sweeps:

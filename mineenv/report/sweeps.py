@@ -42,6 +42,8 @@ class Sweeps:
         self._families = {
             at: name if taken[at[0], name] == 1 else at[1] for at, name in short.items()
         }
+        mechanics = {self.place({"mechanic": s.mechanic}, ["mechanic"]).families for s in samples}
+        self.has_one_mechanic = bool(self) and len(mechanics) == 1
 
     def __bool__(self) -> bool:
         return bool(self._swept)

@@ -13,7 +13,7 @@ import mineenv
 from mineenv.replay import judged_moves as graded
 from mineenv.report.moves import grade_totals as grades
 from mineenv.report.statistics import stats
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from mineenv.solver.deduce import knowledge
 from mineenv.solver.levels import LEVELS
 from support.commands import play
@@ -167,12 +167,12 @@ class Far(mineenv.InfoStrategy):
 """
 
 
-def test_an_export_says_when_its_risks_are_estimates(cli):
+def test_a_clue_with_no_table_is_not_judged(cli):
     Path("far.py").write_text(FAR_CLUES)
     words = "--agent random --mechanic single:clues=far.py:Far --board beginner --games 2 --jobs 1"
     (row,) = json.loads(cli("run", *words.split(), "--no-report", "--out=r", "--json").out)["moves"]
-    assert "not exact" in row["not_graded"]
-    assert "are estimates" in cli("export", "r", "--out", "m.parquet", "--trust-code").err
+    assert "not known exactly" in row["not_graded"]
+    assert "no risk" in cli("export", "r", "--out", "m.parquet", "--trust-code").err
 
 
 def test_replay_goes_to_blunders_and_failures(cli):

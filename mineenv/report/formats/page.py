@@ -103,7 +103,7 @@ def _distinct_preparations(summary: Summary) -> list[tuple[str, Row]]:
     for sample in summary.samples:
         hidden = ("log", "usage", "kind", "format", "written_for")
         shown = {k: v for k, v in sample.prepared.items() if k not in hidden and v is not None}
-        if shown:
+        if shown.keys() - {"note"}:  # a note alone is among the report's notes
             entry = found.setdefault(repr((sample.agent, shown)), (sample.agent, [], shown))
             entry[1].append(place_name(summary, *sample.setting))
     return [

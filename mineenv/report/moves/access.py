@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from mineenv.game.rules import Rules
 from mineenv.replay import replay
 from mineenv.report.statistics.sample import Sample, Setting
-from mineenv.solver.explain.judge import why_not_judged
-from mineenv.solver.explain.reading import model_gap
+from mineenv.solver.explain.limits import limits_of
 from mineenv.storage.stored import Source
 from mineenv.support.errors import InputError
 
@@ -25,7 +24,7 @@ class JudgedRules:
                 raise InputError("replaying it would run a user's code, which needs --trust-code")
             self._known[setting] = replay.stored_rules(sample.sources[0], self._trust_code)
         rules = self._known[setting]
-        if why_not := why_not_judged(rules) or model_gap(rules):
+        if why_not := limits_of(rules).no_grades:
             raise InputError(why_not)
         return rules
 

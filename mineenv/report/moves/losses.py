@@ -7,12 +7,13 @@ import numpy as np
 from mineenv.game.codes import LOST, NO_MOVE
 from mineenv.game.rules import Rules
 from mineenv.replay import replay
+from mineenv.replay.judged_moves import CONTRADICTED
 from mineenv.report.moves import commands
 from mineenv.report.moves.access import JudgedRules, deal_of
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.sample import Sample, Setting
 from mineenv.report.summary import Row, Summary
-from mineenv.solver.explain import reading
+from mineenv.solver.explain import limits
 from mineenv.solver.explain.judge import Judge, Verdict
 from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source
@@ -38,7 +39,7 @@ def judge_losses(
 
 def _sample_size(rules: Rules, series: int) -> int:
     most, shared = SAMPLE, _REPORT_LOSSES
-    if reading.needs_model(rules):
+    if limits.needs_model(rules):
         most, shared = _MODEL_SAMPLE, _MODEL_REPORT_LOSSES
     return max(1, min(most, shared // series, _SAMPLE_CELLS // rules.cells))
 
@@ -101,7 +102,7 @@ def _last_move_verdicts(
     for plan, moves in zip(plans, losses.values(), strict=True):
         plan[: len(moves) - 1] = replay.checked_moves(rules, moves)[:-1]
     judge = Judge(rules, len(losses))
-    if reading.needs_model(rules):
+    if limits.needs_model(rules):
         for turn in plans.T:
             going = np.flatnonzero(turn != NO_MOVE)
             if len(going):
@@ -111,6 +112,8 @@ def _last_move_verdicts(
         arena.move(slots, plans)
     last_moves = [moves[-1] for moves in losses.values()]
     judgements = judge.judge(arena.observe(slots), last_moves)
+    if judge.contradicted.any() or any(each.verdict is Verdict.SAFE for each in judgements):
+        raise InputError(CONTRADICTED)
     arena.move(slots, np.array(last_moves)[:, None])
     if (arena.status(slots).outcome != LOST).any():
         raise InputError("its games do not replay as they were stored")

@@ -88,7 +88,7 @@ def _terms(summary: Summary) -> dict[str, str]:
     if any("x" in board and "/" in board for board, _ in summary.groups):
         found["Board names"] = "Rows x columns / mines, or their share of the cells, as in 9x9/10."
     if swept := [name for row in summary.results for name in summary.sweeps.place(row).values]:
-        found[listed(swept)] = "A setting that was varied: each of its values was played in turn."
+        found[listed(swept)] = "What was varied, one value at a time. Braces mark where it stands."
     found["[low, high]"] = (
         "A 95% interval. A difference whose interval holds 0 could be chance. Paired agents were "
         "dealt the same games."

@@ -51,12 +51,18 @@ def table_of(
 ) -> Table:
     """Each row's labels under `keys`, then its `columns`, of which the first `names` are names.
 
-    Swept values get columns of their own, and a board that all rows share moves to the title.
+    Swept values get columns of their own, and what all rows share moves to the title.
     """
     places = [summary.sweeps.place(row, keys) for row in rows]
     labels = [(key.title(), [p.families[i] for p in places]) for i, key in enumerate(keys)]
     if keys[0] == "board" and len(set(labels[0][1])) == 1:
         title = f"{title}: {labels.pop(0)[1][0]}"
+        if (
+            keys[1] == "mechanic"
+            and summary.sweeps.has_one_mechanic
+            and len(set(labels[0][1])) == 1
+        ):
+            title = f"{title}, {labels.pop(0)[1][0]}"
     swept = dict.fromkeys(name for place in places for name in place.values)
     labels[:0] = [(name, [str(p.values.get(name, "")) for p in places]) for name in swept]
     if len(summary.runs) > 1 and "Run" not in columns:
