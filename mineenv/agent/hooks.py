@@ -31,8 +31,8 @@ class OptionalHooks:
     #: main process. 0 plays in worker processes.
     concurrency: int = 0
 
-    #: Whether each move costs a request to a model. The exam then gives it only the puzzles.
-    pays_per_move: ClassVar[bool] = False
+    #: Whether its moves cost money. No check then plays it, and the exam gives it only puzzles.
+    pays_per_move: bool = False
 
     #: Set by the runner: what `prepare` returned for these rules.
     prepared: dict[str, Any] | None = None
@@ -52,7 +52,7 @@ class OptionalHooks:
     def files_to_run(cls, options: Mapping[str, Any]) -> dict[str, Path]:
         """Files or folders of code that the agent runs outside Python, each under a name.
 
-        They are part of its identity, and any write to one stops a run.
+        They count as files that it reads.
         """
         return {}
 

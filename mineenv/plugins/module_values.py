@@ -1,8 +1,10 @@
 """Carries what a program has set in its modules, as in `config.DEPTH = 3`, to the workers."""
 
+import pickle
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from io import IOBase
 from types import ModuleType
 from typing import Any
 
@@ -10,31 +12,46 @@ import numpy as np
 
 from mineenv.plugins.content import content_of
 
-Values = dict[str, dict[str, Any]]  # by module, and then by `name` or `name.attribute`
+Values = dict[str, dict[str, bytes]]  # pickles, by module, and then by `name` or `Class.name`
 
 
-def values_of(modules: Iterable[str]) -> Values:
-    """The plain data in these loaded modules, and in their own classes and objects."""
-    loaded = {name: sys.modules[name] for name in modules if name in sys.modules}
+def pickled_values(modules: Iterable[str]) -> Values:
+    import cloudpickle
+
     values: Values = {}
-    for module_name, module in loaded.items():
-        found = {name: value for name, value in vars(module).items() if not name.startswith("__")}
-        for name, holder in list(found.items()):
-            cls = holder if isinstance(holder, type) else type(holder)
-            if cls.__module__ in (*loaded, "types", "argparse"):
-                members = getattr(holder, "__dict__", {}).items()
-                found |= {f"{name}.{key}": v for key, v in members if not key.startswith("_")}
-        values[module_name] = {name: value for name, value in found.items() if _is_plain(value)}
+    for module, name, value in _values(modules):
+        with suppress(Exception):  # such as a lock, which the worker's own import makes
+            values.setdefault(module, {})[name] = cloudpickle.dumps(value)
     return values
 
 
-def restore(module: ModuleType, values: dict[str, Any]) -> None:
-    for name, value in values.items():
+def restore(module: ModuleType, values: dict[str, bytes]) -> None:
+    """Sets only what differs from the fresh import, since other code may hold on to the rest."""
+    for name, pickled in values.items():
         owner, _, key = name.rpartition(".")
-        with suppress(AttributeError):  # a frozen object
-            holder = getattr(module, owner) if owner else module
-            if content_of(getattr(holder, key, module)) != content_of(value):
+        with suppress(Exception):
+            holder, value = getattr(module, owner) if owner else module, pickle.loads(pickled)
+            if content_of(vars(holder).get(key, module)) != content_of(value):
                 setattr(holder, key, value)
+
+
+def plain_values(modules: Iterable[str]) -> dict[str, Any]:
+    """Numbers, text, arrays and containers of them, by their dotted names."""
+    return {f"{module}.{name}": v for module, name, v in _values(modules) if _is_plain(v)}
+
+
+def _values(modules: Iterable[str]) -> Iterator[tuple[str, str, Any]]:
+    """All in these loaded modules and their classes, but what `def`, `class` and `import` made."""
+    for module in sorted(sys.modules.keys() & set(modules)):
+        found = {k: v for k, v in vars(sys.modules[module]).items() if not k.startswith("__")}
+        for name, cls in list(found.items()):
+            if isinstance(cls, type) and cls.__module__ == module:
+                found |= {f"{name}.{k}": v for k, v in vars(cls).items() if not k.startswith("_")}
+        for name, value in found.items():
+            is_code = isinstance(value, ModuleType | type) or hasattr(type(value), "__get__")
+            is_patch = is_code and getattr(value, "__module__", "") == "__main__"
+            if is_patch or not (is_code or isinstance(value, IOBase)):
+                yield module, name, value
 
 
 def _is_plain(value: Any, depth: int = 6) -> bool:

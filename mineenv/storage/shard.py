@@ -36,6 +36,7 @@ class Shard(NamedTuple):
     seconds: float
     warning: str = ""
     rule_error: str = ""  # why the game after these could not be played
+    is_paid: bool = False  # whether the agent has found that its moves cost money
     reads: Reads | None = None  # what a user's code opened meanwhile
 
     def read(self, column: str) -> Any:

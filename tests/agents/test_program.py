@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -223,6 +224,18 @@ def test_a_program_whose_module_or_data_was_edited_is_kept_apart(cli, file, text
         play(spec, "vanilla", "4x4/1", games=2, seed=seed, out=str(seed))
     assert sorted(mineenv.summarize("1", "2", "3")["games"]) == [2, 4]
     assert cause in cli("report", "1", "2", "--format", "md").out
+
+
+def test_no_check_plays_a_program_that_asks_a_server():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        Path("main.py").write_text(
+            "import socket, sys, time\nfor line in sys.stdin:\n if line[0] == 'v':\n"
+            f"  with socket.create_connection({server.getsockname()}): time.sleep(0.3)\n"
+            "  print('$', end='', file=open('bill', 'a'), flush=True); print('resign', flush=True)"
+        )
+        for games in (1, 2):
+            play(f"program:command={sys.executable} -S main.py", "vanilla", games=games, out="run")
+    assert Path("bill").read_text() == "$$"
 
 
 def test_an_edit_during_a_run_is_not_scored():

@@ -400,6 +400,17 @@ def test_a_constant_that_the_program_sets_is_never_lost(notebook, monkeypatch, n
     assert first_moves(run(cls, jobs=2)) == {"Bot": 6}
 
 
+@pytest.mark.slow
+def test_workers_play_the_objects_and_functions_that_the_program_has_set(notebook, monkeypatch):
+    head = (
+        "class Net:\n    def __init__(self): self.w = np.zeros(1)\nnet = Net()\ndef f(): return 0"
+    )
+    write({"trained.py": bot("net.w[0] + f()", head)})
+    monkeypatch.syspath_prepend(".")
+    cls = notebook("import trained\ntrained.net.w += 3\ntrained.f = lambda: 4\nBot = trained.Bot")
+    assert first_moves(run(cls, jobs=2)) == {"Bot": 7}
+
+
 def test_a_constructor_that_changes_its_options_changes_them_for_itself_alone():
     class Bot(mineenv.Agent):
         def __init__(self, settings=None):

@@ -20,7 +20,7 @@ class Program(mineenv.Agent):
     revision = 1
     uses_flags = True
     # The folder and the lists of files matter only through what those files hold.
-    neutral_options = ("folder", "inputs", "outputs", "start_timeout")
+    neutral_options = ("folder", "inputs", "outputs", "start_timeout", "paid")
     folder_option = "folder"
 
     def __init__(
@@ -31,11 +31,12 @@ class Program(mineenv.Agent):
         inputs: str = "",
         outputs: str = "",
         start_timeout: float = 60,
+        paid: bool = False,
     ) -> None:
         for name, seconds in (("move_timeout", move_timeout), ("start_timeout", start_timeout)):
             if seconds is not None and not seconds > 0:
                 raise mineenv.InputError(f"{name} must be above 0 seconds; got {seconds}.")
-        self._start_timeout = start_timeout
+        self._start_timeout, self.pays_per_move = start_timeout, paid
         self._folder, self._move_timeout = Path(folder).absolute(), move_timeout
         self._words = checked_words(command, self._folder)
         self._process: Process | None = None
@@ -70,6 +71,9 @@ class Program(mineenv.Agent):
 
     def on_end(self, observation: np.ndarray, outcome: str) -> None:
         self._is_in_game = False
+        if self._process:
+            self._process.look_for_connections()
+            self.pays_per_move |= self._process.has_connected
         if self._process and (
             self._has_failed or not self._process.tell(protocol.end_line(outcome))
         ):

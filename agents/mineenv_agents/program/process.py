@@ -13,10 +13,13 @@ from contextlib import ExitStack, suppress
 from io import FileIO
 from pathlib import Path
 
+import psutil
+
 LONGEST_ANSWER = 1 << 20
 _STDERR_KEPT = 2000
 _BLOCK = 1 << 16
 _GRACE_SECONDS = 1.5  # to read `end`, or to exit; a worker may have only 2 s in which to close
+_LOOK_SECONDS, _MOST_LOOKS = 0.05, 20  # for connections, while an answer is awaited
 _GUARDIAN = Path(__file__).with_name("guardian.py")
 
 
@@ -45,6 +48,8 @@ class Process:
         self._watch_output()
         self._stderr = b""
         self.bytes_sent = 0
+        self.has_connected = False  # to a server, as far as that was seen
+        self._looks_left = _MOST_LOOKS
 
     def ask(self, message: bytes, deadline: float) -> bytes:
         """The output up to the end of a line, and whatever came with that.
@@ -78,6 +83,13 @@ class Process:
     @property
     def bytes_unread(self) -> int:
         return int.from_bytes(fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4)), sys.byteorder)
+
+    def look_for_connections(self) -> None:
+        if self._looks_left and not self.has_connected:
+            self._looks_left -= 1
+            with suppress(psutil.Error):  # it has just ended
+                family = psutil.Process(self._guardian.pid).children(recursive=True)
+                self.has_connected = any(c.raddr for p in family for c in p.net_connections())
 
     def stderr_tail(self) -> str:
         self._keep_stderr()
@@ -130,7 +142,10 @@ class Process:
         if (seconds := deadline - time.monotonic()) <= 0:
             raise TimeoutError
         received = b""
-        for pipe, _ in self._poll.poll(min(seconds, 3600) * 1000):
+        ready = self._poll.poll(min(seconds, _LOOK_SECONDS if self._looks_left else 3600) * 1000)
+        if not ready:
+            self.look_for_connections()
+        for pipe, _ in ready:
             if pipe == self._output.fileno():
                 if not (received := os.read(pipe, _BLOCK)):
                     raise EOFError

@@ -53,6 +53,7 @@ class IdentityCheck:
 
     def note(self, shard: Shard) -> None:
         """Takes in what was read for any games, be they scored or not."""
+        self.identity.paid |= shard.is_paid
         if shard.reads is not None:
             self._inputs.add(shard.reads)
             if shard.reads.connected:

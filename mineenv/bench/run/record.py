@@ -9,7 +9,7 @@ from mineenv.game.mechanic.identity import imported_parts
 from mineenv.game.mechanic.mechanic import needs_trust
 from mineenv.game.mechanic.specs import mechanic_spec
 from mineenv.plugins.content import content_of, digest_of, option_content
-from mineenv.plugins.module_values import values_of
+from mineenv.plugins.module_values import plain_values
 from mineenv.plugins.sources import code_of, is_built_in, shared_modules, snapshot_of
 from mineenv.storage.identity import Identity, Signature
 from mineenv.storage.manifest import StoredSeries
@@ -25,9 +25,8 @@ def identity_before_play(series: Series) -> Identity:
         agent=Signature(settings=agent.settings(option_content), code=code),
         mechanic=mechanic_signature(mechanic),
         values={
-            f"{module}.{name}": digest_of(content_of(value).encode())  # it may be a secret
-            for module, values in values_of(modules).items()
-            for name, value in values.items()
+            name: digest_of(content_of(value).encode())  # it may be a secret
+            for name, value in plain_values(modules).items()
             if not (isinstance(value, str) and os.path.isabs(value))  # noqa: PTH117
         },
     )

@@ -20,8 +20,8 @@ from mineenv.bench.workers.executors import (
     InlineExecutor,
     ProcessExecutor,
     ThreadExecutor,
-    usable_cores,
 )
+from mineenv.bench.workers.launch import usable_cores
 from mineenv.game.rules import Rules
 from mineenv.plugins.reads import Reads
 from mineenv.storage.folders import locked_folder

@@ -1,6 +1,5 @@
 """Executors play tasks: in worker processes, or in threads of this process."""
 
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,6 +11,7 @@ from mineenv.agent.base import Agent
 from mineenv.agent.lifecycle import in_event_loop
 from mineenv.agent.usage import SharedUsage
 from mineenv.bench.series import Series, Task
+from mineenv.bench.workers.launch import usable_cores as usable_cores
 from mineenv.bench.workers.payload import pack
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.supervisor import WorkerSupervisor, close_together
@@ -29,11 +29,6 @@ class Executor(Protocol):
     def submit(self, task: Task) -> Future[Shard]: ...
 
     def close(self) -> None: ...
-
-
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class _Threads:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from mineenv.agent.lifecycle import defines_hook
 from mineenv.bench.series import Series
 from mineenv.game.mechanic.mechanic import user_parts
-from mineenv.plugins.module_values import Values, values_of
+from mineenv.plugins.module_values import Values, pickled_values
 from mineenv.plugins.snapshot import Snapshot, install
 from mineenv.plugins.sources import module_source, shared_modules, snapshot_of
 from mineenv.support.errors import InputError, one_line
@@ -40,7 +40,7 @@ def pack(series: list[Series], remote: bool) -> WorkerPayload:
     return WorkerPayload(
         [_packed(each) for each in series],
         code,
-        values_of(shared_modules(code)),
+        pickled_values(shared_modules(code)),
         None if remote else sys.path.copy(),
         any(defines_hook(each.agent.cls, "close") for each in series),
     )

@@ -5,7 +5,6 @@ import pickle
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -17,12 +16,12 @@ from typing import IO, Any
 
 from mineenv.bench.series import Task
 from mineenv.bench.workers.faults import WorkerSpent
+from mineenv.bench.workers.launch import worker_process
 from mineenv.bench.workers.payload import WorkerPayload
 from mineenv.bench.workers.status import SIZE, Aside, WorkerStatus
 from mineenv.game.codes import ERROR, TIMEOUT
 from mineenv.storage.shard import Shard, make_shard, one_record
 from mineenv.support.errors import MineenvError, RuleError
-from mineenv.support.memory import LEAN_ENVIRONMENT
 from mineenv.support.notices import series_name, tell
 
 _POLL = 0.05
@@ -33,21 +32,6 @@ _MOST_ON_END_FAULTS = 3
 _EXIT_WAIT_SECONDS = 2.0  # for a worker that is on its way out, so that its own exit code is known
 _CLOSE_SECONDS = 10.0  # for a worker's agents to close when the run ends
 _GRACE = 0.1  # lets a game that is merely slow end itself, which saves starting a new process
-# The pipes move aside before anything is imported, so that no print or input() can reach them.
-_BOOT = """
-import gc, os, pathlib, sys
-inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-os.dup2(2, 1)
-sys.path.append(sys.argv[2])
-gc.disable()  # imports leave almost no garbage, so looking for it only slows the start
-from mineenv.bench.workers.worker import main
-gc.freeze()
-gc.enable()
-main(pathlib.Path(sys.argv[1]), inbox, outbox)
-"""
-# Workers fill the cores already, so libraries' own threads would only fight for them.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class WorkerSupervisor:
@@ -153,21 +137,13 @@ class WorkerSupervisor:
         try:
             self._scratch = _scratch_folder()
             self._status = WorkerStatus(self._scratch / "status")
-            home = Path(__file__).parents[3]
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT, self._scratch, home],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=_ONE_THREAD | LEAN_ENVIRONMENT | dict(os.environ),
-                start_new_session=True,  # Ctrl-C is for the parent to handle
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows too
-            )
+            self._process = worker_process()
         except OSError as error:
             raise MineenvError(f"Cannot start a worker: {error.strerror}.") from error
         self._answers: SimpleQueue[Any] = SimpleQueue()
         listening = (self._process.stdout, self._answers)
         threading.Thread(target=_listen, args=listening, daemon=True).start()
-        self._send(self._payload)
+        self._send((self._scratch, self._payload))
 
     def _send(self, message: Any) -> None:
         assert self._process and self._process.stdin

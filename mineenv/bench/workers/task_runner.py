@@ -91,7 +91,9 @@ class TaskRunner:
                 seconds = _TIME_SLICE if len(parts) == 1 else _FIXED_SECONDS
                 deadline = time.monotonic() + seconds
         shard = make_shard(self._series.labels, task.games.start, parts)
-        return shard._replace(warning=self._warning, rule_error=rule_error)
+        return shard._replace(
+            warning=self._warning, rule_error=rule_error, is_paid=bool(self._agent.pays_per_move)
+        )
 
     def play_single(self, games: range, practice: bool) -> Records:
         arena, agent, status = self._single_arena, self._agent, self._status

@@ -8,7 +8,6 @@ import sys
 import threading
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
 
@@ -24,14 +23,14 @@ from mineenv.support.errors import MineenvError, RuleError, one_line
 _PR_SET_PDEATHSIG = 1
 
 
-def main(scratch: Path, inbox: IO[bytes], outbox: IO[bytes]) -> None:
+def main(inbox: IO[bytes], outbox: IO[bytes]) -> None:
     if sys.platform == "linux":  # works even while an agent holds the interpreter's lock
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     messages: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(inbox, messages), daemon=True).start()
+    scratch, payload = messages.get()
     status = WorkerStatus(scratch / "status")
     compile_notice.tell = status.note_compiling
-    payload = messages.get()
     if payload.search_path is not None:  # nothing else goes here, and a killed run cannot tidy up
         with suppress(OSError):
             (scratch / "status").unlink()
