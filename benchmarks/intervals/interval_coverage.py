@@ -18,6 +18,7 @@ from mineenv.arena.arena import Arena
 from mineenv.game.codes import LOST, WON
 from mineenv.game.seeding import stream_key
 from mineenv.report.statistics import stats
+from mineenv.report.statistics.pairing import Pairs, best_gap
 from mineenv.report.statistics.sample import Block, Sample
 from mineenv.report.summary import Summary
 from mineenv.solver.solver import Solver
@@ -60,16 +61,17 @@ def solver_player(rules, opening):
 
 def intervals(random, solvers):
     """Each interval of one run. Of the whole pool, their values are the truth."""
-    gaps = [stats.moments(solver - random) for solver in solvers]
-    best, spread = stats.skill_spread(gaps, lambda i, j: stats.moments(solvers[i] - solvers[j]))
+    pairs, luck = Pairs(), sample_of("", "random", random)
+    gaps = [pairs[sample_of("", "solver", solver), luck] for solver in solvers]
+    best, spread = best_gap(gaps, pairs, "progress")
     return {
         "win rate": stats.wilson((solvers[0] == 1).sum(), len(random)),
         "random": stats.bounded_mean(stats.moments(random), 0, 1),
         "solver": stats.bounded_mean(stats.moments(solvers[0]), 0, 1),
-        "spread of 1": stats.skill_spread(gaps[:1], None)[1],
+        "spread of 1": best_gap(gaps[:1], pairs, "progress")[1],
         "spread of 4": spread,
         "solver (Student)": stats.mean_interval(stats.moments(solvers[0])),
-        "spread of 4 (Student)": stats.mean_interval(gaps[best]),
+        "spread of 4 (Student)": stats.mean_interval(best.gaps),
     }
 
 

@@ -156,8 +156,9 @@ class Summary:
     @cached_property
     def win_spread(self) -> list[Row]:
         """Only beside an early goal, and then for every mechanic, so that they can be compared."""
-        return self.every_win_spread() if self.early_goals else []
+        return self.every_win_spread if self.early_goals else []
 
+    @cached_property
     def every_win_spread(self) -> list[Row]:
         return self._spreads.win_rows()
 

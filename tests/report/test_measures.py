@@ -36,6 +36,7 @@ def test_reasoning_spread_is_the_best_win_rate_less_trivials_and_ignores_the_flo
         own = rates[row["mechanic"]]
         assert row["value"] == pytest.approx(own["pafg"] - own["one clue"])
         assert row["best_agent"] == "pafg" and 0 < row["ci"][0] < row["value"] < row["ci"][1]
+    assert mineenv.skill_spread("run", measure="reasoning")["value"][0] == flood["value"]
     assert flood["ci"][0] < single["value"] < flood["ci"][1]
     for kind in ("md", "latex", "html", "text"):
         text = cli("report", "run", "--format", kind).out

@@ -16,6 +16,11 @@ from mineenv.support.errors import InputError, match_name
 Runs: TypeAlias = str | PathLike[str] | pd.DataFrame
 _LABELS = list(KINDS)
 _TABLES = {"series": "results", "agent": "overall", "run": "by_run", "replicate": "by_replicate"}
+_SPREADS = {
+    "progress": "skill_spread",
+    "win_rate": "every_win_spread",
+    "reasoning": "reasoning_spread",
+}
 _GAP = ["value", "low", "high", "games", "paired"]
 
 
@@ -47,15 +52,15 @@ def skill_spread(
 
     Across "mechanics", each spread less the first mechanic's, split into `from_best` and
     `from_random`. `best` names the agent to use in place of the one that got furthest.
-    With `measure="win_rate"`, it gives win spread.
+    With `measure="win_rate"`, it gives win spread, and with "reasoning", reasoning spread.
     """
     by_agent = match_name("comparison", across, ("agents", "mechanics")) == "agents"
-    on_wins = match_name("measure", measure, ("progress", "win_rate")) == "win_rate"
-    if on_wins and not by_agent:
-        raise InputError("Win spreads are not compared across mechanics. Leave out `across`.")
+    measure = match_name("measure", measure, tuple(_SPREADS))
+    if measure != "progress" and not by_agent:
+        raise InputError("Only skill spreads are compared across mechanics. Leave out `across`.")
     summary = _summary(runs, best, baseline)
     if by_agent:
-        found = summary.every_win_spread() if on_wins else summary.skill_spread
+        found = getattr(summary, _SPREADS[measure])
         return _frame(found, ["board", "mechanic", "best_agent", *_GAP])
     columns = ["board", "mechanic", "baseline", *_GAP, "from_best", "from_random"]
     return _frame(summary.spread_differences, columns)

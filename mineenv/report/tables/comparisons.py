@@ -83,7 +83,8 @@ def llm_lift(summary: Summary) -> Table:
     if any(row["over_bayes"] is not None for row in summary.llm_lift):
         notes.append(f"The agent {general} adapts to the rules with no language model.")
     columns["Games"] = games_compared
-    return table_of(summary, "LLM lift", summary.llm_lift, columns, notes=notes)
+    title = "LLM lift" if len(lifts) > 1 else lifts[0].name
+    return table_of(summary, title, summary.llm_lift, columns, notes=notes)
 
 
 def head_to_head(summary: Summary, rows: list[Row] | None = None) -> Table:
