@@ -26,6 +26,8 @@ from .report.formats.frames import compare as compare
 from .report.formats.frames import llm_lift as llm_lift
 from .report.formats.frames import skill_spread as skill_spread
 from .report.formats.frames import summarize as summarize
+from .sandbox import Sandbox as Sandbox
+from .sandbox import SandboxError as SandboxError
 from .solver.explain.analysis import Analysis as Analysis
 from .solver.explain.analysis import analyze as analyze
 from .solver.explain.deductions import Deduction as Deduction
