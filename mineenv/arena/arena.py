@@ -6,17 +6,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mineenv.arena.no_guess import NoGuessDealer
+from mineenv.arena.dealing import no_guess_dealer
+from mineenv.arena.puzzle_engine import PuzzleEngine
 from mineenv.arena.turbo import Turbo
 from mineenv.game.codes import GIVEN, NO_MOVE, OTHER_CLUE, PLAYING, RESIGNED
 from mineenv.game.engines.classic.engine import CompiledEngine
 from mineenv.game.engines.engine import Engine
 from mineenv.game.engines.extended.engine import ExtendedEngine
-from mineenv.game.engines.known import is_classic, is_compiled
+from mineenv.game.engines.extended.known import is_classic, is_compiled
 from mineenv.game.engines.plain.engine import PlainEngine
 from mineenv.game.layout import Layout
+from mineenv.game.mechanic.mechanic import opens_around_start
 from mineenv.game.pickling import OwnsArrays
-from mineenv.game.rules import Rules
+from mineenv.game.rules import Rules, tables_of
 from mineenv.game.seeding import draws
 from mineenv.support.errors import InputError
 
@@ -60,10 +62,10 @@ class Arena(OwnsArrays):
     ) -> None:
         self.rules, self.size = rules, size
         self.safe_cells = rules.cells - rules.mines
-        engine = PlainEngine if plain else _fastest_engine(rules)
+        engine = _engine_for(rules, plain)
         self._engine = engine(rules, size, keep_moves, is_capped)
         self.is_plain = isinstance(self._engine, PlainEngine)
-        self._dealer = NoGuessDealer(rules) if rules.mechanic.no_guess else None
+        self._dealer = no_guess_dealer(rules) if rules.mechanic.no_guess else None
         self._turbo = Turbo(self._engine, size) if rules.mechanic.turbo else None
         self._play = (self._turbo or self._engine).play
         self._one_slot, self._one_plan = np.zeros(1, np.int64), np.zeros((1, 1), np.int64)
@@ -92,7 +94,7 @@ class Arena(OwnsArrays):
         (self._turbo or engine).begin(slots)
         if layouts is not None or engine.tables.first_click == GIVEN:
             starts = engine.boards.game_state["start"][slots].astype(np.int64)
-            self._play(slots, starts.reshape(-1, 1), False)
+            self._play(slots, self._opening(starts), False)
 
     def move(self, slots: Slots, plans: Any) -> None:
         """Plays one action in one slot, or row i of the int64 array `plans` in `slots[i]`.
@@ -115,6 +117,13 @@ class Arena(OwnsArrays):
         if isinstance(slots, int):
             return visible[slots].reshape(rules.rows, rules.cols).copy()
         return visible.take(slots, axis=0).reshape(-1, rules.rows, rules.cols)
+
+    def answers(self, slots: Slots) -> np.ndarray:
+        """The cells that win a puzzle, which no player may see: bool, shaped as by `observe`."""
+        if not isinstance(self._engine, PuzzleEngine):
+            raise InputError("Only a puzzle has answers. Add puzzle=K to the mechanic.")
+        shape = (*np.shape(slots), self.rules.rows, self.rules.cols)
+        return self._engine.answers.take(slots, axis=0).reshape(shape)
 
     def clue_text(self, slot: int, cell: int) -> str | None:
         """What the player reads in a cell; None unless it shows a clue."""
@@ -152,13 +161,23 @@ class Arena(OwnsArrays):
         kept = self._engine.boards.moves[slots, : clicks.max()]
         return kept[np.arange(kept.shape[1]) < clicks[:, None]]
 
+    def _opening(self, starts: np.ndarray) -> np.ndarray:
+        """The plans that are played for the players."""
+        if not opens_around_start(self.rules.mechanic):
+            return starts.reshape(-1, 1)
+        grid = tables_of(self.rules).grid
+        is_real = np.arange(grid.neighbors.shape[1]) < grid.degree[starts, None]
+        return np.column_stack(
+            [starts, np.where(is_real, grid.neighbors[starts], np.int64(NO_MOVE))]
+        )
+
     def _lay(self, slot: int, seed: np.uint64, layout: Layout) -> None:
         """Under `given`, the game's seed picks the start of a layout that names none."""
         self._engine.lay(slot, seed, layout)
         start = self.layout(slot).start
         if self._engine.tables.first_click == GIVEN and start == NO_MOVE:
             raise InputError("This layout has no zero to start from. Use another first-click rule.")
-        if self._dealer and not self._dealer.clears(self._engine.boards.truth[slot], start):
+        if self._dealer and not self._dealer.clears(self._engine.boards.truth[slot], seed, start):
             raise InputError(
                 f"This layout needs a guess when started at {divmod(start, self.rules.cols)}, and "
                 "a fixed layout is never altered. Give its start cell, or leave out no_guess."
@@ -171,10 +190,14 @@ class Arena(OwnsArrays):
         return twin
 
 
-def _fastest_engine(rules: Rules) -> type[Engine]:
+def _engine_for(rules: Rules, plain: bool) -> type[Engine]:
+    if rules.mechanic.puzzle:
+        return PuzzleEngine
+    if plain:
+        return PlainEngine
     if is_classic(rules.mechanic):
         return CompiledEngine
-    return ExtendedEngine if is_compiled(rules.mechanic) else PlainEngine
+    return ExtendedEngine if is_compiled(rules) else PlainEngine
 
 
 # The engine's record of a game starts with the same fields.

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from mineenv.arena.arena import Arena
-from mineenv.arena.no_guess import NoGuessDealer
+from mineenv.arena.dealing import no_guess_dealer
+from mineenv.arena.no_guess import CountDealer
 from mineenv.game.engines.state import MINE
 from mineenv.game.layout import Layout
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import draws, stream_key
+from mineenv.support.errors import InputError
 
 
 def plain_layouts(rules: Rules, count: int, seed: int) -> Iterator[Layout]:
@@ -21,7 +23,12 @@ def plain_layouts(rules: Rules, count: int, seed: int) -> Iterator[Layout]:
 
 def no_guess_layouts(rules: Rules, count: int, seed: int, needs: str | None) -> Iterator[Layout]:
     """Refuses a hopeless request at once, and not at the first board."""
-    dealer, truth = NoGuessDealer(rules, needs), np.empty(rules.cells, np.int8)
+    if needs is not None and not rules.mechanic.traits.clue_is_function_of_count:
+        raise InputError(
+            "The levels of --needs are those of counts. Use --no-guess with this clue."
+        )
+    dealer = no_guess_dealer(rules) if needs is None else CountDealer(rules, needs=needs)
+    truth = np.empty(rules.cells, np.int8)
 
     def layout(game_seed: np.uint64) -> Layout:
         start = dealer.deal(truth, game_seed)

@@ -1,4 +1,4 @@
-"""Boards that logic alone clears from their start cell.
+"""Boards that logic alone clears from their start cell, under a clue that follows from the count.
 
 Candidates are drawn uniformly among all pairs of a layout and one of its zeros, and the first that
 the solver clears is kept. Nothing is repaired, so the boards kept are uniform too. The solver opens
@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mineenv.arena.dealer import WORK_PER_CALL, Dealer
 from mineenv.game.codes import NO_MOVE
-from mineenv.game.engines.dealing import draw_start_cell, scatter
+from mineenv.game.engines.dealing import candidate_seed, draw_start_cell, scatter
 from mineenv.game.engines.state import MINE
-from mineenv.game.rules import Rules, tables_of
-from mineenv.game.seeding import draw, draws, stream_key
+from mineenv.game.rules import Rules
 from mineenv.game.tables import Tables
 from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint16
@@ -40,14 +40,9 @@ from mineenv.solver.deduce.knowledge import (
 )
 from mineenv.solver.deduce.multistep import GroupTable, follow_chain, new_group_table
 from mineenv.solver.deduce.pairs import apply_pair_rules
-from mineenv.support.errors import InputError, match_name
+from mineenv.support.errors import match_name
 
 _ANY_LEVEL = _UNSOLVED = 0
-_CANDIDATE_WORD = 3 << 40  # far past the words of a game's stream that ordinary dealing uses
-# Work is counted in cells scanned and partial layouts held, never in time.
-_TRIAL_WORK = 150_000_000
-_TRIAL_BOARDS = 3
-_WORK_PER_CALL = 5_000_000  # Ctrl-C is noticed only between calls of compiled code
 
 
 class Workspace(NamedTuple):
@@ -115,9 +110,9 @@ def _search(
     tables: Tables, workspace: Workspace, truth: np.ndarray, seed: np.uint64, tried: int, needs: int
 ) -> tuple[int, int]:
     """Deals candidates into `truth` for a while. Returns a start or NO_MOVE, and how many tried."""
-    stop = workspace.work[0] + _WORK_PER_CALL
+    stop = workspace.work[0] + WORK_PER_CALL
     while workspace.work[0] < stop:
-        candidate = draw(seed, _CANDIDATE_WORD + tried)
+        candidate = candidate_seed(seed, tried)
         tried += 1
         start = draw_start_cell(tables, candidate)
         scatter(tables, truth, candidate, start, start != NO_MOVE)
@@ -132,47 +127,27 @@ def _is_cleared(tables: Tables, workspace: Workspace, truth: np.ndarray, start: 
     return _level_needed(tables, workspace, truth, start, int64(_ANY_LEVEL)) != _UNSOLVED
 
 
-class NoGuessDealer:
+class CountDealer(Dealer):
     """Deals no-guess boards; with `needs`, those that need that level and no higher."""
 
-    def __init__(self, rules: Rules, needs: str | None = None) -> None:
-        self._rules, self._tables = rules, tables_of(rules)
+    def __init__(self, rules: Rules, effort: float = 1.0, needs: str | None = None) -> None:
         self._needs = None if needs is None else match_name("level", needs, LEVELS)
         self._level = LEVELS[self._needs] if self._needs else _ANY_LEVEL
-        self._check_feasible()
+        super().__init__(rules, effort)
 
-    def deal(self, truth: np.ndarray, seed: np.uint64) -> int:
-        """Fills one row of the ground truth from a game's seed alone, and returns the start."""
-        start, tried = NO_MOVE, 0
-        while start == NO_MOVE:
-            start, tried = _search(self._tables, self._workspace, truth, seed, tried, self._level)
-        return start
-
-    def clears(self, truth: np.ndarray, start: int) -> bool:
+    def clears(self, truth: np.ndarray, seed: np.uint64, start: int) -> bool:
         return _is_cleared(self._tables, self._workspace, truth, start)
 
-    def _check_feasible(self) -> None:
-        """Refuses rules whose boards are too rare. Its seeds are fixed, so its answer is too."""
-        truth, work = np.empty(self._rules.cells, np.int8), self._workspace.work
-        candidates = 0
-        seeds = draws(stream_key(0, "practice-board"), np.arange(_TRIAL_BOARDS))
-        for found, seed in enumerate(seeds):
-            start, tried = NO_MOVE, 0
-            while start == NO_MOVE:
-                if work[0] >= _TRIAL_WORK:
-                    raise InputError(self._too_rare_message(found, candidates + tried))
-                start, tried = _search(
-                    self._tables, self._workspace, truth, seed, tried, self._level
-                )
-            candidates += tried
+    def _search(self, truth: np.ndarray, seed: np.uint64, tried: int) -> tuple[int, int]:
+        return _search(self._tables, self._workspace, truth, seed, tried, self._level)
 
-    def _too_rare_message(self, found: int, tried: int) -> str:
-        kind = f"Boards that need exactly {self._needs}" if self._needs else "No-guess boards"
-        cure = "Try another level or number of mines" if self._needs else "Use fewer mines"
-        return (
-            f"{kind} are too rare on {self._rules.board.name}: "
-            f"{found or 'none'} of {tried:,} layouts tried. {cure}."
-        )
+    def _work(self) -> int:
+        return int(self._workspace.work[0])
+
+    def _words(self) -> tuple[str, str]:
+        if self._needs:
+            return f"Boards that need exactly {self._needs}", "Try another level or number of mines"
+        return "No-guess boards", "Use fewer mines"
 
     @cached_property
     def _workspace(self) -> Workspace:
@@ -186,6 +161,5 @@ class NoGuessDealer:
             work=np.zeros(1, np.int64),
         )
 
-    def __getstate__(self) -> dict[str, object]:
-        """The workspace is tens of megabytes, which a copy need not carry."""
-        return {key: value for key, value in vars(self).items() if key != "_workspace"}
+
+NoGuessDealer = CountDealer

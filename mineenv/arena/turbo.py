@@ -5,11 +5,57 @@ Its moves follow from the player's, so they are neither counted as clicks nor ke
 
 import numpy as np
 
-from mineenv.game.codes import FLAG, HIDDEN, PLAYING, WARNING
+from mineenv.arena.proofs.one_clue import propagate, read_view
+from mineenv.arena.proofs.state import UNKNOWN, Prover, new_prover
+from mineenv.game.codes import FLAG, HIDDEN, NO_MOVE, PLAYING, WARNING
 from mineenv.game.engines.engine import Engine
 from mineenv.game.mechanic.mechanic import is_built_in
 from mineenv.game.pickling import OwnsArrays
+from mineenv.game.rules import Rules
+from mineenv.jit.decorators import jit_entry
 from mineenv.solver.solver import Solver
+
+
+class _TableSolver(OwnsArrays):
+    """What Turbo uses of `Solver`, for a clue that says nothing of the count."""
+
+    def __init__(self, rules: Rules, size: int) -> None:
+        self._prover = new_prover(rules)
+        self._values = np.empty((size, rules.cells), np.int8)
+        self._to_open = np.empty((size, rules.cells), bool)
+
+    def forget(self, slots: np.ndarray) -> None:
+        self._values[slots] = UNKNOWN
+
+    def observe(self, views: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """Returns the slots in which nothing can be opened."""
+        _prove_each(self._prover, views, slots, self._values)
+        self._to_open[slots] = (self._values[slots] == 0) & (views == HIDDEN)
+        return slots[~self._to_open[slots].any(axis=1)]
+
+    def _plans(self, slots: np.ndarray) -> np.ndarray:
+        to_open = self._to_open[slots]
+        first = np.argsort(~to_open, axis=1, kind="stable")[:, : to_open.sum(axis=1).max()]
+        return np.where(np.take_along_axis(to_open, first, axis=1), first, NO_MOVE)
+
+    def proved(self, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._values[slots] == 0, self._values[slots] == 1
+
+
+@jit_entry
+def _prove_each(prover: Prover, views: np.ndarray, slots: np.ndarray, values: np.ndarray) -> None:
+    for row in range(len(slots)):
+        read_view(prover, views[row])
+        fits = propagate(prover, False)
+        for cell in range(views.shape[1]):
+            values[slots[row], cell] = prover.value[cell] if fits else UNKNOWN
+
+
+def _solver_for(rules: Rules, size: int) -> Solver | _TableSolver:
+    """A clue that lists what each count may show is read by those, even if it has a table."""
+    clues = rules.mechanic.clues
+    reads_counts = clues.is_function_of_count or clues.clues_for_count(0)
+    return Solver(rules, size) if reads_counts else _TableSolver(rules, size)
 
 
 class Turbo(OwnsArrays):
@@ -17,7 +63,7 @@ class Turbo(OwnsArrays):
 
     def __init__(self, engine: Engine, size: int) -> None:
         rules = engine.rules
-        self._engine, self._solver = engine, Solver(rules, size)
+        self._engine, self._solver = engine, _solver_for(rules, size)
         self._flagged = np.zeros((size, rules.cells), bool)
         # What a user's rule opens may depend on the order of clicks, so each is read back.
         self._clicks_at_once = None if is_built_in(rules.mechanic, "reveal") else 1

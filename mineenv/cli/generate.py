@@ -14,8 +14,17 @@ _MOST_BOARDS = 1_000_000
 def generate(
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
     board: Annotated[
-        str, Option("--board", metavar="BOARD", help="A preset or ROWSxCOLS/MINES.")
-    ] = "intermediate",
+        str | None,
+        Option(
+            "--board",
+            metavar="BOARD",
+            help="A preset or ROWSxCOLS/MINES.",
+            show_default="a mechanic file's own, or intermediate",
+        ),
+    ] = None,
+    mechanic: Annotated[
+        str, Option(metavar="SPEC", help="The rules that the boards are for.")
+    ] = "vanilla",
     no_guess: Annotated[
         bool, Option("--no-guess", help="Only boards that logic clears from their start.")
     ] = False,
@@ -35,13 +44,19 @@ def generate(
 
     from mineenv.arena.generation import no_guess_layouts, plain_layouts
     from mineenv.bench.plan.experiment import MAX_SEED
+    from mineenv.game.mechanic.mechanic import changed, parse_mechanic
     from mineenv.game.rules import Rules
     from mineenv.storage.layouts import INDEX, write_layouts
 
-    rules = Rules(board, first_click="given")
+    parsed = parse_mechanic(mechanic)
+    if parsed.puzzle:
+        raise InputError("A board file cannot hold a puzzle. Get those from mineenv.puzzles.")
+    if no_guess or needs is not None:
+        parsed = changed(parsed, no_guess=True)
+    rules = Rules(board, parsed, first_click="given")
     whole_number("The count", count, 1, _MOST_BOARDS)
     whole_number("The seed", seed, 0, MAX_SEED)
-    if no_guess or needs is not None:
+    if parsed.no_guess:
         layouts = no_guess_layouts(rules, count, seed, needs)
     else:
         layouts = plain_layouts(rules, count, seed)

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from mineenv.game.board import Board, parse_board
-from mineenv.game.clue_tables import diagrams_of, packed
+from mineenv.game.clue_tables import count_diagrams, diagrams_of, packed
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.engines.plain.board import config_of
 from mineenv.game.learning.diagrams import NotExact
 from mineenv.game.learning.recorder import Geometry
 from mineenv.game.mechanic.mechanic import Mechanic, is_built_in, parse_mechanic
 from mineenv.game.mechanic.parts.base import Cell
+from mineenv.game.mechanic.parts.clues import Liar, Noisy
+from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.symbols import Alphabet, alphabet_of
 from mineenv.game.tables import ClueTable, Tables
@@ -51,7 +53,7 @@ class Rules(OwnsArrays):
     Attributes:
         rows, cols, mines, cells: the board's size; `cells` is rows * cols.
         mechanic: the `Mechanic`.
-        first_click: "zero", "safe", "any" or "given". A no-guess board's start is always given.
+        first_click: "zero", "safe", "any" or "given". No-guess boards and puzzles are "given".
     """
 
     board: Board
@@ -72,7 +74,7 @@ class Rules(OwnsArrays):
         parsed = parse_mechanic(mechanic)
         size = parse_board((parsed.file.board or "intermediate") if board is None else board)
         first_click = first_click_for(parsed, first_click)
-        first_click = "given" if parsed.no_guess else first_click
+        first_click = "given" if _sets_own_start(parsed) else first_click
         vars(self).update(board=size, mechanic=parsed, first_click=first_click)
         vars(self).update(rows=size.rows, cols=size.cols, mines=size.mines)
         vars(self).update(cells=size.rows * size.cols)
@@ -80,6 +82,7 @@ class Rules(OwnsArrays):
         self._check_mines_fit()
         if obstacle := parsed.goal.obstacle(config_of(self), self._tables.move_cap):
             raise InputError(obstacle)
+        self._check_clues_prove()
 
     @property
     def plain_counts(self) -> bool:
@@ -154,18 +157,35 @@ class Rules(OwnsArrays):
 
     def describe(self) -> str:
         """The rules in words."""
-        goal = f" {self.mechanic.goal.describe()}" * self.mechanic.traits.ends_when_clear
-        return (
-            f"The board has {self.rows} rows, {self.cols} columns and {self.mines} mines.{goal}\n"
-            f"{self.mechanic.describe()}\n{_FIRST_CLICK_WORDS[self.first_click]}"
-        )
+        mechanic = self.mechanic
+        board = f"The board has {self.rows} rows, {self.cols} columns and {self.mines} mines."
+        goal = f" {mechanic.goal.describe()}" if mechanic.traits.ends_when_clear else ""
+        start = [] if _sets_own_start(mechanic) else [_FIRST_CLICK_WORDS[self.first_click]]
+        return "\n".join([board + goal, mechanic.describe(), *start])
+
+    def _check_clues_prove(self) -> None:
+        mechanic, clues = self.mechanic, self.mechanic.clues
+        asked = [key for key in ("puzzle", "no_guess", "turbo") if getattr(mechanic, key)]
+        if not asked or clues.is_function_of_count or type(clues) in (Noisy, Liar):
+            return
+        if asked == ["turbo"] and clues.clues_for_count(0):
+            return
+        reason = why_no_table(self) or "it has more texts than there are codes"
+        if not has_code_for_each_text(self):
+            name = SLOTS["clues"].name_of(clues) or clues.class_name()
+            raise InputError(
+                f"{asked[0]} needs a clue that the mines alone decide, and {name} is not known to "
+                f"be one: {reason}. Leave out {asked[0]}."
+            )
 
     def _check_mines_fit(self) -> None:
         degree = self._tables.grid.degree
         clear = {"zero": degree.max(), "given": degree.min()}.get(self.first_click, 0)
         room = self.cells - 1 - int(clear)
         if self.mines > room:
-            other_cure = "" if self.mechanic.no_guess else ", or the first-click rule 'safe'"
+            other_cure = (
+                "" if _sets_own_start(self.mechanic) else ", or the first-click rule 'safe'"
+            )
             raise InputError(
                 f"{self.mines} mines do not fit board {self.board.name} with the first-click rule "
                 f"{self.first_click!r}. Use at most {room}{other_cure}."
@@ -185,6 +205,10 @@ class Rules(OwnsArrays):
 
     def __repr__(self) -> str:
         return f"Rules({self.board.name!r}, {self.mechanic.name!r}, {self.first_click!r})"
+
+
+def _sets_own_start(mechanic: Mechanic) -> bool:
+    return bool(mechanic.no_guess or mechanic.puzzle)
 
 
 def first_click_for(mechanic: Mechanic, first_click: str | None) -> str:
@@ -213,6 +237,17 @@ def clue_texts(rules: Rules) -> tuple[str, ...]:
 def why_no_table(rules: Rules) -> str | None:
     """A clause about the clue, such as "it draws at random"."""
     return rules._learnt.why_not
+
+
+def has_code_for_each_text(rules: Rules) -> bool:
+    """Whether the clue has a table, and an observation tells all its leaves apart."""
+    return clue_table(rules) is not None and set(clue_texts(rules)) <= alphabet(rules).codes.keys()
+
+
+def count_table(rules: Rules) -> ClueTable:
+    """The table of plain counts on this board, whatever the clue."""
+    diagrams = count_diagrams(geometry_of(rules), range(rules.max_count + 1))
+    return packed(diagrams, [*map(int, diagrams.texts)])
 
 
 def geometry_of(rules: Rules) -> Geometry:

@@ -8,16 +8,29 @@ from functools import lru_cache
 
 import numpy as np
 
+from mineenv.game import codes
 from mineenv.game.board import Board
 from mineenv.game.codes import FIRST_CLICKS, SINGLE
-from mineenv.game.engines.known import FLOODS, ranks_clues
 from mineenv.game.mechanic.mechanic import Mechanic
-from mineenv.game.mechanic.parts.clues import ClueEncoding, Clues
+from mineenv.game.mechanic.parts import reveal
+from mineenv.game.mechanic.parts.clues import ClueEncoding, Clues, Ranked
 from mineenv.game.mechanic.parts.neighborhoods import NEIGHBORHOODS, Neighborhood
 from mineenv.game.mechanic.parts.options import options_of, working_copy
 from mineenv.game.tables import MAX_NEIGHBORS, MOVES_PER_CELL, Grid, Tables
 from mineenv.plugins.loading import error_with_location
 from mineenv.support.errors import InputError, RuleError
+
+FLOODS: dict[type, int] = {
+    reveal.Vanilla: codes.VANILLA,
+    reveal.Checkerboard: codes.CHECKERBOARD,
+    reveal.Lattice: codes.LATTICE,
+    reveal.Ripple: codes.RIPPLE,
+    reveal.Single: codes.SINGLE,
+}
+
+
+def ranks_clues(mechanic: Mechanic) -> bool:
+    return type(mechanic.clues) is Ranked and not options_of(mechanic.clues)
 
 
 def build_tables(board: Board, mechanic: Mechanic, first_click: str) -> Tables:

@@ -12,7 +12,7 @@ import pytest
 
 from mineenv import InfoStrategy, Mechanic, Rules
 from mineenv.game.rules import clue_table, clue_texts, why_no_table
-from tests.support.variants import RING, VARIANTS, Mask, Multiple, has_mine
+from support.variants import RING, VARIANTS, Mask, Multiple, has_mine
 
 WEIGHTS = np.array([[1, 2, 1], [3, 0, 3], [1, 2, 1]])
 CALLS = []

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 from mineenv import FLAG, HIDDEN, Mechanic, Neighborhood, Rules
 from mineenv.game.codes import FIRST_CLICKS, NO_MOVE, WON
-from mineenv.game.engines.known import is_classic, is_compiled
+from mineenv.game.engines.extended.known import is_classic, is_compiled
 from mineenv.game.layout import Layout
-from mineenv.game.mechanic.mechanic import parse_mechanic
 from mineenv.game.mechanic.slots import SLOTS
 from support.engines import (
     EVERY_PART,
@@ -26,6 +25,7 @@ from support.engines import (
     views,
 )
 from support.positions import true_mines
+from support.variants import VARIANTS
 
 pytestmark = pytest.mark.quick
 
@@ -131,11 +131,23 @@ def test_the_engines_agree_to_the_end_of_a_won_game(behavior, goal):
 
 
 def test_each_mechanic_gets_the_smallest_kernel_that_knows_it():
-    assert all(is_compiled(parse_mechanic(spec)) for spec in EVERY_PART + random_mechanics(20))
+    assert all(is_compiled(Rules(PARTS_BOARD, spec)) for spec in EVERY_PART + random_mechanics(20))
     assert is_classic(Mechanic("checkerboard", neighborhood="hex", wrap=True, lives=3))
     assert not is_classic(Mechanic(damage=2))
     for key, name in {"clues": "noisy", "behavior": "drifting", "goal": "quota"}.items():
-        assert not is_compiled(Mechanic(**{key: type("Own", (SLOTS[key].built_in[name],), {})}))
+        assert not is_compiled(
+            Rules("9x9/9", Mechanic(**{key: type("Own", (SLOTS[key].built_in[name],), {})}))
+        )
+
+
+@pytest.mark.parametrize("clues", VARIANTS)
+@pytest.mark.parametrize(
+    "more", [{}, {"behavior": "drifting"}, {"turbo": True, "lives": 3}, {"no_guess": True}]
+)
+def test_the_engines_agree_on_a_users_clue_with_a_table(clues, more):
+    rules = Rules("6x7/7", Mechanic("checkerboard", clues=clues, **more))
+    assert is_compiled(rules)
+    play_both(rules, 0)
 
 
 class Lopsided(Neighborhood):
@@ -146,14 +158,14 @@ class Lopsided(Neighborhood):
 @pytest.mark.parametrize("behavior", ["drifting", "chain-reaction"])
 def test_the_engines_agree_where_neighbours_are_not_mutual(behavior, clues):
     mechanic = Mechanic(neighborhood=Lopsided, clues=clues, behavior=behavior, lives=9)
-    assert is_compiled(mechanic)
+    assert is_compiled(Rules("7x7/10", mechanic))
     play_both(Rules("7x7/10", mechanic), 0)
 
 
 @pytest.mark.parametrize("reveal", ["vanilla", "checkerboard", "lattice", "ripple", "single"])
 def test_the_compiled_engine_is_the_default_where_it_knows_the_mechanic(reveal):
-    assert is_compiled(Mechanic(reveal, neighborhood="knight", clues="ranked"))
-    assert not is_compiled(Mechanic(type("Own", (REVEALS[reveal],), {})))
+    assert is_compiled(Rules("9x9/9", Mechanic(reveal, neighborhood="knight", clues="ranked")))
+    assert not is_compiled(Rules("9x9/9", type("Own", (REVEALS[reveal],), {})))
 
 
 @pytest.mark.parametrize("plain", [False, True])

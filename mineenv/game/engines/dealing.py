@@ -17,6 +17,13 @@ _ATTEMPTS_BEFORE_PLANTING = 32
 # Positions in a game's random stream, far past those that are used to place mines.
 _START_WORD = 1 << 40
 _RETRY_WORD = 2 << 40
+_CANDIDATE_WORD = 3 << 40
+
+
+@jit_inline_llvm
+def candidate_seed(game_seed: np.uint64, tried: int) -> np.uint64:
+    """For a dealer that tries one layout after another."""
+    return draw(game_seed, _CANDIDATE_WORD + tried)
 
 
 @jit_inline_llvm

@@ -33,6 +33,11 @@ from mineenv.support.errors import InputError
 from mineenv.support.files import read_toml
 
 _NO_FILE = FileNotes()
+_PUZZLE_WORDS = (
+    "This is a puzzle: the game starts at a position from play, and ends after one click on a "
+    "hidden cell. It is won only if the clues and the number of mines prove that cell safe, so a "
+    "lucky guess loses. There is at least one such cell. Every flag is on a mine, and stays."
+)
 
 
 class Traits(NamedTuple):
@@ -68,6 +73,7 @@ class Mechanic:
     wrap: bool
     damage: int
     flag_limit: int | None
+    puzzle: int | None
     #: What its file says beside it. None of that is part of the mechanic's identity.
     file: FileNotes
 
@@ -87,12 +93,14 @@ class Mechanic:
             mines_move=bool(moving),
             counts_are_true=all(is_built_in(self, key) for key in moving),
             warns=self.behavior.warns,
-            ends_when_clear=is_default(self, "goal"),
+            ends_when_clear=is_default(self, "goal") and not self.puzzle,
         )
 
     def describe(self) -> str:
         """The whole mechanic in words, a sentence or two for each part."""
         lines = [part.describe() for part in (self.neighborhood, self.clues, self.reveal)]
+        if self.puzzle:
+            return "\n".join([*lines, _PUZZLE_WORDS])
         if self.lives <= self.damage:
             lines.append("Opening a mine ends the game.")
         else:
@@ -102,6 +110,10 @@ class Mechanic:
                 f"The player has {self.lives} lives: a mine that is hit {fate} and costs {cost}."
             )
         lines += [each.words for key, each in SETTINGS.items() if getattr(self, key) is True]
+        if opens_around_start(self):
+            lines.append(
+                "That zero is a cell with no mine around it, and its neighbours are open too."
+            )
         if self.flag_limit is not None:
             lines.append(f"The number of flags that may stand at once is {self.flag_limit}.")
         lines += [
@@ -220,19 +232,25 @@ def is_default(mechanic: Mechanic, key: str) -> bool:
     return type(getattr(mechanic, key)) is SLOTS[key].built_in[SLOTS[key].default]
 
 
+def opens_around_start(mechanic: Mechanic) -> bool:
+    """Whether the start's neighbours are opened too, since its clue may not say it is a zero."""
+    return mechanic.no_guess and not mechanic.traits.clue_is_function_of_count
+
+
 def _check_combination(mechanic: Mechanic) -> None:
-    traits, clues = mechanic.traits, mechanic.clues
-    name = SLOTS["clues"].name_of(clues) or clues.class_name()
-    if mechanic.no_guess and traits.mines_move:
-        fault = "no_guess cannot be promised where mines move"
-    elif mechanic.no_guess and traits.clues_can_change:
+    """`Rules` checks what depends on a clue's table."""
+    promise = "puzzle" if mechanic.puzzle else "no_guess" if mechanic.no_guess else None
+    name = SLOTS["clues"].name_of(mechanic.clues)
+    others = [key for key in ("no_guess", "turbo") if getattr(mechanic, key)]
+    others += [] if is_default(mechanic, "goal") else ["goal"]
+    if promise and mechanic.traits.mines_move:
+        fault = f"{promise} cannot be promised where mines move"
+    elif promise and name and mechanic.traits.clues_can_change:
         fault = (
-            f"no_guess cannot be promised with {name} clues, which change with the order of play"
+            f"{promise} cannot be promised with {name} clues, which change with the order of play"
         )
-    elif mechanic.no_guess and not traits.clue_is_function_of_count:
-        fault = f"no_guess cannot be promised with {name} clues, which do not follow from the count"
-    elif mechanic.turbo and not traits.clue_is_function_of_count and not clues.clues_for_count(0):
-        fault = f"turbo reads counts, and {name} clues do not say which counts they stand for"
+    elif mechanic.puzzle and others:
+        fault = f"A puzzle ends after one click, so {others[0]} has no part in it"
     else:
         return
     raise InputError(f"{fault}. Leave out one of the two.")

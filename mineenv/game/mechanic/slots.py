@@ -73,4 +73,7 @@ SETTINGS = {
     "wrap": Setting(False, "Opposite edges of the board join, so neighbours reach across them."),
     "damage": Setting(1, "The lives that a mine costs.", 1, 65_025),
     "flag_limit": Setting(None, "The flags that may stand at once.", 0, 65_025),
+    "puzzle": Setting(
+        None, "One click in a given position, where a proof takes this many clues.", 1, 5
+    ),
 }

@@ -1,15 +1,17 @@
 """What an open cell shows, for the clues that do not follow from its count."""
 
+import numpy as np
+
 from mineenv.game.codes import FLAG
 from mineenv.game.engines.classic.moves import rank_of
 from mineenv.game.engines.extended.state import (
+    BY_TABLE,
     CLUES_WORD,
     DISTANCE,
     FLAGS,
     LIAR,
     NOISY,
     RANKED,
-    SPLIT,
     Game,
     Parts,
     as_int,
@@ -17,7 +19,7 @@ from mineenv.game.engines.extended.state import (
 )
 from mineenv.game.engines.state import MINE
 from mineenv.game.seeding import draw
-from mineenv.game.tables import Grid
+from mineenv.game.tables import ClueTable, Grid
 from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 
 # An entry of `nearest` is distance * _STEP + mine, so the least is the nearest mine, and on a tie
@@ -66,21 +68,27 @@ def map_nearest_mines(parts: Parts, game: Game) -> None:
 
 
 @jit_inline_llvm
+def leaf_of(table: ClueTable, truth: np.ndarray, cell: int) -> int:
+    """The number of the text that a safe cell shows."""
+    at, first = as_int(table.root[cell]), table.scope_start[cell]
+    while at >= 0:
+        node = np.uint64(at)  # unsigned, so that Numba does not test for an index from the end
+        other = np.uint64(table.scope[np.uint64(first + table.nodes[node, 0])])
+        at = as_int(table.nodes[node, np.uint64(1 + (truth[other] >= MINE))])
+    return ~at
+
+
+@jit_inline_llvm
 def _clue(grid: Grid, parts: Parts, game: Game, cell: int) -> int:
     count, found = as_int(game.truth[cell]), 0
+    if parts.clues == BY_TABLE:
+        return parts.table.code[leaf_of(parts.table, game.truth, cell)]
     if parts.clues == RANKED:
         return rank_of(grid, game.truth, game.visible, cell)
     if parts.clues == FLAGS:
         for i in range(grid.degree[cell]):
             found += game.visible[grid.neighbors[cell, i]] == FLAG
         return found
-    if parts.clues == SPLIT:
-        for i in range(grid.degree[cell]):
-            other = as_int(grid.neighbors[cell, i])
-            if game.truth[other] >= MINE:
-                down, across = _offset(parts, cell, other)
-                found += abs(down) + abs(across) == 1
-        return parts.text_codes[found, count - found]
     if parts.clues == NOISY or parts.clues == LIAR:
         drawn = fraction(draw(game.game_state.seed, CLUES_WORD), cell)
         count += 1 if drawn < parts.clue_chance / 2 else -1 if drawn < parts.clue_chance else 0
@@ -91,7 +99,7 @@ def _clue(grid: Grid, parts: Parts, game: Game, cell: int) -> int:
     if parts.clues == DISTANCE:
         return min(nearest // _STEP, _FARTHEST_SHOWN)
     down, across = _offset(parts, cell, cell if nearest == _NO_MINE else nearest % _STEP)
-    return parts.text_codes[1 + (down > 0) - (down < 0), 1 + (across > 0) - (across < 0)]
+    return parts.arrows[1 + (down > 0) - (down < 0), 1 + (across > 0) - (across < 0)]
 
 
 @jit_internal

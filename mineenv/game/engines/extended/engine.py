@@ -4,16 +4,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from mineenv.game.clue_tables import packed
 from mineenv.game.engines.engine import Engine
 from mineenv.game.engines.extended import state
+from mineenv.game.engines.extended.known import BEHAVIORS, CLUES, GOALS
 from mineenv.game.engines.extended.moves import play_plans, set_flags, settle_moves
-from mineenv.game.engines.known import BEHAVIORS, CLUES, GOALS
+from mineenv.game.learning.diagrams import Diagrams
 from mineenv.game.mechanic.parts.clues import ARROWS
-from mineenv.game.rules import Rules, alphabet
+from mineenv.game.rules import Rules, alphabet, clue_table
 from mineenv.jit.cache import compiled_for
 
 _INT64 = np.dtype(np.int64)
 _NEW_GAME = np.zeros((), state.RULE_STATE)
+_NO_TABLE = packed(Diagrams([], [], [], []), [])
 
 
 class ExtendedEngine(Engine):
@@ -57,7 +60,9 @@ def _parts_of(rules: Rules) -> state.Parts:
     clues: Any = mechanic.clues
     behavior: Any = mechanic.behavior
     goal: Any = mechanic.goal
-    clue_code = state.BY_COUNT if clues.is_function_of_count else CLUES[type(clues)]
+    clue_code = (
+        state.BY_COUNT if clues.is_function_of_count else CLUES.get(type(clues), state.BY_TABLE)
+    )
     behavior_code, goal_code = BEHAVIORS[type(behavior)], GOALS[type(goal)]
     share, target = 0.0, rules.cells - rules.mines
     if behavior_code in (state.DRIFTING, state.TELEGRAPHED):
@@ -67,7 +72,8 @@ def _parts_of(rules: Rules) -> state.Parts:
     return state.Parts(
         clues=clue_code,
         clue_chance=float(clues.chance if clue_code in (state.NOISY, state.LIAR) else 0),
-        text_codes=_text_codes(rules, clue_code),
+        arrows=_arrow_codes(rules),
+        table=(clue_code == state.BY_TABLE and clue_table(rules)) or _NO_TABLE,
         behavior=behavior_code,
         behavior_share=float(share),
         goal=goal_code,
@@ -80,10 +86,5 @@ def _parts_of(rules: Rules) -> state.Parts:
     )
 
 
-def _text_codes(rules: Rules, clue_code: int) -> np.ndarray:
-    texts: Any = [[]]
-    if clue_code == state.DIRECTION:
-        texts = ARROWS
-    elif clue_code == state.SPLIT:
-        texts = [[f"{a}|{b}" for b in range(rules.max_count + 1)] for a in range(5)]
-    return np.array([[alphabet(rules).code(text) for text in row] for row in texts], np.int8)
+def _arrow_codes(rules: Rules) -> np.ndarray:
+    return np.array([[alphabet(rules).code(text) for text in row] for row in ARROWS], np.int8)

@@ -6,10 +6,10 @@ import numpy as np
 
 from mineenv.game.engines.state import Boards
 from mineenv.game.seeding import RULE_WORD, SEEDED_SLOTS, draw
-from mineenv.game.tables import MAX_NEIGHBORS
+from mineenv.game.tables import MAX_NEIGHBORS, ClueTable
 from mineenv.jit.decorators import jit_inline_llvm, jit_inline_numba
 
-BY_COUNT, RANKED, SPLIT, NOISY, LIAR, DISTANCE, DIRECTION, FLAGS = range(8)
+BY_COUNT, RANKED, BY_TABLE, NOISY, LIAR, DISTANCE, DIRECTION, FLAGS = range(8)
 STATIC, DRIFTING, CHAIN_REACTION, TELEGRAPHED = range(4)
 CLEAR, QUOTA, FLAG_ALL, SURVIVE = range(4)
 
@@ -38,7 +38,8 @@ RULE_STATE = np.dtype(
 class Parts(NamedTuple):
     clues: int
     clue_chance: float
-    text_codes: np.ndarray  # int8: the code of a split [beside, others], or an arrow [down, across]
+    arrows: np.ndarray  # int8 (3, 3): the code of each, by [down, across]
+    table: ClueTable  # empty unless the clue is BY_TABLE
     behavior: int
     behavior_share: float  # of the mines, that drift or warn
     goal: int

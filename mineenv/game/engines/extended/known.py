@@ -1,27 +1,19 @@
 """The mechanics that the compiled kernels know. The plain engine plays all others.
 
-They take any neighbourhood, and any clue that is a function of the count, as a table. Other parts
+They take any neighbourhood, and any clue that the mines alone decide, as a table. Other parts
 are written a second time, and a property test holds the two versions equal.
 """
 
-from mineenv.game import codes
 from mineenv.game.engines.extended import state
 from mineenv.game.mechanic.mechanic import Mechanic, is_default
-from mineenv.game.mechanic.parts import behaviors, clues, goals, reveal
+from mineenv.game.mechanic.parts import behaviors, clues, goals
 from mineenv.game.mechanic.parts.base import Part
-from mineenv.game.mechanic.parts.neighborhoods import NEIGHBORHOODS
 from mineenv.game.mechanic.parts.options import options_of
+from mineenv.game.rules import Rules, has_code_for_each_text
+from mineenv.game.tabulate import FLOODS, ranks_clues
 
-FLOODS: dict[type, int] = {
-    reveal.Vanilla: codes.VANILLA,
-    reveal.Checkerboard: codes.CHECKERBOARD,
-    reveal.Lattice: codes.LATTICE,
-    reveal.Ripple: codes.RIPPLE,
-    reveal.Single: codes.SINGLE,
-}
 CLUES: dict[type, int] = {
     clues.Ranked: state.RANKED,
-    clues.Split: state.SPLIT,
     clues.Noisy: state.NOISY,
     clues.Liar: state.LIAR,
     clues.Distance: state.DISTANCE,
@@ -50,15 +42,14 @@ _OPTIONS: dict[type, set[str]] = {
 }
 
 
-def is_compiled(mechanic: Mechanic) -> bool:
+def is_compiled(rules: Rules) -> bool:
     """Whether one of the two kernels plays it."""
-    if type(mechanic.clues) is clues.Split:
-        # A wider neighbourhood than ours may have more pairs of counts than there are codes.
-        knows_clues = type(mechanic.neighborhood) in NEIGHBORHOODS.values()
-    else:
-        knows_clues = mechanic.traits.clue_is_function_of_count or _knows(CLUES, mechanic.clues)
+    mechanic = rules.mechanic
     knows_rest = _knows(BEHAVIORS, mechanic.behavior) and _knows(GOALS, mechanic.goal)
-    return _knows(FLOODS, mechanic.reveal) and knows_clues and knows_rest
+    if not (knows_rest and _knows(FLOODS, mechanic.reveal)):
+        return False
+    knows_clues = mechanic.traits.clue_is_function_of_count or _knows(CLUES, mechanic.clues)
+    return knows_clues or has_code_for_each_text(rules)
 
 
 def is_classic(mechanic: Mechanic) -> bool:
@@ -67,10 +58,6 @@ def is_classic(mechanic: Mechanic) -> bool:
     knows_rest = is_default(mechanic, "behavior") and is_default(mechanic, "goal")
     knows_rest &= mechanic.damage == 1 and mechanic.flag_limit is None
     return _knows(FLOODS, mechanic.reveal) and knows_clues and knows_rest
-
-
-def ranks_clues(mechanic: Mechanic) -> bool:
-    return type(mechanic.clues) is clues.Ranked and not options_of(mechanic.clues)
 
 
 def _knows(known: dict[type, int], part: Part) -> bool:
