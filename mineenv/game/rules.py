@@ -9,7 +9,7 @@ import numpy as np
 
 from mineenv.game.board import Board, parse_board
 from mineenv.game.clue_tables import count_diagrams, diagrams_of, packed
-from mineenv.game.codes import FIRST_CLICKS
+from mineenv.game.codes import FIRST_CLICKS, OTHER_CLUE
 from mineenv.game.engines.plain.board import config_of
 from mineenv.game.learning.diagrams import NotExact
 from mineenv.game.learning.recorder import Geometry
@@ -38,6 +38,7 @@ _FIRST_CLICK_WORDS = {
 class _Learnt(NamedTuple):
     table: ClueTable | None
     texts: tuple[str, ...]
+    alphabet: Alphabet | None
     why_not: str | None
 
 
@@ -103,7 +104,7 @@ class Rules(OwnsArrays):
 
     @cached_property
     def _alphabet(self) -> Alphabet:
-        return alphabet_of(self, self._learnt.texts if self._is_learnt else ())
+        return (self._learnt.alphabet if self._is_learnt else None) or alphabet_of(self, ())
 
     @property
     def _is_learnt(self) -> bool:
@@ -116,9 +117,10 @@ class Rules(OwnsArrays):
         try:
             diagrams = diagrams_of(self.mechanic, geometry_of(self), self._tables.shown.tolist())
         except NotExact as reason:
-            return _Learnt(None, (), str(reason))
-        code = alphabet_of(self, diagrams.texts if self._is_learnt else ()).code
-        return _Learnt(packed(diagrams, [*map(code, diagrams.texts)]), tuple(diagrams.texts), None)
+            return _Learnt(None, (), None, str(reason))
+        texts = tuple(diagrams.texts)
+        coded = alphabet_of(self, texts if self._is_learnt else ())
+        return _Learnt(packed(diagrams, [*map(coded.code, texts)]), texts, coded, None)
 
     def neighbors(self, row: int, col: int) -> list[Cell]:
         """The cells that the clue at (row, col) counts."""
@@ -242,6 +244,20 @@ def why_no_table(rules: Rules) -> str | None:
 def has_code_for_each_text(rules: Rules) -> bool:
     """Whether the clue has a table, and an observation tells all its leaves apart."""
     return clue_table(rules) is not None and set(clue_texts(rules)) <= alphabet(rules).codes.keys()
+
+
+def check_texts_have_codes(rules: Rules) -> None:
+    """For whatever shows agents codes in place of texts. A replay and a person need none."""
+    if rules._alphabet.overflows:
+        raise InputError(
+            f"Clue {rules.mechanic.clues.class_name()} shows more texts than the {OTHER_CLUE} "
+            "codes of an observation, so agents could not tell them apart. Make it show fewer."
+        )
+
+
+def as_first_coded(rules: Rules, view: np.ndarray) -> np.ndarray:
+    """A view as the first release showed it, which had no code for a text that it had not met."""
+    return np.where(np.isin(view, rules._alphabet.added), np.int8(OTHER_CLUE), view)
 
 
 def count_table(rules: Rules) -> ClueTable:

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from mineenv.game.codes import OTHER_CLUE
@@ -30,6 +30,9 @@ class Alphabet:
 
     def __init__(self, clues: Iterable[Clue], is_complete: bool) -> None:
         listed = list(dict.fromkeys(map(str, clues)))
+        self._listed = set(listed)
+        #: The codes that `cover` gave out, for texts that the first release showed as OTHER_CLUE.
+        self.added: list[int] = []
         limit = OTHER_CLUE + is_complete
         texts = {int(text): text for text in listed if _NUMBER.fullmatch(text)}
         texts = {code: text for code, text in texts.items() if code < limit}
@@ -40,7 +43,9 @@ class Alphabet:
             texts.setdefault(0, "")
         free = [code for code in order if code not in texts]
         texts |= zip(free, [text for text in others if text not in texts.values()], strict=False)
-        self.is_complete = is_complete and len(texts) == len(listed)
+        #: Whether it is known that the clue has more texts than there are codes.
+        self.overflows = len(texts) < len(listed)
+        self.is_complete = is_complete and not self.overflows
         size = max(texts, default=0) + 1 if self.is_complete else OTHER_CLUE
         symbols = [texts.get(code, str(code)) for code in range(size)]
         self.codes = {text: code for code, text in enumerate(symbols)}
@@ -49,8 +54,27 @@ class Alphabet:
     def code(self, clue: Clue) -> int:
         return self.codes.get(str(clue), OTHER_CLUE)
 
+    def cover(self, shown: Sequence[str], is_complete: bool) -> None:
+        """Gives spare codes to those of all the clue's texts that have none.
 
-def alphabet_of(rules: "Rules", learnt: Iterable[str]) -> Alphabet:
+        No listed text loses its code, since stored runs and adaptations rest on those.
+        """
+        kept = self._listed | set(shown)
+        symbols = list(self.symbols[:OTHER_CLUE])
+        spare = [code for code, text in enumerate(symbols) if text not in kept]
+        missing = sorted(kept - set(symbols), key=lambda text: (len(text), text))
+        self.added = spare[: len(missing)]
+        for code, text in zip(self.added, missing, strict=False):
+            symbols[code] = text
+        self.overflows = len(missing) > len(spare)
+        self.is_complete = is_complete and not self.overflows
+        while self.is_complete and symbols[-1] not in kept:
+            symbols.pop()
+        self.codes = {text: code for code, text in enumerate(symbols)}
+        self.symbols = tuple(symbols if self.is_complete else [*symbols, "?"])
+
+
+def alphabet_of(rules: "Rules", learnt: Sequence[str]) -> Alphabet:
     """`learnt` is all that a user's clue can show, or empty if that is not known."""
     mechanic = rules.mechanic
     clues = mechanic.clues
@@ -60,14 +84,19 @@ def alphabet_of(rules: "Rules", learnt: Iterable[str]) -> Alphabet:
         listed = listed and [checked_clue(clue) for clue in listed]
     except (TypeError, ValueError) as error:
         raise RuleError(f"The symbols of clue {clues.class_name()} are wrong: {error}.") from error
-    if texts := sorted(learnt, key=lambda text: (len(text), text)):
-        return Alphabet([*(listed or ()), *texts], mechanic.traits.counts_are_true)
-    if listed is None:
-        return Alphabet(_probed(rules), False)
-    return Alphabet(listed, is_ours and mechanic.traits.counts_are_true)
+    is_complete = mechanic.traits.counts_are_true
+    if listed is not None:
+        found = Alphabet(listed, is_ours and is_complete)
+    elif learnt and all(_NUMBER.fullmatch(text) and int(text) < OTHER_CLUE for text in learnt):
+        found = Alphabet(learnt, False)
+    else:
+        found = _probed(rules)
+    if learnt:
+        found.cover(learnt, is_complete)
+    return found
 
 
-def _probed(rules: "Rules") -> list[str]:
+def _probed(rules: "Rules") -> Alphabet:
     """The commonest texts on made-up boards, which are the same in every process."""
     rng, board, maker = random.Random(0), PlainBoard(rules), PartMaker(rules.mechanic.clues)
     seen = Counter[str]()
@@ -86,4 +115,6 @@ def _probed(rules: "Rules") -> list[str]:
         cells = [divmod(i, rules.cols) for i, cell in enumerate(board.cells) if cell.is_revealed]
         seen.update(ask_clues(maker.for_game(trial), board, cells[:_CELLS_PROBED]))
     kept = sorted(seen, key=lambda text: (-seen[text], text))[:OTHER_CLUE]
-    return sorted(kept, key=lambda text: (len(text), text))
+    found = Alphabet(sorted(kept, key=lambda text: (len(text), text)), False)
+    found.overflows |= len(seen) > len(kept)
+    return found

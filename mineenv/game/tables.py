@@ -5,10 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 MAX_NEIGHBORS = 48  # a set of counts must fit one 64-bit word
+# Loops over rows of this width are unrolled. They take in the padding, as a branch would cost more.
+USUAL_WIDTH = 8
 MOVES_PER_CELL = 4  # room to flag, unflag and open every cell
 
 
 class Grid(NamedTuple):
+    """A row that is shorter than the widest is padded with its own cell."""
+
     neighbors: np.ndarray  # uint16 (cells, widest): the cells that a cell counts, ascending
     degree: np.ndarray  # uint8 (cells,)
     reverse_neighbors: np.ndarray  # uint16 (cells, widest): the cells that count a cell, ascending

@@ -112,7 +112,7 @@ def _grid(neighborhood: Neighborhood, rows: int, cols: int, wrap: bool) -> Grid:
 
 def _padded(lists: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
     width = max(1, *map(len, lists))
-    table = np.array([row + [0] * (width - len(row)) for row in lists], np.uint16)
+    table = np.array([row + [i] * (width - len(row)) for i, row in enumerate(lists)], np.uint16)
     return table, np.array([len(row) for row in lists], np.uint8)
 
 

@@ -49,7 +49,9 @@ def flags_by_brute_force(rules, view):
 @pytest.mark.parametrize("clues", CLUES)
 def test_depths_answers_and_flags_are_those_of_brute_force(clues, depth):
     reveal = "single" if depth % 2 else "vanilla"
-    rules = Rules("5x5/6", Mechanic(reveal, clues=clues, puzzle=depth))
+    rules = Rules(
+        "5x5/9" if clues is Eyesight else "5x5/6", Mechanic(reveal, clues=clues, puzzle=depth)
+    )
     arena = dealt_arena(rules, 30)
     small = sorted(range(30), key=lambda slot: (arena.observe(slot) < 0).sum())[:4]
     for slot in small:
@@ -111,7 +113,7 @@ def test_bayes_solves_all_and_weak_agents_few(clues):
         }.items():
             games = 20 if least else 150
             table = mineenv.evaluate([agent], [mechanic], boards=["9x9/20"], games=games, jobs=1)
-            assert least <= table.summary()["results"][0]["win_rate"] <= most
+            assert least <= (table["outcome"] == "won").mean() <= most
 
 
 def test_a_depth_that_the_board_cannot_give_is_refused():

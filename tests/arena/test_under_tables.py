@@ -40,7 +40,7 @@ def test_brute_force_clears_a_no_guess_board(clues):
 def test_bayes_clears_dense_no_guess_boards(clues):
     mechanic = Mechanic(clues=clues, no_guess=True)
     results = mineenv.evaluate(["bayes"], [mechanic], boards=["8x8/17"], games=8, jobs=1)
-    assert results.summary()["results"][0]["win_rate"] == 1
+    assert (results["outcome"] == "won").all()
 
 
 def test_generated_boards_are_the_games_of_a_run_and_can_be_laid_again():
@@ -57,7 +57,9 @@ def test_what_cannot_be_promised_is_refused_with_its_reason():
     for setting in ("no_guess", "turbo"):
         with pytest.raises(InputError, match=f"{setting} needs .* Shy .* reads is_flagged"):
             Rules("beginner", Mechanic(clues=Shy, **{setting: True}))
-    assert "neighbours are open" in Rules("5x5/3", Mechanic(clues=Multiple, no_guess=True)).describe()
+    assert (
+        "neighbours are open" in Rules("5x5/3", Mechanic(clues=Multiple, no_guess=True)).describe()
+    )
 
 
 @pytest.mark.parametrize("clues", [*VARIANTS, "distance", "direction", Invented(5)])

@@ -10,8 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from mineenv import InfoStrategy, Mechanic, Rules
-from mineenv.game.rules import clue_table, clue_texts, why_no_table
+from mineenv import InfoStrategy, InputError, Mechanic, Rules
+from mineenv.game.rules import (
+    as_first_coded,
+    check_texts_have_codes,
+    clue_table,
+    clue_texts,
+    why_no_table,
+)
 from support.variants import RING, VARIANTS, Mask, Multiple, has_mine
 
 WEIGHTS = np.array([[1, 2, 1], [3, 0, 3], [1, 2, 1]])
@@ -207,3 +213,22 @@ def test_a_clue_is_learnt_before_it_is_sent_to_a_worker(monkeypatch):
     sent = pickle.dumps(Rules("4x4/3", Mechanic(clues=Multiple)))
     monkeypatch.setattr(Multiple, "encode", None)
     assert pickle.loads(sent).symbols == tuple(map(str, range(13)))
+
+
+def test_a_text_that_probing_never_meets_gets_a_spare_code_and_moves_no_other():
+    def encode(self, board, r, c):
+        return (
+            "all" if (r, c, count(board, r, c)) == (3, 3, 8) else f"({min(count(board, r, c), 2)})"
+        )
+
+    rules = Rules("9x9/8", Mechanic(clues=clue(encode)))
+    assert rules.symbols == ("(0)", "(1)", "(2)", "all")
+    assert as_first_coded(rules, np.array([-1, 2, 3], np.int8)).tolist() == [-1, 2, 127]
+    check_texts_have_codes(rules)
+
+
+def test_more_texts_than_codes_are_refused_whether_or_not_there_is_a_table():
+    noisy = clue(lambda self, board, r, c: self._rng.randrange(200))
+    for clues in (Mask, noisy):
+        with pytest.raises(InputError, match="more texts than the 127 codes"):
+            check_texts_have_codes(Rules("6x6/12", Mechanic(clues=clues)))

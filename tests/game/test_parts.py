@@ -150,8 +150,8 @@ def test_turbos_openings_belong_to_one_move(plain):
     ("board", "spec", "words"),
     [
         ("beginner", "no_guess=true,behavior=drifting", "mines move"),
-        ("beginner", "no_guess=true,clues=noisy", "do not follow from the count"),
-        ("beginner", "turbo=true,clues=direction", "turbo reads counts"),
+        ("beginner", "no_guess=true,clues=flags", "change with the order of play"),
+        ("beginner", "turbo=true,clues=flags", "turbo needs a clue that the mines alone decide"),
         ("beginner", "goal=flag-all,flag_limit=9", "cannot all be flagged"),
         ("3x3/0", "goal=survive,moves=37", "stalls after 36"),
         ("beginner", "neighborhood=hex,wrap=true", "even number"),

@@ -54,7 +54,7 @@ def test_every_mechanic_differs_from_the_rest_and_survives_its_spec_and_a_pickle
 
 
 def test_the_contract_tests_meet_every_part_and_setting():
-    mechanics = [parse_mechanic(spec) for spec in EVERY_PART]
+    mechanics = [parse_mechanic(spec) for spec in [*EVERY_PART, "puzzle=2"]]
     for key, slot in SLOTS.items():
         assert {slot.name_of(getattr(each, key)) for each in mechanics} == set(slot.built_in)
     for key, setting in SETTINGS.items():
