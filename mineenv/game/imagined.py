@@ -7,15 +7,32 @@ from typing import Any
 import numpy as np
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, OUTCOMES, PLAYING, WARNING
-from mineenv.game.engines.plain.game import PlainGame
 from mineenv.game.mechanic.parts.base import Cell
-from mineenv.game.rules import Rules
+from mineenv.game.plain.game import Report
+from mineenv.game.plain_games import PlainGames
 from mineenv.game.seeding import SEEDED_SLOTS
 from mineenv.support.errors import InputError, whole_number
 
 
-class OpenGame(PlainGame):
+def plain_games(rules: Any) -> PlainGames:
+    if "_plain_games" not in vars(rules):
+        has_table = rules._is_learnt and rules._learnt.table is not None
+        vars(rules)["_plain_games"] = PlainGames(rules, rules._alphabet.codes, has_table)
+    return rules._plain_games
+
+
+def _start(plain: PlainGames, seed: int, *masks: np.ndarray, spare_lives: int = 0) -> Any:
+    """The masks are those of the mines, the flags, the open cells and the warnings."""
+    rng = random.Random(f"mineenv/imagined/{seed}")
+    cells = [mask.nonzero()[0].tolist() for mask in masks]
+    return plain.start([rng.getrandbits(64) for _ in SEEDED_SLOTS], *cells, int(spare_lives))
+
+
+class OpenGame:
     """A game that starts from any position, and hides nothing. Masks have an entry a cell."""
+
+    def __init__(self, rules: Any) -> None:
+        self._rules, self._plain = rules, plain_games(rules)
 
     def start(
         self,
@@ -25,47 +42,61 @@ class OpenGame(PlainGame):
         seed: int,
         spare_lives: int = 0,
     ) -> None:
-        rng = random.Random(f"mineenv/imagined/{seed}")
-        self.restart([rng.getrandbits(64) for _ in SEEDED_SLOTS])
-        self.player.health += spare_lives
-        counts = self._rules._counts_around(np.flatnonzero(mines).tolist())
-        self.set_up(mines.tolist(), counts, flags.tolist())
-        for index in np.flatnonzero(opened).tolist():
-            self.board.cells[index].is_revealed = True
-        self.board.keep_changes()
-
-    @property
-    def health(self) -> int:
-        return self.player.health
+        masks = mines, flags, opened, np.zeros(0)
+        self._game = _start(self._plain, seed, *masks, spare_lives=spare_lives)
+        self.outcome, self.health = PLAYING, self._rules.mechanic.lives + spare_lives
+        self._dealt = mines.copy()
+        self._state: np.ndarray | None = None
 
     def state(self) -> tuple[np.ndarray, ...]:
         """The mines, the open cells, the flags on hidden cells, and the counts."""
-        cells = self.board.cells
-        rows = [(c.is_mine, c.is_revealed, c.is_flagged, c.adjacent_mines) for c in cells]
-        mines, opened, flags, counts = np.array(rows, int).T
-        return mines != 0, opened != 0, (flags != 0) & (opened == 0), counts
+        if self._state is None:
+            self._state = np.zeros((4, self._plain.size), np.int64)
+            counts = self._rules._counts_around(self._dealt.nonzero()[0].tolist())
+            self._state[0], self._state[3] = self._dealt, np.where(self._dealt, 0, counts)
+        changes = self._plain.call(self._game, "changed_cells", kind=self._checked_changes)
+        if len(changes):
+            columns = np.asarray(changes, np.int64).T
+            self._state[:, columns[0]] = columns[1:]
+        mines, opened, flags = self._state[:3] != 0
+        return mines, opened, flags & ~opened, self._state[3].copy()
 
     def mark(self, opened: np.ndarray, flags: np.ndarray) -> None:
         """Changes which cells are open and flagged, which is no move."""
-        marks = zip(self.board.cells, opened.tolist(), flags.tolist(), strict=True)
-        for cell, is_open, has_flag in marks:
-            cell.is_revealed, cell.is_flagged = is_open, has_flag
-        self.board.keep_changes()
+        self._plain.call(self._game, "mark", opened.tolist(), flags.tolist())
 
     def move(self, index: int, is_flag: bool = False) -> bool:
         """Returns whether the move did anything."""
-        if self.outcome != PLAYING or not self.act(is_flag, index, True):
-            return False
-        self.settle()
-        self.board.keep_changes()
-        return True
+        move = int(index), bool(is_flag)
+        answer = self._plain.call(self._game, "move_unseen", *move, kind=_checked_move)
+        has_acted, self.outcome, self.health = answer
+        return bool(has_acted)
+
+    def clue_codes(self, cells: list[int]) -> list[int]:
+        """Asks what these open safe cells show now."""
+
+        def checked(codes: Any) -> list[int]:
+            known = range(len(self._rules.symbols))
+            return [known[known.index(code)] for code, _ in zip(codes, cells, strict=True)]
+
+        return self._plain.call(self._game, "clue_codes", cells, kind=checked)
+
+    def _checked_changes(self, changes: Any) -> np.ndarray:
+        table = np.array(changes, np.int32).reshape(-1, 5)
+        table[:, 0] = np.arange(self._plain.size)[table[:, 0]]
+        return table
+
+
+def _checked_move(answer: Any) -> tuple[int, ...]:
+    has_acted, outcome, health = map(operator.index, answer)
+    return has_acted, range(len(OUTCOMES))[outcome], health
 
 
 class ImaginedGame:
     """What `Rules.imagine` returns. Its moves are single ones: Turbo adds no openings."""
 
-    def __init__(self, rules: Rules, mines: Any, view: Any = None, seed: int = 0) -> None:
-        self._rules, self._game = rules, OpenGame(rules)
+    def __init__(self, rules: Any, mines: Any, view: Any = None, seed: int = 0) -> None:
+        self._rules, self._plain = rules, plain_games(rules)
         is_mine, seen = self._mask(mines), self._checked_view(view)
         for wrong, fault in (
             (is_mine & (seen >= 0), "is open in the view. Leave it out of the mines"),
@@ -74,11 +105,10 @@ class ImaginedGame:
             if wrong.any():
                 raise InputError(f"Cell {divmod(int(wrong.argmax()), rules.cols)} {fault}.")
         opened = (seen >= 0) | (seen == EXPLODED)
-        self._game.start(is_mine, opened, seen == FLAG, whole_number("The seed", seed, 0))
-        warned = np.flatnonzero(seen == WARNING).tolist()
-        self._game.board.warnings = {divmod(index, rules.cols) for index in warned}
-        self._view = np.where(seen == FLAG, FLAG, HIDDEN).astype(np.int8)
-        self._game.show_changes(self._view)
+        masks = is_mine, seen == FLAG, opened, seen == WARNING
+        self._game = _start(self._plain, whole_number("The seed", seed, 0), *masks)
+        self._is_mine, self._view = is_mine, np.full(rules.cells, HIDDEN, np.int8)
+        self._run("report")
 
     @property
     def observation(self) -> np.ndarray:
@@ -88,17 +118,17 @@ class ImaginedGame:
     @property
     def mines(self) -> list[Cell]:
         """Where the mines are now, in reading order."""
-        return self._game.board.mines()
+        return [divmod(index, self._rules.cols) for index in self._is_mine.nonzero()[0].tolist()]
 
     @property
     def outcome(self) -> str:
         """One of "playing", "won" and "lost"."""
-        return OUTCOMES[self._game.outcome]
+        return OUTCOMES[self._report.outcome]
 
     @property
     def lives(self) -> int:
         """The lives left. An imagined game starts with all of them."""
-        return max(int(self._game.player.health), 0)
+        return max(self._report.health, 0)
 
     def open(self, row: int, col: int) -> np.ndarray:
         """Clicks a cell, and returns the observation. No click is protected, not even the first."""
@@ -109,11 +139,16 @@ class ImaginedGame:
         return self._move((row, col), True)
 
     def _move(self, cell: Cell, is_flag: bool) -> np.ndarray:
-        if self._game.outcome != PLAYING:
+        if self._report.outcome != PLAYING:
             raise InputError(f"This imagined game is {self.outcome}. Imagine another.")
-        if self._game.move(self._index(cell), is_flag):
-            self._game.show_changes(self._view)
+        self._run("play", [self._index(cell) + is_flag * self._rules.cells], True, True, 1)
         return self.observation
+
+    def _run(self, method: str, *arguments: Any) -> None:
+        ((_, report),) = self._plain.reports(method, [self._game], [arguments])
+        self._report: Report = Report(*report)
+        self._view[self._report.cells] = self._report.codes
+        self._is_mine[self._report.flipped] ^= True
 
     def _index(self, cell: Any) -> int:
         rows, cols = self._rules.rows, self._rules.cols

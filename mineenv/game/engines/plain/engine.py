@@ -1,100 +1,111 @@
-"""The plain engine: a `PlainGame` in each slot, whose results it keeps in the shared arrays."""
+"""The plain engine: a plain game in each slot, whose reports it keeps in the shared arrays."""
+
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mineenv.game.codes import FLAG, HIDDEN, OTHER_CLUE, PLAYING, STALLED
 from mineenv.game.engines.dealing import deal_at_first_click
 from mineenv.game.engines.engine import Engine
-from mineenv.game.engines.plain.game import PlainGame, makers_of
 from mineenv.game.engines.state import MINE
+from mineenv.game.imagined import plain_games
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import rule_seeds
 
+_FIELDS = ("outcome", "lives", "safe", "opened", "unlisted", "acted", "clicks")
+
 
 class PlainEngine(Engine):
+    """A slot's game is made when its mines are dealt. Until then no part has anything to say."""
+
     def __init__(self, rules: Rules, size: int, keep_moves: bool, is_capped: bool) -> None:
         super().__init__(rules, size, keep_moves, is_capped)
-        self._games: dict[int, PlainGame] = {}
-        self._makers = makers_of(rules)
+        self._plain = plain_games(rules)
+        self._games: list[Any] = [None] * size
+        self._seeds: list[Any] = [None] * size
+        self._safe_moves = [0] * size
+        self._texts: list[dict[int, str]] = [{} for _ in range(size)]
 
     def begin(self, slots: np.ndarray) -> None:
-        seeds = rule_seeds(self.boards.game_state["seed"][slots]).tolist()
-        for slot, of_parts in zip(slots.tolist(), seeds, strict=True):
-            if slot not in self._games:
-                self._games[slot] = PlainGame(self.rules, self._makers)
-            self._games[slot].restart(of_parts)
-            if self.boards.game_state["dealt"][slot]:
-                self._set_up(slot)
+        state = self.boards.game_state[slots]
+        each = slots.tolist(), rule_seeds(state["seed"]).tolist(), state["dealt"].tolist()
+        for slot, seeds, is_dealt in zip(*each, strict=True):
+            self._games[slot], self._seeds[slot] = None, seeds
+            self._safe_moves[slot], self._texts[slot] = 0, {}
+            if is_dealt:
+                self._start(slot)
 
     def play(
         self, slots: np.ndarray, plans: np.ndarray, by_player: bool, settle: bool = True
     ) -> None:
-        state = self.boards.game_state
-        going = state["outcome"][slots] == PLAYING
-        for slot, plan in zip(slots[going].tolist(), plans[going].tolist(), strict=True):
-            self._play_plan(slot, plan, by_player, settle)
+        outcomes, clicks, cap = self._memory[0], self._memory[6], self.tables.move_cap
+        ends = np.logical_and.accumulate(plans >= 0, axis=1).sum(1).tolist()
+        due, arguments = [], []
+        for slot, row, end in zip(slots.tolist(), plans, ends, strict=True):
+            if not end or outcomes[slot] != PLAYING:
+                continue
+            plan = row[:end].tolist()
+            if self._games[slot] is None:
+                plan = self._play_until_dealt(slot, plan, by_player)
+            if plan and outcomes[slot] == PLAYING:
+                most = cap - clicks[slot] if by_player and cap >= 0 else -1
+                due.append(slot)
+                arguments.append((plan, by_player, settle, most))
+        self._run("play", due, arguments, by_player)
 
     def settle(self, slots: np.ndarray) -> None:
-        state = self.boards.game_state[slots]
-        for slot in slots[(state["outcome"] == PLAYING) & (state["dealt"] != 0)].tolist():
-            self._games[slot].settle()
-            self._show(slot, self.boards.visible[slot])
-            self._write_state(slot)
+        due = [slot for slot in slots.tolist() if self._games[slot]]
+        due = [slot for slot in due if self._memory[0][slot] == PLAYING]
+        self._run("settle", due, [()] * len(due))
 
     def set_flags(self, slots: np.ndarray, cells: np.ndarray, flagged: bool) -> None:
+        due: dict[int, list[int]] = {}
         for slot, index in zip(slots.tolist(), cells.tolist(), strict=True):
-            board = self._games[slot].board
-            if not self.boards.game_state["dealt"][slot]:
-                if (self.boards.visible[slot, index] == FLAG) != flagged:
-                    self._flag_before_deal(slot, index)
-            elif bool(board.cells[index].is_flagged) != flagged:
-                board.toggle_flag(*divmod(index, self.rules.cols))
-                self._show(slot, self.boards.visible[slot])
-                self._write_state(slot)
+            if (self.boards.visible[slot, index] == FLAG) == flagged:
+                continue
+            if self._games[slot]:
+                due.setdefault(slot, []).append(index)
+            else:
+                self._flag_before_deal(slot, index)
+        self._run("set_flags", [*due], [(indices, flagged) for indices in due.values()])
 
     def safe_moves(self, slot: int) -> int:
-        return self._games[slot].player.moves
+        return self._safe_moves[slot]
 
     def clue_text(self, slot: int, cell: int) -> str:
-        texts = self._games[slot].other_texts
-        is_other = self.boards.visible[slot, cell] == OTHER_CLUE and cell in texts
-        return texts[cell] if is_other else super().clue_text(slot, cell)
+        is_other = self.boards.visible[slot, cell] == OTHER_CLUE and cell in self._texts[slot]
+        return self._texts[slot][cell] if is_other else super().clue_text(slot, cell)
 
-    def _play_plan(self, slot: int, plan: list[int], by_player: bool, settle: bool) -> None:
-        """The slot's state is written once, at the end, since a write costs as much as a click."""
-        game, state, view = (
-            self._games[slot],
-            self.boards.game_state[slot],
-            self.boards.visible[slot],
-        )
-        cells, clicks, is_dealt = self.rules.cells, int(state["clicks"]), bool(state["dealt"])
-        moves_left = self.tables.move_cap - clicks if by_player else -1
-        played: list[int] = []
-        acted = False
-        try:
-            for action in plan:
-                if action < 0 or game.outcome != PLAYING or len(played) == moves_left:
-                    break
-                if played and action < cells and view[action] >= 0:
-                    continue
-                is_flag, index = action >= cells, action % cells
-                if not (is_dealt or is_flag or view[index] == FLAG):
-                    deal_at_first_click(self.tables, self.boards, slot, index)
-                    self._set_up(slot)
-                    is_dealt = True
-                if not is_dealt:  # no part has anything to say yet
-                    acted |= is_flag and self._flag_before_deal(slot, index)
-                elif game.act(is_flag, index, by_player):
-                    if settle:
-                        game.settle()
-                    self._show(slot, view)
-                    acted = True
-                played.append(action)
-        finally:  # a rule may fail in the middle of a plan
-            if acted and is_dealt:
-                self._write_state(slot)
-            if by_player and played:
-                self._count_moves(slot, played, acted)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_memory"}
+
+    @cached_property
+    def _memory(self) -> list[Any]:
+        """_FIELDS, the views and the moves. One item of these is far quicker than an array's."""
+        boards = self.boards
+        arrays = *(boards.game_state[name] for name in _FIELDS), boards.visible, boards.moves
+        return [each.data for each in arrays]
+
+    def _start(self, slot: int) -> None:
+        mines = (self.boards.truth[slot] >= MINE).nonzero()[0].tolist()
+        flags = (self.boards.visible[slot] == FLAG).nonzero()[0].tolist()
+        self._games[slot] = self._plain.start(self._seeds[slot], mines, flags)
+
+    def _play_until_dealt(self, slot: int, plan: list[int], by_player: bool) -> list[int]:
+        """Returns the rest of the plan, from the click that deals the mines."""
+        cells = self.rules.cells
+        for turn, action in enumerate(plan):
+            if self._memory[0][slot] != PLAYING:
+                break
+            if action < cells and self.boards.visible[slot, action] != FLAG:
+                deal_at_first_click(self.tables, self.boards, slot, action)
+                self._start(slot)
+                return plan[turn:]
+            has_acted = action >= cells and self._flag_before_deal(slot, action - cells)
+            if by_player:
+                self._count_moves(slot, [action], has_acted)
+        return []
 
     def _flag_before_deal(self, slot: int, index: int) -> bool:
         view, limit = self.boards.visible[slot], self.rules.mechanic.flag_limit
@@ -103,29 +114,34 @@ class PlainEngine(Engine):
         view[index] = FLAG if view[index] == HIDDEN else HIDDEN
         return True
 
-    def _set_up(self, slot: int) -> None:
-        truth, flags = self.boards.truth[slot], self.boards.visible[slot] == FLAG
-        self._games[slot].set_up((truth >= MINE).tolist(), (truth % MINE).tolist(), flags.tolist())
-
-    def _show(self, slot: int, view: np.ndarray) -> None:
-        game = self._games[slot]
-        for index in game.show_changes(view):
-            # From here on the array only tells where the mines are; the board has the counts.
-            self.boards.truth[slot, index] = MINE * bool(game.board.cells[index].is_mine)
-
-    def _write_state(self, slot: int) -> None:
-        game, state = self._games[slot], self.boards.game_state[slot]
-        tally = game.board.tally()
-        state["opened"], state["safe"], state["unlisted"] = tally.opened, tally.safe, game.unlisted
-        state["lives"], state["outcome"] = max(game.player.health, 0), game.outcome
+    def _run(self, method: str, slots: list[int], arguments: Any, by_player: bool = False) -> None:
+        outcomes, lives, safes, openeds, unlisteds, _, _, views, _ = self._memory
+        games = [self._games[slot] for slot in slots]
+        for number, report in self._plain.reports(method, games, arguments):
+            slot = slots[number]
+            played, acted, outcomes[slot], health, safes[slot], openeds[slot] = report[:6]
+            self._safe_moves[slot], unlisteds[slot], cells, codes, flipped, texts = report[6:]
+            lives[slot] = max(health, 0)
+            for cell, code in zip(cells, codes, strict=True):
+                views[slot, cell] = code
+            if flipped:  # from here on the array only tells where the mines are
+                self.boards.truth[slot, flipped] = MINE * (self.boards.truth[slot, flipped] < MINE)
+            if texts:
+                self._texts[slot].update(texts)
+            if by_player:
+                self._count_moves(slot, played, acted)
+        if self._plain.sandbox and slots:
+            shown = np.count_nonzero(self.boards.visible[slots] >= 0)
+            safe = np.count_nonzero(self.boards.truth[slots] < MINE)
+            if (shown, safe) != (sum(openeds[s] for s in slots), sum(safes[s] for s in slots)):
+                self._plain.refuse()
 
     def _count_moves(self, slot: int, actions: list[int], did_something: bool) -> None:
-        state, moves = self.boards.game_state[slot], self.boards.moves[slot]
-        before = int(state["clicks"])
-        state["clicks"] = clicks = before + len(actions)
-        if len(moves):
-            moves[before:clicks] = actions
-        if did_something:
-            state["acted"] = 1
-        if clicks == self.tables.move_cap and state["outcome"] == PLAYING:
-            state["outcome"] = STALLED
+        outcomes, _, _, _, _, acted, clicks, _, moves = self._memory
+        if moves.shape[1]:
+            for click, action in enumerate(actions, clicks[slot]):
+                moves[slot, click] = action
+        clicks[slot] += len(actions)
+        acted[slot] |= did_something
+        if clicks[slot] == self.tables.move_cap and outcomes[slot] == PLAYING:
+            outcomes[slot] = STALLED

@@ -50,11 +50,15 @@ class PartMaker:
         self._options = options_of(part) if _seed_for(type(part), 0) else None
         if self._options and any(isinstance(v, Unwritable) for v in self._options.values()):
             self._options = None
+        values = [value for name, value in vars(part).items() if name != _BUILT_WITH]
+        is_flat = all(isinstance(value, str | int | float | None) for value in values)
+        is_flat &= not any("__slots__" in vars(cls) for cls in type(part).__mro__)
+        self._copy = copy.copy if is_flat else copy.deepcopy
 
     def for_game(self, seed: int) -> Any:
         try:
             if self._options is None:
-                part = copy.deepcopy(self._part)
+                part = self._copy(self._part)
             else:
                 part = type(self._part)(seed=seed, **copy.deepcopy(self._options))
         except Exception as error:

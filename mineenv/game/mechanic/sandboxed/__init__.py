@@ -1,10 +1,9 @@
-"""Parts whose source runs only in Monty, an interpreter with no files, network or environment.
+"""Parts whose source runs only in the sandbox.
 
-`program` reads a source, with `analysis` and `rewrite`. `interpreter` runs it under limits, in one
-of the `sessions`, beside the board of `inside`, which `runner` keeps equal to the engine's board.
-`parts` has the proxies that the engine plays.
+`inside` and `reading` run there. `program` holds what was read of a source, and `parts` has what
+stands for it in a mechanic.
 """
 
-from mineenv.game.mechanic.sandboxed.parts import SANDBOXED, Sandboxed, sandboxed_part
+from mineenv.game.mechanic.sandboxed.parts import SANDBOXED, Sandboxed, run_beside, sandboxed_part
 
-__all__ = ["SANDBOXED", "Sandboxed", "sandboxed_part"]
+__all__ = ["SANDBOXED", "Sandboxed", "run_beside", "sandboxed_part"]

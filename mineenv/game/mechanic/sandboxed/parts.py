@@ -1,154 +1,168 @@
-"""The parts that stand for sandboxed rules. Each is data: a class's name, source and options."""
+"""The parts that stand for sandboxed rules. Each is data: a class's name, source and options.
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any
+A game is played wholly in the sandbox unless it also has a part that is a user's class. Only then
+do the methods below that take a board run, each with a crossing of its own.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Annotated, Any
+
+from pydantic import Field, StrictBool, StrictInt
 
 from mineenv.game.mechanic.parts.base import Cell, Seeded
 from mineenv.game.mechanic.parts.behaviors import MineBehavior
 from mineenv.game.mechanic.parts.clues import Clue, ClueEncoding, InfoStrategy
 from mineenv.game.mechanic.parts.goals import WinCondition
 from mineenv.game.mechanic.parts.neighborhoods import Neighborhood
-from mineenv.game.mechanic.parts.options import build_part
+from mineenv.game.mechanic.parts.options import PartMaker, build_part
 from mineenv.game.mechanic.parts.reveal import RevealStrategy
-from mineenv.game.mechanic.sandboxed.program import read_program
-from mineenv.game.mechanic.sandboxed.runner import Checks, Runner, ask_once
+from mineenv.game.mechanic.sandboxed import inside, reading
+from mineenv.game.mechanic.sandboxed.program import blaming, checked, read_program
+from mineenv.sandbox import Sandbox, SandboxError, Session
 from mineenv.support.errors import InputError
 
-_DECLARED = "[getattr(_me.part, name, None) for name in ('moves_mines', 'is_hexagonal')]"
-_CELLS_A_CALL = 4096  # so that the limit on a call does not become one on the board's size
-_CLUES_A_CALL = 64
+_Number = Annotated[int, Field(strict=True, ge=-(10**9), le=10**9)]
+_Cells = list[tuple[_Number, _Number]]
+_Changes = list[tuple[_Number, bool, bool, bool, _Number]]
+_Clue = StrictInt | str
+_CALLS_BESIDE = 15  # the fuel of `run_beside`, in calls
+_SET_BY_US = ("is_function_of_count", "is_lenient")
 
 
 class Sandboxed(Seeded):
+    _mirror: Session | None = None
+
     def __init__(self, name: str, source: str, options: dict[str, Any] | None = None) -> None:
-        self.source = source
-        self.program = read_program(self.source, name)
-        if not isinstance(self, _PROXIES[self.program.kind]):
-            raise InputError(f"{name} is a {self.program.kind}. Give it as that part.")
-        self.name, self.options = name, self.program.checked_options(options or {})
-        self._checks = Checks(name)
-        # Building it once finds a rule that cannot even start.
-        moves_mines, is_hexagonal = self._checks.items(self._ask(_DECLARED), length=2)
+        self.name, self.source, self.options = name, source, options or {}
+        self.program = program = read_program(source, name)
+        if not isinstance(self, _PROXIES[program.kind]):
+            raise InputError(f"{name} is a {program.kind}. Give it as that part.")
+        #: What `inside.build` takes.
+        self.recipe: dict[str, Any] = {"name": name, "source": source, "declared": {}}
+        self.recipe |= {"options": repr(self.options), "takes_seed": program.takes_seed}
+        names = [n for n in dir(type(self)) if type(getattr(type(self), n)) is bool]
+        names = [n for n in names if n not in _SET_BY_US]
+        kinds = tuple[str, bool, *[StrictBool] * len(names)]  # type: ignore[misc]
+        self._words, has_set, *values = self._ask(kinds, reading.declared, names)
+        vars(self).update(zip(names, values, strict=True))
         if isinstance(self, RevealStrategy | MineBehavior):
-            is_declared = isinstance(moves_mines, bool)
-            self.moves_mines = moves_mines if is_declared else self.program.may_move_mines
-        if isinstance(self, Neighborhood):
-            vars(self)["is_hexagonal"] = is_hexagonal is True
+            if not (has_set or "moves_mines" in program.members):
+                self.moves_mines = program.may_move_mines
+            self.recipe["declared"] = {"moves_mines": self.moves_mines, "is_lenient": True}
+        if isinstance(self, MineBehavior):
+            self.warns |= program.mentions_warnings
 
     def class_name(self) -> str:
         return self.name
 
     def describe(self) -> str:
-        words = " ".join(self.program.description.split())
-        return "".join(each for each in words if each.isprintable())
+        return "".join(each for each in " ".join(self._words.split()) if each.isprintable())
 
-    def _ask(self, question: str) -> Any:
-        return ask_once(self.program, repr(self.options), question)
+    def _ask(self, kind: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+        """What holds in every game is asked once."""
+        with blaming(self.name):
+            return checked(_kept_answer(function, json.dumps([self.recipe, *arguments])), kind)
 
-    @cached_property
-    def _runner(self) -> Runner:
-        """Made at the first call, when this copy of the part has its game's seed."""
-        return Runner(self.program, repr(self.options), int(self._seed))
+    def _answers(self, kind: Any, member: str, calls: list[Any]) -> Any:
+        each = Annotated[list[kind], Field(min_length=len(calls))]  # type: ignore[valid-type]
+        return self._ask(each, reading.answers, member, calls)
 
-    def _after_move(self, task: str, board: Any, game: Any, action: dict[str, Any]) -> Any:
-        player, checks = game.player, self._checks
-        numbers = int(player.health), player.mines_hit, player.moves, player.cells_revealed
-        opened = [(int(r), int(c)) for r, c in action["newly_revealed"]]
-        reply = self._runner.play(task, board, numbers, action | {"newly_revealed": opened})
-        answer, health, mines_hit = checks.items(reply, length=3)
-        player.health = checks.number(health, "health")
-        player.mines_hit = checks.number(mines_hit, "mines_hit")
+    def _play(self, kind: Any, method: str, board: Any, argument: Any, player: Any = None) -> Any:
+        if not self._mirror or self._board is not board:
+            constants, size = [self.recipe, board._shape.arguments()], len(board.cells)
+            sandbox = Sandbox(inside.mirrors, constants, [self.source], **limits_for(size))
+            self._mirror, self._board = sandbox.start(int(self._seed)), board
+            self._held: list[Any] = [(False, False, False, 0)] * size
+
+        def take(changes: Any) -> None:
+            if not all(0 <= each[0] < len(self._held) for each in changes):
+                raise SandboxError.corrupt()
+            inside.apply_changes(board, self._held, changes)
+
+        def reveal(asked: Any) -> Any:
+            changes, r, c = checked(asked, tuple[_Changes, _Number, _Number])
+            take(changes)
+            opened = board.reveal(r, c)
+            return inside.cell_changes(board, self._held), opened
+
+        numbers = {k: int(getattr(player, k)) for k in _OF_PLAYER} if player else {}
+        given = inside.cell_changes(board, self._held), sorted(board.warnings), numbers, argument
+        with blaming(self.name):
+            serve = reveal if method == "on_post_action" else None
+            reply = self._mirror.call("run", method, *given, serve=serve)
+            kinds = tuple[kind, _Changes, _Cells, _Number, _Number]  # type: ignore[valid-type]
+            answer, changes, warnings, health, mines_hit = checked(reply, kinds)
+            take(changes)
+        if serve:
+            board.warnings, player.health, player.mines_hit = set(warnings), health, mines_hit
         return answer
+
+
+_OF_PLAYER = ("health", "mines_hit", "moves", "cells_revealed")
 
 
 class SandboxedReveal(Sandboxed, RevealStrategy):
     is_lenient = True
 
     def reveal(self, board: Any, r: int, c: int) -> list[Cell]:
-        # The list only orders the cells that the rule marked, so what is no cell is passed over.
-        return [
-            (cell[0], cell[1])
-            for cell in self._checks.items(self._runner.play("_me_open", board, int(r), int(c)))
-            if isinstance(cell, list | tuple) and [type(each) for each in cell] == [int, int]
-        ]
+        return self._play(_Cells, "reveal", board, [int(r), int(c)])
 
 
 class SandboxedBehavior(Sandboxed, MineBehavior):
-    @property
-    def warns(self) -> bool:  # type: ignore[override]
-        return self.program.mentions_warnings
-
     def on_post_action(self, board: Any, game: Any, action: dict[str, Any]) -> None:
-        opened = self._after_move("_me_act", board, game, action)
-        action["newly_revealed"][:] = self._checks.cells(opened)
+        answer = self._play(tuple[None, _Cells], "on_post_action", board, action, game.player)
+        action["newly_revealed"][:] = answer[1]
 
 
 class SandboxedGoal(Sandboxed, WinCondition):
     def evaluate(self, board: Any, game: Any, action: dict[str, Any]) -> str | None:
-        answer = self._after_move("_me_judge", board, game, action)
-        return self._checks.plain(answer, '"won", "lost" or None')
+        return self._play(tuple[str | None, Any], "evaluate", board, action, game.player)[0]
+
+    def obstacle(self, config: Any, most_moves: int) -> str:
+        if "obstacle" not in self.program.members:
+            return ""
+        return " ".join(self._ask(str, reading.obstacle, vars(config), int(most_moves)).split())
 
 
 class SandboxedInfo(Sandboxed, InfoStrategy):
     @property
-    def changes_once_shown(self) -> bool:  # type: ignore[override]
-        return not self.program.reads_only_mines
-
-    @property
-    def reads_only_mines(self) -> bool:  # type: ignore[override]
-        return self.program.reads_only_mines
-
-    @property
-    def is_local(self) -> bool:  # type: ignore[override]
-        return self.program.reads_only_neighbors
-
-    @property
     def symbols(self) -> list[Clue] | None:  # type: ignore[override]
-        return self._listed("getattr(_me.part, 'symbols', None)")
+        return self._answers(list[_Clue] | None, "symbols", [[]])[0]
+
+    @property
+    def chances(self) -> Callable[[int], dict[Clue, float]]:
+        if "chances" not in self.program.members:
+            raise AttributeError("chances")
+        pairs = list[tuple[_Clue, float]]
+        return lambda count: dict(self._answers(pairs, "chances", [[int(count)]])[0])
 
     def clues_for_count(self, count: int) -> list[Clue] | None:
-        is_defined = "clues_for_count" in self.program.members
-        return self._listed(f"_me.part.clues_for_count({int(count)})") if is_defined else None
+        if "clues_for_count" not in self.program.members:
+            return None
+        return self._answers(list[_Clue] | None, "clues_for_count", [[int(count)]])[0]
 
     def encode(self, board: Any, r: int, c: int) -> Clue:
         return self.clues_at(board, [(r, c)])[0]
 
     def clues_at(self, board: Any, cells: Sequence[Cell]) -> list[Clue]:
-        size = _CELLS_A_CALL if self.is_local else _CLUES_A_CALL
-        clues = []
-        for start in range(0, len(cells), size):
-            some = cells[start : start + size]
-            clues += self._clues(self._runner.play("_me_clues", board, some), len(some))
-        return clues
-
-    def _listed(self, question: str) -> list[Clue] | None:
-        answer = self._ask(f"_me_listed({question})")
-        return None if answer is None else self._clues(answer)
-
-    def _clues(self, answer: Any, length: int | None = None) -> list[Clue]:
-        clues = self._checks.items(answer, length=length)
-        return [clue if type(clue) is str else self._checks.plain(clue, "a clue") for clue in clues]
+        return self._play(list[_Clue], "clues_at", board, cells)
 
 
 class SandboxedEncoding(Sandboxed, ClueEncoding):
     def encode(self, count: int) -> int:
-        return self._checks.number(self._ask(f"_me.part.encode({int(count)})"), "a clue")
+        return self._answers(_Number, "encode", [[int(count)]])[0]
 
 
 class SandboxedNeighborhood(Sandboxed, Neighborhood):
-    def neighbors(self, r: int, c: int, rows: int, cols: int) -> list[Cell]:
-        if "neighbors" not in self.program.members:
-            return [(r + down, c + across) for down, across in self._offsets]
-        row = f"[list(_me.part.neighbors({r}, c, {rows}, {cols})) for c in range({cols})]"
-        return self._checks.cells(self._checks.items(self._ask(row), length=cols)[c])
+    _row: tuple[Any, Any] = (None, None)
 
-    @cached_property
-    def _offsets(self) -> list[Cell]:
-        offsets = self._checks.cells(self._ask("_me.part.neighbors(0, 0, 1, 1)"))
-        if not 0 < len(offsets) <= 1000:
-            raise self._checks.fault(len(offsets), "a number of offsets from 1 to 1,000")
-        return offsets
+    def neighbors(self, r: int, c: int, rows: int, cols: int) -> list[Cell]:
+        if self._row[0] != (r, rows, cols):
+            calls = [[r, col, rows, cols] for col in range(cols)]
+            self._row = (r, rows, cols), self._answers(_Cells, "neighbors", calls)
+        return self._row[1][c]
 
 
 _PROXIES: dict[str, type[Sandboxed]] = {
@@ -176,5 +190,33 @@ def sandboxed_part(source: str, class_name: str, options: Mapping[str, Any] | No
     source = source.removeprefix("\ufeff").replace("\r\n", "\n")
     program = read_program(source, class_name)
     given = {"name": class_name, "source": source}
-    checked = program.checked_options(options or {})
-    return build_part(_PROXIES[program.kind], given | ({"options": checked} if checked else {}))
+    options = program.checked_options(options or {})
+    return build_part(_PROXIES[program.kind], given | ({"options": options} if options else {}))
+
+
+def limits_for(cells: int) -> dict[str, Any]:
+    """A large board gets more fuel, and shares its instance with fewer."""
+    return {"scale": max(cells / 4096, 1), "seats": min(max(32_768 // cells, 1), 128)}
+
+
+def run_beside(part: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+    """`function(make, *arguments)`, where `make(seed)` builds the real rule as for a game.
+
+    For a rule in a file it runs in the sandbox: it is at the top of a pure module, takes and gives
+    JSON data, and its answer is not to be trusted.
+    """
+    if not isinstance(part, Sandboxed):
+        return function(PartMaker(part).for_game, *arguments)
+    with blaming(part.name):
+        return _answer(function, _CALLS_BESIDE, part.recipe, *arguments)
+
+
+def _answer(function: Callable[..., Any], scale: float, recipe: Any, *arguments: Any) -> Any:
+    constants, modules = [recipe, function.__module__, function.__name__], [function.__module__]
+    sandbox = Sandbox(inside.beside, constants, [recipe["source"]], modules, scale)
+    return sandbox.start().call("run", *arguments)
+
+
+@lru_cache(maxsize=1024)
+def _kept_answer(function: Callable[..., Any], arguments: str) -> Any:
+    return _answer(function, 1, *json.loads(arguments))

@@ -1,0 +1,101 @@
+"""Runs in the sandbox, beside a rule: each function answers one question about it."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from mineenv.game.mechanic.sandboxed.inside import BASES, run_source
+from mineenv.support.errors import InputError, unknown_name
+
+#: Each base class, and the members of which a rule must define one.
+KINDS = {
+    "RevealStrategy": ("reveal",),
+    "Neighborhood": ("offsets", "neighbors"),
+    "ClueEncoding": ("encode",),
+    "InfoStrategy": ("encode",),
+    "MineBehavior": ("on_post_action",),
+    "WinCondition": ("evaluate",),
+}
+Make = Callable[[int], Any]
+
+
+def reader(guest: Any) -> Any:
+    return lambda: SimpleNamespace(read=lambda source, name: _read(guest, source, name))
+
+
+def _read(guest: Any, source: str, name: str) -> list[Any]:
+    """The fields of a `Program`."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise InputError(f"The source of {name} is not Python: {guest.explain(error)}.") from None
+    found = {k: v for k, v in run_source(guest, source, 0).items() if isinstance(v, type)}
+    if not (classes := {k: v for k, v in found.items() if v.__module__ == "source"}):
+        raise InputError(f"The source defines no class. Put {name} in it.")
+    if not (cls := classes.get(name)):
+        raise unknown_name("class in the source", name, classes)
+    if len(kinds := [kind for kind, base in BASES.items() if issubclass(cls, base)]) != 1:
+        raise InputError(f"{name} is no part of a mechanic. Subclass one of {', '.join(KINDS)}.")
+    own = [each for each in cls.__mro__ if each.__module__ == "source"]
+    members = {member for each in own for member in vars(each)}
+    needed = KINDS[kinds[0]]
+    if not (members | {getattr(node, "attr", "") for node in ast.walk(tree)} & {"offsets"}) & {*needed}:
+        raise InputError(f"{name} is a {kinds[0]} with no {' or '.join(needed)}. Define it.")
+    given = list(inspect.signature(cls.__init__, **_AS_TEXT).parameters.values())[1:]
+    named = [each for each in given if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+    options = [each for each in named if each.name != "seed"]
+    # An unannotated `weight=1` may well be given 0.5, so a whole default sets no type.
+    types = {each.name: type(each.default).__name__ for each in options if type(each.default) is not int}
+    types |= {each.name: each.annotation for each in options if each.annotation in _TYPES}
+    return [
+        kinds[0],
+        cls.__doc__ or "",
+        sorted(members),
+        {each.name: "" if each.default is each.empty else repr(each.default) for each in options},
+        types,
+        any(each.name == "seed" or each.kind == each.VAR_KEYWORD for each in given),
+        _may_move_mines(tree),
+        any(getattr(node, "attr", "") == "warnings" for node in ast.walk(tree)),
+    ]
+
+
+_TYPES = ("bool", "int", "float", "str")
+_AS_TEXT: dict[str, Any] = {"annotation_format": 4}  # annotations may name what does not exist
+
+
+def _may_move_mines(tree: ast.Module) -> bool:
+    """Or change a count, or hide a cell. The guard stops a rule that does so unannounced."""
+    nodes = list(ast.walk(tree))
+    names = {getattr(node, "attr", None) or getattr(node, "id", "") for node in nodes}
+    openings = [
+        target
+        for node in nodes
+        if isinstance(node, ast.Assign) and getattr(node.value, "value", None) is True
+        for target in node.targets
+        if getattr(target, "attr", "") == "is_revealed"
+    ]
+    return bool(names & {"move_mine", "recompute_adjacency", "setattr", "warnings"}) or any(
+        node.attr in ("is_mine", "adjacent_mines", "is_revealed") and node not in openings
+        for node in nodes
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+    )
+
+
+def declared(make: Make, names: list[str]) -> list[Any]:
+    part = make(0)
+    values = [getattr(part, name) for name in names]
+    return [part.describe(), "moves_mines" in vars(part), *map(bool, values)]
+
+
+def answers(make: Make, member: str, calls: list[Any]) -> list[Any]:
+    """What a method returns for each list of arguments, or what an attribute holds."""
+    found = getattr(make(0), member)
+    values = [found(*arguments) if callable(found) else found for arguments in calls]
+    values = [list(each.items()) if isinstance(each, dict) and member == "chances" else each for each in values]
+    return [each if isinstance(each, str | int | float | None) else list(each) for each in values]
+
+
+def obstacle(make: Make, settings: dict[str, Any], most_moves: int) -> str:
+    return str(make(0).obstacle(SimpleNamespace(**settings), most_moves) or "")
