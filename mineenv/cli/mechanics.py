@@ -91,7 +91,7 @@ def import_archive(
     out: Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Turn a RuleSweeper archive into mechanic files and an experiment."""
-    from mineenv.bench.plan import archive_import
+    from mineenv.bench.checks import archive_import
     from mineenv.support.files import user_path
 
     files, total, folder = {}, 0, user_path(out)

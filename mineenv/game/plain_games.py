@@ -50,7 +50,7 @@ def shape_of(rules: RulesLike) -> Shape:
 
 
 class PlainGames:
-    """A game is a `PlainGame`, or a session that holds one. Call it through `call` and `reports`."""
+    """A game is a `PlainGame`, or a session that holds one. `call` and `reports` take either."""
 
     def __init__(self, rules: RulesLike, codes: dict[str, int], has_clue_table: bool) -> None:
         mechanic, shape = rules.mechanic, shape_of(rules)

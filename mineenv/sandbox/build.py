@@ -4,6 +4,7 @@ The component holds the standard library alone, and takes mineenv's own code as 
 So a build outlasts upgrades, and with it the seed of text hashes, which each build draws anew.
 """
 
+import atexit
 import hashlib
 import platform
 import subprocess
@@ -58,6 +59,8 @@ gc.freeze()
 def engine() -> Any:
     import wasmtime
 
+    # Its finalizers fail noisily once Python has begun to take its modules apart.
+    atexit.register(setattr, wasmtime.Managed, "__del__", lambda self: None)
     config = wasmtime.Config()
     config.consume_fuel, config.max_wasm_stack = True, 1 << 20
     if sys.platform == "darwin":

@@ -1,5 +1,6 @@
 """Runs inside an instance, where it answers the host's messages. The host never imports it."""
 
+import ast
 import binascii
 import builtins
 import functools
@@ -13,8 +14,8 @@ from collections.abc import Callable
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-ask_host: Callable[[str], str]
-_FILE = "<source>"
+_ask_host: Callable[[str], str] = globals()["ask_host"]
+_FILE = "<source\ud800>"  # no file can have this name, so a syntax error does not try to open one
 _objects: dict[int, Any] = {}
 _running: list[str] = []
 _make: Any = None
@@ -54,7 +55,7 @@ def _set_up(modules: dict[str, str], factory: list[str], constants: Any, is_watc
     for name, code in modules.items():
         module = sys.modules[name] = ModuleType(name)
         exec(marshal.loads(binascii.a2b_base64(code)), vars(module))
-    guest = SimpleNamespace(load=load, ask=ask, watched=watched, explain=explain)
+    guest = SimpleNamespace(load=load, parse=parse, ask=ask, watched=watched, explain=explain)
     _make = getattr(sys.modules[factory[0]], factory[1])(guest, *constants)
     gc.freeze()
 
@@ -75,6 +76,10 @@ def load(source: str, names: dict[str, Any], seed: int) -> dict[str, Any]:
     vars(module).update(given, __builtins__=own)
     exec(_compiled(source), vars(module))
     return vars(module)
+
+
+def parse(source: str) -> ast.Module:
+    return ast.parse(source, _FILE)
 
 
 def _own_random(seed: int) -> ModuleType:
@@ -116,21 +121,21 @@ def _hash(value: Any) -> int:
 
 def ask(*arguments: Any) -> Any:
     """Calls the `serve` of the host's call."""
-    return json.loads(ask_host(_encode(["serve", *arguments])))
+    return json.loads(_ask_host(_encode(["serve", *arguments])))
 
 
 def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Each outermost call of the result gets a call's fuel, and `name` is blamed for a failure."""
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        ask_host(_encode(["run", name, not _running]))
+        _ask_host(_encode(["run", name, not _running]))
         _running.append(name)
         try:
             return function(*arguments, **keywords)
         finally:
             _running.pop()
             if _running:
-                ask_host(_encode(["run", _running[-1], False]))
+                _ask_host(_encode(["run", _running[-1], False]))
 
     return call if _is_watched else function
 

@@ -1,8 +1,9 @@
 """Keeps objects in the sandbox, and calls their methods.
 
-A session behaves as if it had an instance of its own, with limits of its own. To save time, sessions
-start in shared instances, which have a fraction of those limits. After any failure there, a session
-makes its calls again, alone and watched, and only that verdict counts. Copies are made the same way.
+A session behaves as if it had an instance of its own, with limits of its own. To save time,
+sessions start in shared instances, which have a fraction of those limits. After any failure there,
+a session makes its calls again, alone and watched, and only that verdict counts. A copy of a
+session makes its calls again too.
 """
 
 import json
@@ -14,6 +15,7 @@ from typing import Any, Self
 
 from mineenv.sandbox import instance as limits
 from mineenv.sandbox import sharing
+from mineenv.sandbox.build import MODULES
 from mineenv.sandbox.instance import Instance, SandboxError, parsed, started, with_imports
 
 SECONDS_A_SESSION = 60.0
@@ -32,10 +34,12 @@ class Sandbox:
     """Untrusted `sources`, and the trusted code that runs beside them.
 
     `factory(guest, *constants)` runs once in each instance, and returns what makes a session's
-    object. Its module, and any other `modules`, must be pure Python. `guest` has the public functions of `guest.py`.
-    All arguments and answers are JSON data, and no answer is to be trusted.
+    object. Its module, and any other `modules`, must be pure Python. `guest` has the public
+    functions of `guest.py`. Arguments and answers are JSON data, and no answer is to be trusted.
     `scale` multiplies the fuel, and `seats` is the most sessions in one instance.
     """
+
+    MODULES, SECONDS_A_CALL, MEGABYTES = MODULES, limits.SECONDS_A_CALL, limits.MEGABYTES
 
     def __init__(
         self,

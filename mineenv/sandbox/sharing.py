@@ -27,16 +27,18 @@ _REFLECTIVE = re.compile(
 _LEADS_OUT = re.compile(r"__\w+__|(gi|cr|ag|tb)_\w+|mro|obj|format|format_map")
 _GETS_A_CLASS = re.compile(r"__(new|init_subclass|class_getitem|get|set_name|del|a?exit)__")
 # What `load` is given, for rules and for adaptations.
-_GIVEN = re.compile(r"Solver|RevealStrategy|Neighborhood|ClueEncoding|InfoStrategy|MineBehavior"
-                    r"|WinCondition|ABC|abstractmethod")
+_GIVEN = re.compile(
+    r"Solver|RevealStrategy|Neighborhood|ClueEncoding|InfoStrategy|MineBehavior"
+    r"|WinCondition|ABC|abstractmethod"
+)
 
 
 def reader(guest: Any) -> Any:
-    return lambda: SimpleNamespace(is_contained=is_contained)
+    return lambda: SimpleNamespace(is_contained=lambda text: is_contained(guest.parse(text)))
 
 
-def is_contained(source: str) -> bool:
-    nodes = list(ast.walk(ast.parse(source)))
+def is_contained(tree: ast.Module) -> bool:
+    nodes = list(ast.walk(tree))
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
     hints = [getattr(node, key, None) for node in nodes for key in ("annotation", "returns")]
     in_hints = {inner for hint in hints if hint for inner in ast.walk(hint)}
@@ -66,7 +68,9 @@ def is_contained(source: str) -> bool:
         heads = [getattr(parent, "func", None), *getattr(parent, "bases", ())]
         is_called = node in heads or node in getattr(parent, "decorator_list", ())
         is_read = isinstance(getattr(node, "ctx", None), ast.Load)
-        return is_read and bool(_IMMUTABLE.fullmatch(path) or (is_called and _CALLABLE.fullmatch(path)))
+        return is_read and bool(
+            _IMMUTABLE.fullmatch(path) or (is_called and _CALLABLE.fullmatch(path))
+        )
 
     def is_harmless(node: ast.AST) -> bool:
         match node:

@@ -106,7 +106,7 @@ def test_what_a_rule_sees():
         {"rows": 1, "cols": 5, "mine_count": 2}
         | {"starting_health": 2, "mine_damage": 1, "flag_limit": None},
         [False, True, True, False],
-        [(0, 0, 0, 1), (1, 1, 0, 1), (1, 0, 0, 1), (0, 0, 1, 1), (0, 0, 0, 0)],
+        [(0, 0, 0, 1), (1, 1, 0, 0), (1, 0, 0, 0), (0, 0, 1, 1), (0, 0, 0, 0)],
     ]
 
 

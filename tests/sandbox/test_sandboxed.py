@@ -15,8 +15,9 @@ import mineenv
 from mineenv import Mechanic, Rules
 from mineenv.arena.arena import Arena
 from mineenv.game.mechanic.mechanic import changed, needs_trust, parse_mechanic, user_parts
-from mineenv.game.mechanic.sandboxed import interpreter, runner, sandboxed_part
+from mineenv.game.mechanic.sandboxed import sandboxed_part
 from mineenv.game.mechanic.specs import mechanic_spec
+from mineenv.sandbox import instance, runner
 from mineenv.support.errors import InputError, RuleError
 
 pytestmark = pytest.mark.quick
@@ -137,8 +138,8 @@ def test_a_rule_plays_as_it_does_in_python(source):
     assert parse_mechanic(mechanic_spec(ours)) == ours
 
 
-def test_all_five_kinds_together_on_more_boards_than_processes():
-    size = interpreter.MOST_LIVE + 1
+def test_all_five_kinds_together_on_many_boards():
+    size = 9
     ours = Mechanic(**{k: sandboxed_part(v, "Rule") for k, v in SOURCES.items()}, lives=5)
     python = Mechanic(**{k: trusted(v) for k, v in SOURCES.items()}, lives=5)
     assert played(dealt(ours, size), 8) == played(dealt(python, size), 8)
@@ -204,7 +205,7 @@ def test_no_state_passes_between_games(setup, count):
     ],
 )
 def test_a_bad_rule_stops_with_one_line_that_names_it(line, message, monkeypatch, tmp_path):
-    monkeypatch.setattr(interpreter, "SECONDS_A_CALL", 0.2)
+    monkeypatch.setattr(instance, "SECONDS_A_CALL", 0.2)
     (file := tmp_path / "note.txt").write_text("kept outside")
     arena = dealt(Mechanic("single", behavior=behavior(line.replace("PATH", repr(str(file))))))
     with pytest.raises(RuleError, match=f"^Rule Rule .*{message}") as error:
@@ -214,7 +215,7 @@ def test_a_bad_rule_stops_with_one_line_that_names_it(line, message, monkeypatch
 
 
 def test_a_game_has_a_budget(monkeypatch):
-    monkeypatch.setattr(runner, "SECONDS_A_GAME", 0.01)
+    monkeypatch.setattr(runner, "SECONDS_A_SESSION", 0.01)
     arena = dealt(Mechanic("single", behavior=behavior("sum(range(200_000))"), lives=9))
     with pytest.raises(RuleError, match="in one game"):
         played(arena, 60)

@@ -10,7 +10,7 @@ from mineenv_agents.llm.hooks import Hooks
 from mineenv_agents.llm.sandbox import HookError
 from mineenv_agents.pafg import Pafg
 
-SECONDS_A_GAME = 20.0  # of hooks; more on boards past 500 cells
+SECONDS_A_GAME = 20.0  # of fuel for hooks; more on boards past 500 cells
 
 
 class Hooked(Pafg):
@@ -51,7 +51,8 @@ class Hooked(Pafg):
         return stuck
 
     def _assume_known_cells(self, game: int, view: np.ndarray) -> np.ndarray:
-        return self.solver.assume(game, *self.ask(game, self.hooks.known_cells, view))
+        mines = self.solver.proved([game])[1][0]
+        return self.solver.assume(game, *self.ask(game, self.hooks.known_cells, view, mines))
 
     def _read_view(self, game: int, view: np.ndarray) -> np.ndarray:
         mines = self.solver.proved([game])[1][0]
@@ -97,9 +98,9 @@ class Hooked(Pafg):
 
     def ask(self, game: int, hook: Callable[..., Any], view: np.ndarray, *more: Any) -> Any:
         """Calls a hook, and charges its time to the game."""
-        began, allowed = self.hooks.seconds, SECONDS_A_GAME * max(1, self.rules.cells / 500)
+        began, allowed = self.hooks.runner.seconds, SECONDS_A_GAME * max(1, self.rules.cells / 500)
         answer = hook(view, *more)
-        self._seconds[game] += self.hooks.seconds - began
+        self._seconds[game] += self.hooks.runner.seconds - began
         if self._seconds[game] > allowed:
             raise HookError("over_limit", f"The hooks needed more than {allowed:g} s in one game.")
         return answer

@@ -1,13 +1,12 @@
 """The hooks of an adaptation: calls each in the sandbox, and validates what it returns."""
 
-import ast
 import reprlib
 from typing import Any
 
 import numpy as np
 
 import mineenv
-from mineenv_agents.llm.sandbox import HookError, evaluate
+from mineenv_agents.llm.sandbox import HookError, Runner
 
 Cell = tuple[int, int]
 
@@ -18,62 +17,28 @@ LONGEST_CODE = 20_000
 CANDIDATES = 40
 _LONGEST_LIST = 1000
 _OTHER_TEXT = 127
-
-# Neighbours are offsets where the board allows, as a whole table would slow every call.
-_BASE = """
-class Solver:
-    def neighbors(self, row, col):
-        if (row, col) in _exceptions:
-            return list(_exceptions[(row, col)])
-        return [
-            (row + dr, col + dc)
-            for dr, dc in _offsets
-            if 0 <= row + dr < self.rows and 0 <= col + dc < self.cols
-        ]
-
-Solver.rows, Solver.cols, Solver.mines, Solver.max_count = _rules[:4]
-Solver.first_click, Solver.mechanic, Solver.symbols = _rules[4:]
-
-def _listed(counts):
-    return None if counts is None else list(counts)
-
-def _each_listed(answer):
-    return [_listed(part) for part in answer] if isinstance(answer, (list, tuple)) else answer
-
-def _counts_if_read(shown):
-    try:
-        return _listed(Adapted().allowed_counts(shown))
-    except (ValueError, LookupError):
-        return None
-"""
+_FACTS = ("rows", "cols", "mines", "max_count", "first_click", "symbols")
 
 
 class Hooks:
     def __init__(self, code: str, rules: mineenv.Rules) -> None:
         if len(code) > LONGEST_CODE:
             raise HookError("over_limit", f"The code is longer than {LONGEST_CODE:,} characters.")
-        self._code, self._rules = code, rules
-        self.seconds = 0.0  # spent in the sandbox, by all calls so far
-        facts = rules.rows, rules.cols, rules.mines, rules.max_count, rules.first_click
-        self._inputs = {
-            "_rules": (*facts, rules.mechanic.name, rules.symbols),
-            **_neighbourhood(rules),
-        }
-        defined = self._run(f"[hasattr(Adapted(), name) for name in {HOOKS}]")
+        self._rules = rules
+        facts = {name: getattr(rules, name) for name in _FACTS} | {"mechanic": rules.mechanic.name}
+        around = [[rules.neighbors(r, c) for c in range(rules.cols)] for r in range(rules.rows)]
+        self.runner = Runner(code, facts, around)
+        defined = self._list("Adapted", self.runner.call("defined", HOOKS, _LATER_HOOKS))
         self.defined = {name for name, has in zip(HOOKS, defined, strict=False) if has is True}
-        if self.defined & _LATER_HOOKS.keys():
-            self.defined -= _own_helpers(code)
         if not self.defined:
-            # Replies are cached under these words, so they name no later hook.
-            raise HookError("wrong", f"Adapted defines none of {', '.join(_FIRST_HOOKS)}.")
+            raise HookError("wrong", f"Adapted defines none of {', '.join(HOOKS)}.")
         # These two do not depend on the position, so they run once.
         self.opening = self._opening() if "opening" in self.defined else None
         self.counts = self._allowed_counts() if "allowed_counts" in self.defined else None
 
     def read_view(self, view: np.ndarray, mines: np.ndarray) -> dict[Cell, list[int]]:
-        call = "[(k, _listed(v)) for k, v in (Adapted().read_view(_view, _known) or {}).items()]"
-        pairs = self._run(call, _view=view.tolist(), _known=_cells_in(mines))
-        if not isinstance(pairs, list) or len(pairs) > view.size:
+        pairs = self._list("read_view", self.runner.call("read_view", *_position(view, mines)))
+        if len(pairs) > view.size or any(len(self._list("read_view", p)) != 2 for p in pairs):
             raise _invalid("read_view", pairs, "a dict with an entry for some open cells")
         counts = {}
         for key, allowed in pairs:
@@ -83,8 +48,8 @@ class Hooks:
             counts[cell] = self._counts("read_view", allowed)
         return counts
 
-    def known_cells(self, view: np.ndarray) -> tuple[list[Cell], list[Cell]]:
-        answer = self._run("_each_listed(Adapted().known_cells(_view))", _view=view.tolist())
+    def known_cells(self, view: np.ndarray, mines: np.ndarray) -> tuple[list[Cell], list[Cell]]:
+        answer = self.runner.call("known_cells", *_position(view, mines))
         if answer is None:
             return [], []
         if not isinstance(answer, list) or len(answer) != 2:
@@ -93,8 +58,7 @@ class Hooks:
 
     def choose_flags(self, view: np.ndarray, mines: np.ndarray) -> list[Cell]:
         """The cells whose flag must be toggled, those that lose one first."""
-        call = "_listed(Adapted().choose_flags(_view, _known))"
-        answer = self._run(call, _view=view.tolist(), _known=_cells_in(mines))
+        answer = self.runner.call("choose_flags", *_position(view, mines))
         if answer is None:
             return []
         # The mines that the hook is given include exploded ones, which need no flag.
@@ -112,9 +76,8 @@ class Hooks:
         safest = hidden[
             np.argsort(risks.flat[hidden].round(9), kind="stable")[:CANDIDATES]
         ].tolist()
-        offered = [(*divmod(cell, self._rules.cols), round(risks.item(cell), 9)) for cell in safest]
-        call = "Adapted().choose_guess(_view, _candidates)"
-        answer = self._run(call, _view=view.tolist(), _candidates=offered)
+        offered = [[*divmod(cell, self._rules.cols), round(risks.item(cell), 9)] for cell in safest]
+        answer = self.runner.call("choose_guess", view.tolist(), offered)
         if answer is None:
             return None
         row, col = self._cell("choose_guess", answer[:2] if answer in offered else answer)
@@ -123,7 +86,7 @@ class Hooks:
         return row * self._rules.cols + col
 
     def _opening(self) -> int | None:
-        answer = self._run("Adapted().opening()")
+        answer = self.runner.call("opening")
         if answer is None:
             return None
         row, col = self._cell("opening", answer)
@@ -142,16 +105,14 @@ class Hooks:
             if any(rules.symbols[code] != str(code) for code in shown):
                 spare = [code for code in shown if rules.symbols[code] == str(code)]
         shown = [code for code in shown if code not in spare]
-        answers = self._run("[_listed(Adapted().allowed_counts(n)) for n in _shown]", _shown=shown)
-        if spare:
-            answers += self._run("[_counts_if_read(n) for n in _shown]", _shown=spare)
+        answers = self._list("allowed_counts", self.runner.call("allowed_counts", shown, spare))
         pairs = zip(shown + spare, answers, strict=False)
         return {number: self._counts("allowed_counts", allowed) for number, allowed in pairs}
 
-    def _run(self, call: str, **inputs: Any) -> Any:
-        value, seconds = evaluate(_BASE, self._code, call, self._inputs | inputs)
-        self.seconds += seconds
-        return value
+    def _list(self, hook: str, answer: Any) -> list[Any]:
+        if not isinstance(answer, list):
+            raise _invalid(hook, answer, "a list")
+        return answer
 
     def _cell(self, hook: str, answer: Any) -> Cell:
         rows, cols = self._rules.rows, self._rules.cols
@@ -173,20 +134,8 @@ class Hooks:
         return list(answer)
 
 
-def _own_helpers(code: str) -> set[str]:
-    """An adaptation that is older than a hook may call a method of its own by the same name."""
-    try:
-        nodes = list(ast.walk(ast.parse(code)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()  # the sandbox ran it, and may read more than this Python does
-    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    return {
-        node.name
-        for node in nodes
-        if isinstance(node, ast.FunctionDef)
-        and node.name in used & _LATER_HOOKS.keys()
-        and len(node.args.args) != _LATER_HOOKS[node.name]
-    }
+def _position(view: np.ndarray, mines: np.ndarray) -> tuple[Any, Any]:
+    return view.tolist(), np.argwhere(mines).tolist()
 
 
 def _cells_in(mask: np.ndarray) -> set[Cell]:
@@ -199,20 +148,6 @@ def _are_integers(answer: Any) -> bool:
 
 
 def _invalid(hook: str, answer: Any, wanted: str) -> HookError:
-    try:
-        shown = reprlib.repr(answer)
-    except ValueError:  # an integer with too many digits to print
-        shown = "a huge number"
+    is_cell = _are_integers(answer) and len(answer) == 2  # its tuple came back as a list
+    shown = reprlib.repr(tuple(answer) if is_cell else answer)
     return HookError("wrong", f"{hook} gave {shown} where it must give {wanted}.")
-
-
-def _neighbourhood(rules: mineenv.Rules) -> dict[str, Any]:
-    table = {cell: rules.neighbors(*cell) for cell in np.ndindex(rules.rows, rules.cols)}
-    (top, left), widest = max(table.items(), key=lambda item: len(item[1]))
-    offsets = [(row - top, col - left) for row, col in widest]
-    exceptions = {
-        (row, col): around
-        for (row, col), around in table.items()
-        if around != [cell for dr, dc in offsets if (cell := (row + dr, col + dc)) in table]
-    }
-    return {"_offsets": offsets, "_exceptions": exceptions}

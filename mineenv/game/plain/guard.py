@@ -45,7 +45,10 @@ def run_reveal(rule: Any, board: Any, clicked: Cell) -> list[Cell]:
 def run_behavior(rule: Any, game: Any, action: dict[str, Any]) -> None:
     board, place = game.board, action["coords"]
     try:
+        board._failure = None
         rule.on_post_action(board, game, action)
+        if board._failure:  # the behaviour caught a failure of the reveal rule
+            raise RuleError(board._failure)
         if board._before:
             _check_changes(board, rule.moves_mines)
         if board.warnings:
@@ -107,7 +110,8 @@ def _fail(board: Any, culprit: str, error: BaseException, advice: str = "") -> N
         raise error
     is_ours = isinstance(error, _Fault)
     fault = str(error) if is_ours else f"failed with {board._explain(error)}{advice}"
-    raise RuleError(f"{culprit} {fault}.") from (None if is_ours else error)
+    board._failure = f"{culprit} {fault}."
+    raise RuleError(board._failure) from (None if is_ours else error)
 
 
 def _marked(rule: Any, board: Any, clicked: Cell, cells: Any) -> list[Cell]:

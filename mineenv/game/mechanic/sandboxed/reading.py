@@ -28,7 +28,7 @@ def reader(guest: Any) -> Any:
 def _read(guest: Any, source: str, name: str) -> list[Any]:
     """The fields of a `Program`."""
     try:
-        tree = ast.parse(source)
+        tree = guest.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InputError(f"The source of {name} is not Python: {guest.explain(error)}.") from None
     found = {k: v for k, v in run_source(guest, source, 0).items() if isinstance(v, type)}
@@ -41,13 +41,17 @@ def _read(guest: Any, source: str, name: str) -> list[Any]:
     own = [each for each in cls.__mro__ if each.__module__ == "source"]
     members = {member for each in own for member in vars(each)}
     needed = KINDS[kinds[0]]
-    if not (members | {getattr(node, "attr", "") for node in ast.walk(tree)} & {"offsets"}) & {*needed}:
+    if not (members | {getattr(node, "attr", "") for node in ast.walk(tree)} & {"offsets"}) & {
+        *needed
+    }:
         raise InputError(f"{name} is a {kinds[0]} with no {' or '.join(needed)}. Define it.")
     given = list(inspect.signature(cls.__init__, **_AS_TEXT).parameters.values())[1:]
     named = [each for each in given if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
     options = [each for each in named if each.name != "seed"]
     # An unannotated `weight=1` may well be given 0.5, so a whole default sets no type.
-    types = {each.name: type(each.default).__name__ for each in options if type(each.default) is not int}
+    types = {
+        each.name: type(each.default).__name__ for each in options if type(each.default) is not int
+    }
     types |= {each.name: each.annotation for each in options if each.annotation in _TYPES}
     return [
         kinds[0],
@@ -93,7 +97,10 @@ def answers(make: Make, member: str, calls: list[Any]) -> list[Any]:
     """What a method returns for each list of arguments, or what an attribute holds."""
     found = getattr(make(0), member)
     values = [found(*arguments) if callable(found) else found for arguments in calls]
-    values = [list(each.items()) if isinstance(each, dict) and member == "chances" else each for each in values]
+    values = [
+        list(each.items()) if isinstance(each, dict) and member == "chances" else each
+        for each in values
+    ]
     return [each if isinstance(each, str | int | float | None) else list(each) for each in values]
 
 
