@@ -13,7 +13,9 @@ _UNREAD: dict[str, Any] = {"annotation_format": 4} if sys.version_info >= (3, 14
 
 def adaptations(guest: Any, code: str, facts: dict[str, Any], around: Any) -> Callable[[], Any]:
     """`around` has the neighbours of each cell, row by row."""
-    table = {(r, c): [*map(tuple, each)] for r, row in enumerate(around) for c, each in enumerate(row)}
+    table = {
+        (r, c): [*map(tuple, each)] for r, row in enumerate(around) for c, each in enumerate(row)
+    }
     members = facts | {"symbols": tuple(facts["symbols"])}
     members["neighbors"] = lambda self, row, col: table.get((row, col), []).copy()
     solver = type("Solver", (), members)
