@@ -93,7 +93,16 @@ class PlainBoard:
 
     def reveal(self, r: int, c: int) -> list[Cell]:
         """Runs the reveal rule, and returns the cells that opened."""
-        return run_reveal(self.reveal_rule, self, (r, c)) if self.is_free(r, c) else []
+        if not self.is_free(r, c):
+            return []
+        # The rule is judged by its own changes, and then the caller by those of both.
+        earlier, kept = self._before.copy(), (self._tally.copy(), self._mines)
+        self.keep_changes()
+        try:
+            return run_reveal(self.reveal_rule, self, (r, c), False)
+        finally:
+            self._tally, self._mines = kept
+            self._before.update(earlier)
 
     def reveal_mine(self, r: int, c: int) -> None:
         """Shows a mine, at no cost."""

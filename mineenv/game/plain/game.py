@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, OTHER_CLUE, PLAYING, WARNING, WON
 from mineenv.game.plain.board import PlainBoard
 from mineenv.game.plain.cells import Cell, Shape
-from mineenv.game.plain.guard import ask_clues, ask_goal, run_behavior
+from mineenv.game.plain.guard import ask_clues, ask_goal, run_behavior, run_reveal
 
 
 class Setup(NamedTuple):
@@ -191,7 +191,7 @@ class PlainGame:
             player.take_damage()
             board.keep_changes()
         elif not self._setup.has_built_in_reveal:
-            opened = board.reveal(*place)
+            opened = run_reveal(board.reveal_rule, board, place, True)
         elif cell.adjacent_mines:  # only a zero starts a built-in flood
             board.open_alone(index)
             opened = [place]

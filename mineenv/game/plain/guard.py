@@ -21,25 +21,22 @@ class _Fault(Exception):
     """What a part did wrong, as the rest of a sentence that starts with its name."""
 
 
-def run_reveal(rule: Any, board: Any, clicked: Cell) -> list[Cell]:
-    """Returns the cells that opened, in the rule's own order, and keeps the changes."""
-    if before := board._before:
-        board.keep_changes()
+def run_reveal(rule: Any, board: Any, clicked: Cell, keep: bool) -> list[Cell]:
+    """Returns the cells that opened, in the rule's own order. `keep` keeps the changes."""
     try:
         cells, places = rule.reveal(board, *clicked), board._shape.places
         if type(cells) is not list and cells is not None:
             cells = list(cells)  # a generator marks cells as it goes
-        marked = [places[index] for index in before]
+        marked = [places[index] for index in board._before]
         # Most rules return cells as they mark them.
-        if cells == marked and clicked in marked and board.has_only_opened():
-            board.keep_changes(True)
-            return marked
-        opened = (_marked if rule.is_lenient else _returned)(rule, board, clicked, cells)
+        if not (is_plain := cells == marked and clicked in marked and board.has_only_opened()):
+            marked = (_marked if rule.is_lenient else _returned)(rule, board, clicked, cells)
     except (Exception, SystemExit) as error:
         advice = ". It must mark cells and return them as (row, col) pairs"
         _fail(board, f"Reveal rule {rule.class_name()}, on a click at {clicked},", error, advice)
-    board.keep_changes()
-    return opened
+    if keep:
+        board.keep_changes(is_plain)
+    return marked
 
 
 def run_behavior(rule: Any, game: Any, action: dict[str, Any]) -> None:
