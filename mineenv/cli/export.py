@@ -58,5 +58,7 @@ def export(
             tqdm(total=total, unit=" games", disable=None, leave=False) as bar,
         ):
             moves = export_moves(series, file, most, bar.update)
-    tell(f"Wrote {moves:,} moves of {total:,} games.")
+    seed = stored.manifest.seed
+    tell(f"Wrote {moves:,} moves of {total:,} games, on the boards of seed {seed}.")
+    tell(f"Score whatever learns from them on other boards, as with --seed {seed + 1}.")
     print(out)

@@ -1,5 +1,6 @@
 """The single environment, `mineenv/Minesweeper-v0`."""
 
+from functools import cache
 from typing import Any
 
 import gymnasium
@@ -14,6 +15,10 @@ from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
 from mineenv.gym.spaces import checked_action, view_space
 
 NOT_RESET = "There is no game yet. Call reset() first."
+# These spare each step the making of a dtype and of scalars. `won` is an array with no axes, since
+# Gymnasium's vector environments would batch np.bool_ as objects.
+_INT8, _ZERO, _WON = np.dtype(np.int8), np.float64(0), (np.array(False), np.array(True))
+_integer = cache(np.int64)
 
 
 class MinesweeperEnv(gymnasium.Env):
@@ -25,7 +30,8 @@ class MinesweeperEnv(gymnasium.Env):
         Flags are off by default, unless the goal needs them.
     Reward: the share of the safe cells that the step opened; with `reward="win"`, 1 for a win.
     End: a win or the last life terminates. Four moves for each cell of the board truncate.
-    Info: `action_mask` (int8), `progress`, `lives` and `won`.
+    Info: `action_mask` (int8), `progress`, `lives` and `won`, all of NumPy's types. With `judge`,
+        also `risk` and `lowest_risk`: the chance of a mine in the cell opened, and in the safest.
     Turbo: with `turbo`, a step also opens and flags all that the trivial rules then prove.
 
     A dead click, on an open, flagged or warned cell, earns and changes nothing. Nor does a step
@@ -45,10 +51,11 @@ class MinesweeperEnv(gymnasium.Env):
         reward: str = "progress",
         render_mode: str | None = None,
         turbo: bool = False,
+        judge: bool = False,
     ) -> None:
         mechanic = with_turbo(mechanic, turbo)
         self.render_mode = checked_mode(render_mode)
-        self._episodes = Episodes(1, board, mechanic, first_click, flags, reward)
+        self._episodes = Episodes(1, board, mechanic, first_click, flags, reward, judge)
         self.rules = self._episodes.rules
         self.observation_space = view_space(self.rules)
         self.action_space = gymnasium.spaces.Discrete(self._episodes.actions)
@@ -76,7 +83,11 @@ class MinesweeperEnv(gymnasium.Env):
         arena = episodes.arena
         if not self._started:
             raise gymnasium.error.ResetNeeded(NOT_RESET)
-        arena.move(0, checked_action(action, episodes.actions))
+        if type(action) is not int or not 0 <= action < episodes.actions:
+            action = checked_action(action, episodes.actions)
+        if episodes.risks:
+            episodes.risks.weigh(np.array([action]))
+        arena.move(0, action)
         status = arena.status(0)
         so_far = episodes.episode_return(status)
         reward = (so_far - self._previous_return) / episodes.full_return
@@ -112,11 +123,14 @@ class MinesweeperEnv(gymnasium.Env):
     def _observe(self, status: Status) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        arena = self._episodes.arena
-        view = arena.observe(0)
-        return view, {
-            "action_mask": self._episodes.masks(view.ravel()).view(np.int8),
-            "progress": status.progress,
-            "lives": status.lives,
-            "won": status.outcome == WON,
+        episodes = self._episodes
+        view = episodes.arena.observe(0)
+        info = {
+            "action_mask": episodes.masks(view.ravel()).view(_INT8),
+            "progress": _ZERO + status.opened / (status.safe or 1),
+            "lives": _integer(status.lives),
+            "won": _WON[status.outcome == WON].copy(),
         }
+        if risks := episodes.risks:
+            info |= {"risk": risks.chosen[0], "lowest_risk": risks.lowest[0]}
+        return view, info

@@ -17,7 +17,7 @@ from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, first_click_for
 from mineenv.game.seeding import Purpose, stream_key
 from mineenv.gym.options import read_options
-from mineenv.gym.spaces import live_actions
+from mineenv.gym.spaces import HIDDEN_CODE, live_clicks_and_flags
 from mineenv.support.errors import InputError, match_name, whole_number
 
 REWARDS = ("progress", "win")
@@ -35,6 +35,7 @@ class Episodes(OwnsArrays):
         first_click: str | None,
         flags: bool | None,
         reward: str,
+        judge: bool = False,
     ) -> None:
         self.rules, self._why_no_deal = _rules_and_obstacle(board, mechanic, first_click)
         self.arena = Arena(self.rules, size)
@@ -50,6 +51,11 @@ class Episodes(OwnsArrays):
         self._keys = np.array(self._seeds, np.uint64)
         self._next_games = np.zeros(size, np.int64)
         self.is_seeded = False
+        self.risks = None
+        if _checked_switch("judge", judge):
+            from mineenv.gym.risks import Risks  # only then is the judge loaded
+
+            self.risks = Risks(self.arena)
 
     def episode_return(self, status: Status) -> Any:
         """The return so far, out of `full_return`, for one game or several.
@@ -67,7 +73,11 @@ class Episodes(OwnsArrays):
         return status.progress if self._safe_cells_vary else status.opened / self.full_return
 
     def masks(self, visible: np.ndarray) -> np.ndarray:
-        return live_actions(visible, self.flags, self._flag_limit)
+        return (
+            live_clicks_and_flags(visible, self._flag_limit)
+            if self.flags
+            else visible == HIDDEN_CODE
+        )
 
     def clue_text(self, slot: int, row: int, col: int) -> str | None:
         return self.arena.clue_text(slot, cell_index(self.rules, (row, col), "The cell"))
@@ -92,6 +102,8 @@ class Episodes(OwnsArrays):
         games = self._next_games[slots]
         self.arena.deal(slots, self._keys[slots], games, layouts)
         self._next_games[slots] = games + 1
+        if self.risks:
+            self.risks.forget(slots)
 
     @contextmanager
     def keeping_place(self) -> Iterator[None]:
@@ -114,14 +126,18 @@ def checked_seed(seed: Any) -> int | None:
     return None if seed is None else whole_number("seed", seed, 0)
 
 
+def _checked_switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False; got {value!r}.")
+    return bool(value)
+
+
 def _checked_flags(flags: bool | None, rules: Rules) -> bool:
     """None leaves it to the goal."""
     are_needed = rules.mechanic.goal.needs_flags
     if flags is None:
         return are_needed
-    if not isinstance(flags, bool | np.bool_):
-        raise InputError(f"flags must be True or False; got {flags!r}.")
-    if are_needed and not flags and not rules.mechanic.turbo:
+    if not _checked_switch("flags", flags) and are_needed and not rules.mechanic.turbo:
         raise InputError(
             f"{rules.mechanic.name} cannot be won without flags. Leave out flags=False."
         )

@@ -11,7 +11,7 @@ from mineenv.game.rules import Rules
 from mineenv.support.errors import InputError
 
 # NumPy compares with an array sooner than with a Python integer, which it must first convert.
-_HIDDEN, _FLAG, _WARNING = (np.array(code, np.int8) for code in (HIDDEN, FLAG, WARNING))
+HIDDEN_CODE, _FLAG, _WARNING = (np.array(code, np.int8) for code in (HIDDEN, FLAG, WARNING))
 _BOOLEANS = (bool, np.bool_)
 
 
@@ -20,11 +20,9 @@ def view_space(rules: Rules) -> Box:
     return Box(lowest, len(rules.symbols) - 1, (rules.rows, rules.cols), np.int8)
 
 
-def live_actions(visible: np.ndarray, flags: bool, flag_limit: int | None) -> np.ndarray:
+def live_clicks_and_flags(visible: np.ndarray, flag_limit: int | None) -> np.ndarray:
     """Which actions would change the board: bool (..., actions) from views (..., cells)."""
-    hidden = visible == _HIDDEN
-    if not flags:
-        return hidden
+    hidden = visible == HIDDEN_CODE
     flagged, can_flag = visible == _FLAG, hidden | (visible == _WARNING)
     if flag_limit is not None:
         can_flag &= flagged.sum(axis=-1, keepdims=True) < flag_limit
@@ -32,8 +30,6 @@ def live_actions(visible: np.ndarray, flags: bool, flag_limit: int | None) -> np
 
 
 def checked_action(action: Any, actions: int) -> int:
-    if type(action) is int and 0 <= action < actions:
-        return action
     try:
         number = -1 if isinstance(action, _BOOLEANS) else operator.index(action)
     except TypeError:

@@ -39,13 +39,14 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         turbo: bool = False,
         max_episode_steps: int | None = None,
+        judge: bool = False,
     ) -> None:
         mechanic = with_turbo(mechanic, turbo)
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self.render_mode = checked_mode(render_mode)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self._episodes = Episodes(self.num_envs, board, mechanic, first_click, flags, reward)
+        self._episodes = Episodes(self.num_envs, board, mechanic, first_click, flags, reward, judge)
         self.rules = self._episodes.rules
         self.single_observation_space = view_space(self.rules)
         self.single_action_space = gymnasium.spaces.Discrete(self._episodes.actions)
@@ -87,7 +88,10 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         self._need_game()
         episodes = self._episodes
         arena = episodes.arena
-        arena.move(episodes.slots, self._plans(actions))
+        plans = self._plans(actions)
+        if episodes.risks:
+            episodes.risks.weigh(plans[:, 0])
+        arena.move(episodes.slots, plans)
         status = arena.status(episodes.slots)
         outcome = status.outcome.copy()
         outcome[self._due] = PLAYING
@@ -150,12 +154,15 @@ class MinesweeperVectorEnv(OwnsArrays, VectorEnv):
         return self._views()
 
     def _info(self, views: np.ndarray, status: Status) -> Info:
-        return {
+        info = {
             "action_mask": self._masks(views).view(np.int8),
             "progress": self._episodes.progress(status),
             "lives": status.lives.astype(int),
             "won": status.outcome == WON,
         }
+        if risks := self._episodes.risks:
+            info |= {"risk": risks.chosen.copy(), "lowest_risk": risks.lowest.copy()}
+        return info
 
     def _info_of(self, chosen: np.ndarray, views: np.ndarray) -> Info:
         """Gymnasium's batched info: `_key` marks the chosen boards, and the rest hold zeros."""

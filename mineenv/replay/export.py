@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mineenv.game.codes import LOST, WON
 from mineenv.game.rules import Rules
 from mineenv.replay import judged_moves as graded
 from mineenv.replay.judged_moves import Record, Turn
@@ -15,7 +16,7 @@ from mineenv.solver.explain.judge import Judgements, Verdict
 from mineenv.solver.levels import LEVELS, NO_LEVEL
 from mineenv.storage.stored import Source
 
-FORMAT = 1
+FORMAT = 2  # 1 lacks seed, reward, terminated and truncated
 SCHEMA = pa.schema(
     {
         **dict.fromkeys(("board", "mechanic", "agent"), pa.string()),
@@ -29,6 +30,9 @@ SCHEMA = pa.schema(
         "level": pa.string(),
         "exact": pa.bool_(),
         "outcome": pa.string(),
+        "seed": pa.int64(),
+        "reward": pa.float64(),
+        **dict.fromkeys(("terminated", "truncated"), pa.bool_()),
     },
     metadata={"mineenv_moves_format": str(FORMAT)},
 )
@@ -47,8 +51,9 @@ def export_moves(
         for source, rules in series.items():
             for batch in graded.batches(islice(graded.stored_records(source), games), rules):
                 turns = graded.graded_turns(source, rules, batch, every_safe_cell=True)
+                earned = np.zeros(len(batch))
                 for part in _parts(turns):
-                    writer.write_table(table := _table(source, rules, batch, part))
+                    writer.write_table(table := _table(source, rules, batch, part, earned))
                     moves += len(table)
                 on_games(len(batch))
     return moves
@@ -68,7 +73,16 @@ def _parts(turns: Iterator[Turn]) -> Iterator[list[Turn]]:
         yield part
 
 
-def _table(source: Source, rules: Rules, batch: Sequence[Record], turns: list[Turn]) -> pa.Table:
+def _reward(turn: Turn, earned: np.ndarray) -> np.ndarray:
+    """As the environment gives it. `earned` has each game's return, and is brought up to date."""
+    before, after = earned[turn.places], turn.after
+    earned[turn.places] = after.progress * (after.acted | (after.outcome == WON))
+    return earned[turn.places] - before
+
+
+def _table(
+    source: Source, rules: Rules, batch: Sequence[Record], turns: list[Turn], earned: np.ndarray
+) -> pa.Table:
     order = np.argsort(np.concatenate([turn.places for turn in turns]), kind="stable")
 
     def joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -85,10 +99,14 @@ def _table(source: Source, rules: Rules, batch: Sequence[Record], turns: list[Tu
     is_unweighed = has_no_risk | (judged.verdicts == Verdict.OPENING.value)
     row, col = np.divmod(actions % rules.cells, rules.cols)
     same = dict(zip(("board", "mechanic", "agent"), source.series.labels, strict=True))
-    size = {"rows": rules.rows, "cols": rules.cols, "mines": rules.mines}
-    columns = {name: pa.repeat(value, len(order)) for name, value in (same | size).items()} | {
+    move = joined([np.full(len(turn.places), turn.number) for turn in turns])
+    is_last = move + 1 == np.array([len(record["moves"]) for record in batch])[places]
+    is_decided = np.isin(joined([turn.after.outcome for turn in turns]), (WON, LOST))
+    numbers = {"rows": rules.rows, "cols": rules.cols, "mines": rules.mines}
+    numbers["seed"] = source.run.manifest.seed
+    columns = {name: pa.repeat(value, len(order)) for name, value in (same | numbers).items()} | {
         "game": np.array([record["game"] for record in batch])[places],
-        "move": joined([np.full(len(turn.places), turn.number) for turn in turns]),
+        "move": move,
         "view": _lists(np.full(len(order), rules.cells), views.ravel()),
         "action": actions,
         "row": row,
@@ -100,6 +118,9 @@ def _table(source: Source, rules: Rules, batch: Sequence[Record], turns: list[Tu
         "level": pa.array(LEVELS).take(pa.array(levels, mask=levels == NO_LEVEL)),
         "exact": pa.array(judged.exact, mask=has_no_risk),
         "outcome": pa.array([record["outcome"] for record in batch]).take(places),
+        "reward": joined([_reward(turn, earned) for turn in turns]),
+        "terminated": is_last & is_decided,
+        "truncated": is_last & ~is_decided,
     }
     return pa.table({name: columns[name] for name in SCHEMA.names}).cast(SCHEMA)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
-from mineenv import InputError, OneHotObservation
+from mineenv import InfoStrategy, InputError, Mechanic, OneHotObservation
 
 ID = "mineenv/Minesweeper-v0"
 
@@ -34,7 +34,7 @@ def test_each_cell_lights_the_channel_of_its_value(mechanic, channels):
 
 
 def test_the_wrapper_survives_a_pickle_and_its_spec():
-    env = OneHotObservation(gym.make(ID))
+    env = OneHotObservation(gym.make(ID), channels=20)
     twins = [env, pickle.loads(pickle.dumps(env)), gym.make(env.spec)]
     views = [(twin.reset(seed=0), twin.step(0)[0].tobytes())[1] for twin in twins]
     assert len(set(views)) == 1
@@ -56,6 +56,46 @@ def test_masks_pass_through_from_gymnasiums_vector_environments():
     envs.reset(seed=0)
     mask = envs.step([0, 1])[4]["action_mask"]
     assert data_equivalence(envs.action_masks(), mask.astype(bool), exact=True)
+
+
+class Doubled(InfoStrategy):
+    def encode(self, board, r, c):
+        return 2 * board.grid[r][c].adjacent_mines
+
+
+MIXED = ["vanilla", "clues=parity", "behavior=telegraphed", Mechanic(clues=Doubled)]
+
+
+def test_one_vector_environment_holds_several_mechanics():
+    def maker(mechanic, wrap=lambda env: env):
+        return lambda: wrap(gym.make(ID, board="7x7/6", mechanic=mechanic))
+
+    def stacked(*wrap, **keywords):
+        return gym.vector.SyncVectorEnv([maker(each, *wrap) for each in MIXED], **keywords)
+
+    plain = stacked(observation_mode="different")
+    each = stacked(lambda env: OneHotObservation(env, channels=40))
+    whole = OneHotObservation(stacked(observation_mode="different"), channels=40)
+    assert each.single_observation_space.shape == (40, 7, 7)
+    assert each.observation_space == whole.observation_space
+    lit = set()
+    for envs in (plain, each, whole):
+        envs.reset(seed=0)
+    for actions in np.random.default_rng(0).integers(49, size=(30, 4)):
+        channels = plain.step(actions)[0] + 3  # a warning's -1 is the last
+        for envs in (each, whole):
+            assert (envs.step(actions)[0] == np.eye(40)[channels].transpose(0, 3, 1, 2)).all()
+        lit |= set(channels.ravel().tolist())
+    assert {-1, 2, 3, 4, 7} <= lit
+
+
+def test_a_clue_without_a_channel_is_refused():
+    with pytest.raises(InputError, match="channels=12 or more"):
+        OneHotObservation(gym.make(ID), channels=11)
+    env = OneHotObservation(gym.make(ID, board="1x3/1", mechanic=MIXED[-1]), channels=5)
+    env.reset(options={"mines": [(0, 0)]})
+    with pytest.raises(InputError, match="channels=6 or more"):
+        env.step(1)
 
 
 def test_wrapping_twice_is_refused():

@@ -18,6 +18,7 @@ SETTINGS = {
     "plain": {"board": "5x5/3"},
     "flags": {"board": "4x5/3", "flags": True, "reward": "win", "mechanic": "ripple:clues=ranked"},
     "given": {"board": "4x4/1", "first_click": "given", "mechanic": "vanilla:lives=2"},
+    "judged": {"board": "5x5/4", "flags": True, "judge": True},
     "python rule": {"board": "4x4/2", "first_click": "any", "mechanic": "support.rules:DepthFirst"},
 }
 
