@@ -27,8 +27,7 @@ def export(
 
     from mineenv.replay.export import export_moves
     from mineenv.replay.replay import find_sources, stored_rules
-    from mineenv.solver.explain.judge import why_not_judged
-    from mineenv.solver.explain.reading import model_gap
+    from mineenv.solver.explain.limits import limits_of
     from mineenv.storage.stored import GAMES, StoredRun
 
     stored, out = StoredRun(run), user_path(out)
@@ -44,13 +43,10 @@ def export(
     total = sum(min(count, most) for count in counts)
     with prints_aside():
         series = {source: stored_rules(source, trust_code) for source in sources}
-        unjudged = {s.series.mechanic: why_not_judged(rules) for s, rules in series.items()}
-        for name, why_not in unjudged.items():
-            if why_not:
-                tell(f"Moves under {name} get no risk or safe cells: {why_not}.")
-        gaps = {s.series.mechanic: model_gap(r) for s, r in series.items() if not why_not_judged(r)}
-        for name, gap in gaps.items():
-            if gap:
+        for name, limits in {s.series.mechanic: limits_of(r) for s, r in series.items()}.items():
+            if limits.no_verdicts:
+                tell(f"Moves under {name} get no risk or safe cells: {limits.no_verdicts}.")
+            elif gap := limits.no_grades:
                 tell(f"Risks under {name} are estimates, and safe cells may be missing: {gap}.")
         out.parent.mkdir(parents=True, exist_ok=True)
         with (

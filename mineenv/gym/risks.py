@@ -5,8 +5,8 @@ import numpy as np
 from mineenv.arena.arena import Arena
 from mineenv.game.codes import NO_MOVE, PLAYING
 from mineenv.game.pickling import OwnsArrays
-from mineenv.solver.explain.judge import Judge, Verdict, why_not_judged
-from mineenv.solver.explain.reading import model_gap
+from mineenv.solver.explain.judge import Judge, Verdict
+from mineenv.solver.explain.limits import limits_of
 from mineenv.support.errors import InputError
 
 
@@ -18,7 +18,7 @@ class Risks(OwnsArrays):
 
     def __init__(self, arena: Arena) -> None:
         rules = arena.rules
-        if why_not := why_not_judged(rules) or model_gap(rules):
+        if why_not := limits_of(rules).no_grades:
             raise InputError(
                 f"Moves under {rules.mechanic.name} cannot be judged: {why_not}. "
                 "Leave out judge=True."

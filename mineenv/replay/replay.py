@@ -13,8 +13,8 @@ from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
 from mineenv.plugins.loading import is_code_reference
 from mineenv.plugins.specs import split_spec
-from mineenv.solver.explain.judge import Judge, Judgement, Verdict, why_not_judged
-from mineenv.solver.explain.reading import model_gap
+from mineenv.solver.explain.judge import Judge, Judgement, Verdict
+from mineenv.solver.explain.limits import limits_of
 from mineenv.storage.layouts import read_layouts
 from mineenv.storage.rebuild import rebuilt_rules
 from mineenv.storage.shard import NO_CHECKSUM, checksums
@@ -44,20 +44,30 @@ class Step(NamedTuple):
             if not (was or now):
                 return f"Flags {self.cell}, but no flag stands there afterwards."
             return f"{'Unflags' if was else 'Flags'} {self.cell}."
-        return f"Opens {self.cell}{' and hits a mine' * self.hit_mine}: {self._verdict_in_words()}."
+        hit = " and hits a mine" if self.hit_mine else ""
+        return f"Opens {self.cell}{hit}: {self._verdict_in_words()}."
 
     def _verdict_in_words(self) -> str:
         found = self.judgement
-        if found.verdict in _WORDS:
+        if found.verdict in _WORDS or found.risk is None or found.lowest_risk is None:
             return _WORDS[found.verdict]
-        risk = f"risk {'' if found.exact else 'about '}{found.risk:.1%}"
+        risk = f"risk {'' if found.exact else 'about '}{_percent(found.risk)}"
         if found.safe_cells:
             safe_cell = divmod(found.safe_cells[0], self.before.shape[1])
             return f"{risk}, a blunder, as {safe_cell} was provably safe"
         if found.verdict is Verdict.BLUNDER:
             return f"{risk}, a blunder, as it was provably a mine"
         kind = "a forced guess; no cell was" if found.exact else "a guess; no cell was found to be"
-        return f"{risk}, {kind} provably safe, and the lowest risk was {found.lowest_risk:.1%}"
+        return (
+            f"{risk}, {kind} provably safe, and the lowest risk was {_percent(found.lowest_risk)}"
+        )
+
+
+def _percent(risk: float) -> str:
+    """Only a proof reads 0.0% or 100.0%."""
+    if 0 < risk < 0.001:
+        return "under 0.1%"
+    return "over 99.9%" if 0.999 < risk < 1 else f"{risk:.1%}"
 
 
 def find_source(run: StoredRun, agent: str, mechanic: str | None, board: str | None) -> Source:
@@ -144,8 +154,9 @@ class Replay:
     def __init__(self, source: Source, game: int, trust_code: bool = False) -> None:
         self.record = stored_game(source, game)
         self.rules = stored_rules(source, trust_code)
-        self.not_judged = why_not_judged(self.rules)
-        self.model_gap = "" if self.not_judged else model_gap(self.rules)
+        limits = limits_of(self.rules)
+        self.not_judged = limits.no_verdicts
+        self.model_gap = "" if self.not_judged else limits.no_grades
         self._arena = dealt(source, self.rules, [game])
         self._judge = Judge(self.rules)
         self.start = self._arena.observe(0)

@@ -60,14 +60,25 @@ def chord(rules: Rules, view: np.ndarray, cell: int) -> tuple[list[int], str]:
     hidden = [near for near in around if view[near] == HIDDEN]
     if not hidden:
         return [], ""
-    marked = int(np.isin(view[around], (FLAG, EXPLODED, WARNING)).sum())
+    marked = [near for near in around if view[near] in (FLAG, EXPLODED, WARNING)]
     meaning = int(true_meanings(rules)[view[cell]])
-    left = [mines for mines in range(len(hidden) + 1) if meaning >> (marked + mines) & 1]
-    if left == [0]:
+    left = [mines for mines in range(len(hidden) + 1) if meaning >> (len(marked) + mines) & 1]
+    if left == [0] and _reads_as_shown(rules, view, cell, marked):
         return hidden, ""
-    if left:
+    if any(left):
         return [], f"Nothing opened: the clue at {place} does not rule out another mine."
     return [], f"Nothing opened: the flags around {place} do not fit its clue."
+
+
+def _reads_as_shown(rules: Rules, view: np.ndarray, cell: int, mines: list[int]) -> bool:
+    """A clue may say where its mines are, besides how many."""
+    if not mines or rules.mechanic.traits.clue_is_function_of_count:
+        return True
+    alone = np.full(rules.cells, HIDDEN)
+    alone[cell] = view[cell]
+    places = [divmod(mine, rules.cols) for mine in mines]
+    imagined = rules.imagine(places, alone.reshape(rules.rows, rules.cols))
+    return bool(imagined.observation.flat[cell] == view[cell])
 
 
 def move_notice(rules: Rules, action: int, before: np.ndarray, had: int, left: int) -> str:

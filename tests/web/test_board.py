@@ -221,7 +221,7 @@ def test_keys_work_from_a_checkbox_and_a_flagged_cell_shows_its_odds(deal):
     cell(page, 1).click()
     flag_and_wait(page, 2)
     page.locator("[name=turbo]").dispatch_event("keydown", {"key": "h"})
-    expect(cell(page, 2)).to_have_text("20%")
+    expect(cell(page, 2)).to_have_text("20")
     page.locator("#speed").press("n")
     expect(page.locator(".cell.open")).to_have_count(0)
 

@@ -90,7 +90,7 @@ def test_the_answer_sheet_gives_odds_and_then_a_deduction(visit):
     cell(page, 1).click()
     page.click("#hint")
     expect(page.locator("#answer")).to_contain_text("A guess is needed")
-    expect(cell(page, 2)).to_have_text("20%")
+    expect(cell(page, 2)).to_have_text("20")
     cell(page, 10).click()
     page.click("#hint")
     expect(page.locator("#answer")).to_contain_text("(0, 2) is a mine")

@@ -194,6 +194,6 @@ def test_every_built_in_part_can_be_played_and_asked_about(client):
             state = game.move("click", 40)
             assert state["cells"][40] >= 0, part
             answer = game.get("/answer")
-            assert answer.get("text") or answer["detail"], part
-            if part in ("drifting", "telegraphed") or (slot == "goal" and part != "clear"):
+            assert answer.keys() >= {"title", "text"}, (part, answer)
+            if part in ("drifting", "telegraphed"):
                 assert "risks" not in answer

@@ -341,7 +341,9 @@ def test_agents_say_what_they_cannot_do_and_bayes_shows_its_odds(page, address):
     start(page, address, "board=beginner&seed=2")
     expect(page.locator("#agent")).to_have_value("bayes")
     page.click("#agent-step")
-    expect(page.locator(".cell.risk").first).to_contain_text("%")
+    expect(page.locator(".cell.risk").first).to_have_attribute(
+        "aria-label", re.compile(r"\d% risk")
+    )
     page.uncheck("#agent-odds")
     expect(page.locator(".cell.risk")).to_have_count(0)
 

@@ -23,7 +23,8 @@ class AgentOdds:
 
     @classmethod
     def of(cls, agent: Agent, first_view: np.ndarray) -> "AgentOdds | None":
-        theirs = getattr(agent, "odds", None)
+        """None for an agent that has no odds, or that uses them only for single clues."""
+        theirs = None if getattr(agent, "role", "") == "trivial" else getattr(agent, "odds", None)
         return cls(Odds(theirs.rules), first_view) if isinstance(theirs, Odds) else None
 
     def after(self, action: int, view: np.ndarray) -> dict[str, Any]:
@@ -34,11 +35,9 @@ class AgentOdds:
             return {"text": "No layout fits its model of the rules, so it has no odds to show."}
         is_closed = np.isin(view.ravel(), (HIDDEN, FLAG))
         is_unsure = is_closed & (risks > 0) & (risks < 1)
-        kind = (
-            "estimate of each" if odds.approximations[0] or odds.ignores else "own figure for each"
-        )
+        kind = "estimate of" if odds.approximations[0] or odds.ignores else "own figure for"
         return {
-            "text": f"The board shows its {kind} cell's chance of a mine, for its next move.",
+            "text": f"The board shows its {kind} each cell's chance of a mine, for its next move.",
             "risks": np.where(is_unsure, risks.astype(object), np.array(None)).tolist(),
             "safe": np.flatnonzero(is_closed & (risks == 0)).tolist(),
             "mines": np.flatnonzero(is_closed & (risks == 1)).tolist(),

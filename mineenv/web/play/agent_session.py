@@ -10,17 +10,18 @@ import numpy as np
 from fastapi import HTTPException
 
 from mineenv.agent.base import Agent, action_count
-from mineenv.agent.lifecycle import call_on_end, close_agent, find_hook
+from mineenv.agent.lifecycle import call_on_end, find_hook
 from mineenv.agent.loop import Ending, ask_for_move, reset_agent
 from mineenv.agent.streams import agent_seeds
 from mineenv.game.codes import FLAG, OUTCOMES, RESIGNED
 from mineenv.plugins.loading import error_with_location
 from mineenv.plugins.snapshot import OURS, edited_files
-from mineenv.support.errors import MineenvError
+from mineenv.support.errors import MineenvError, RuleError
 from mineenv.support.notices import tell
 from mineenv.web.play.agent_odds import AgentOdds
 from mineenv.web.play.answers import move_verdict
 from mineenv.web.play.catalogue import Catalogue
+from mineenv.web.play.entrants import Entrants
 from mineenv.web.play.live_game import LiveGame
 
 Turn = dict[str, Any]
@@ -43,11 +44,11 @@ class AgentSession:
 
         A move that is still being thought about is cancelled.
         """
-        name = self._catalogue.agent_name(name)
+        name = self._catalogue.agents.match(name)
         with self._lock:
             if not (self._player and self._player.can_go_on(name)):
                 self._dismiss()
-            self._player = self._player or _Player(name, self._game, self._catalogue)
+            self._player = self._player or _Player(name, self._game, self._catalogue.agents)
             return self._player.start_move()
 
     def cancel_move(self) -> None:
@@ -69,14 +70,15 @@ class AgentSession:
 class _Player:
     """One agent, for as long as nobody else moves."""
 
-    def __init__(self, name: str, game: LiveGame, catalogue: Catalogue) -> None:
-        self._name, self._game, self._catalogue = name, game, catalogue
+    def __init__(self, name: str, game: LiveGame, entrants: Entrants) -> None:
+        self._name, self._game, self._entrants = name, game, entrants
         self._lock = threading.Lock()
         self._agent: Agent | None = None
         self._odds: AgentOdds | None = None
         self._moves: int | None = None  # the game's moves, if the last one was this agent's
         self._turn: Future[Turn] = Future()
         self._asking_thread: int | None = None  # set while the agent's own code runs
+        self._ending: tuple[np.ndarray, int] | None = None  # what `on_end` is yet to be told
         self._is_dismissed = self.is_thinking = False
 
     def can_go_on(self, name: str) -> bool:
@@ -100,9 +102,10 @@ class _Player:
             self._close_agent()
             return
         _answer(self._turn, _stop("You took the game back."))
-        # Others share a client or compiled code with later games, and have deadlines of their own.
-        cls = self._catalogue.agent_class(self._name)
-        if cls.__module__.partition(".")[0] not in OURS and not cls.concurrency:
+        # The built-in agents share compiled code with later games, and have deadlines of their own.
+        if self._entrants.agent_class(self._name).__module__.partition(".")[0] not in OURS:
+            if thread := self._asking_thread:
+                self._entrants.stop_waiting_for(self._name, thread)
             timer = threading.Timer(_GRACE_SECONDS, self._interrupt)
             timer.daemon = True
             timer.start()
@@ -110,7 +113,8 @@ class _Player:
     def _interrupt(self) -> None:
         """An endless loop would slow every later click. A call that blocks ends when it returns."""
         with self._lock:
-            if self._asking_thread is not None:
+            shares_a_client = self._agent is not None and self._agent.concurrency
+            if self._asking_thread is not None and not shares_a_client:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(
                     ctypes.c_ulong(self._asking_thread), ctypes.py_object(SystemExit)
                 )
@@ -121,10 +125,14 @@ class _Player:
             turn = self._move()
         except BaseException as error:  # Ctrl-C goes to the main thread, and never to this one
             turn = _stop(_why_failed(self._name, error))
+        turn["note"] = self._note()
+        _agent_threads.release()
+        if self._ending and self._agent:
+            _answer(future, turn)  # first, since `on_end` may block
+            _call_on_end(self._agent, *self._ending)
         with self._lock:
             self.is_thinking, is_dismissed = False, self._is_dismissed
-        _agent_threads.release()
-        _answer(future, turn | {"note": self._note()})
+        _answer(future, turn)
         if is_dismissed:
             self._close_agent()
 
@@ -139,7 +147,7 @@ class _Player:
         if self._is_dismissed:
             return _stop("You took the game back.")
         if isinstance(action, Ending):
-            _call_on_end(agent, view, action.outcome)
+            self._ending = view, action.outcome
             if action.error:
                 return _stop(_why_failed(name, action.error))
             if action.outcome == RESIGNED:
@@ -148,31 +156,30 @@ class _Player:
         with game.lock:
             if game.moves != moves or self._is_dismissed:
                 return _stop("You took the game back.")
-            shown, texts = game.view, game.state()["texts"]
             if not game.play_for_agent(action):
                 return _stop(f"{name} made a move that changes nothing.")
-            self._moves = game.moves
+            self._moves, opened = game.moves, game.last_opened
             is_over, after, outcome = game.is_over, game.agents_view(), game.outcome
         if is_over:
-            _call_on_end(agent, after, OUTCOMES.index(outcome))
+            self._ending = after, OUTCOMES.index(outcome)
         cell = action % game.rules.cells
         did = "Opens" if cell == action else "Unflags" if view.flat[cell] == FLAG else "Flags"
-        self._odds = self._odds or AgentOdds.of(agent, view)
-        return {
-            "cell": cell,
-            "said": f"{did} {divmod(cell, game.rules.cols)}."
-            + f" It says: “{reason}”" * bool(reason),
-            "stop": False,
-            "marks": move_verdict(game.rules, shown, action, texts),
-            "odds": self._odds.after(action, after) if self._odds and not is_over else None,
-        }
+        said = f"{did} {divmod(cell, game.rules.cols)}."
+        turn = {"cell": cell, "said": f"{said} It says: “{reason}”" if reason else said}
+        try:
+            turn["marks"] = move_verdict(*opened) if opened and cell == action else {}
+            self._odds = self._odds or AgentOdds.of(agent, view)
+            turn["odds"] = self._odds.after(action, after) if self._odds and not is_over else None
+        except MineenvError as error:  # the move stands, and the agent is not to blame
+            turn["marks"] = {"title": "Not judged", "text": str(error)}
+        return turn | {"stop": False}
 
     def _ask(self, view: np.ndarray, moves: int) -> tuple[Agent, int | Ending]:
         rules, failure = self._game.rules, None
         self._asking_thread = threading.get_ident()
         try:
             if self._agent is None:
-                self._agent = self._catalogue.agent(self._name, rules)
+                self._agent = self._entrants.agent(self._name, rules)
                 seed = agent_seeds(self._game.seed, moves).flat[0]
                 failure = reset_agent(self._agent, rules, seed)
             agent = self._agent
@@ -183,7 +190,7 @@ class _Player:
 
     def _note(self) -> str:
         """What a watcher should know of the agent, whatever its move."""
-        if edited := edited_files(self._catalogue.agent_class(self._name).__module__):
+        if edited := edited_files(self._entrants.agent_class(self._name).__module__):
             return f"{edited[0].name} has changed. Restart “mineenv play” to use the new code."
         prepared = self._agent.prepared if self._agent else None
         note = prepared.get("note") if isinstance(prepared, dict) else None
@@ -191,10 +198,9 @@ class _Player:
         return f"{self._name}: {note}" if note and is_bundled else ""
 
     def _close_agent(self) -> None:
-        """One with `concurrency` is a copy, and shares its client with the catalogue's original."""
         agent, self._agent = self._agent, None
-        if agent is not None and not agent.concurrency:
-            close_agent(agent)
+        if agent is not None:
+            self._entrants.release(agent)
 
 
 def _answer(future: Future[Turn], turn: Turn) -> None:
@@ -205,11 +211,17 @@ def _answer(future: Future[Turn], turn: Turn) -> None:
 
 def _call_on_end(agent: Agent, view: np.ndarray, outcome: int) -> None:
     on_end = find_hook(agent, "on_end")
-    if on_end and (warning := call_on_end(on_end, view, outcome)):
+    try:
+        warning = on_end and call_on_end(on_end, view, outcome)
+    except MineenvError as error:
+        warning = str(error)
+    if warning:
         tell(f"{type(agent).__name__}: {warning}")
 
 
 def _why_failed(name: str, error: BaseException) -> str:
+    if isinstance(error, RuleError):
+        return f"No move was made. {error}"
     if isinstance(error, MineenvError):
         return f"{name} cannot play. {error}"
     return f"{name} failed with {error_with_location(error)}."

@@ -3,7 +3,7 @@
 Each is a title and a text, with the marks that `Board.draw` puts on the cells that they speak of.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,14 @@ import numpy as np
 from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import Rules
-from mineenv.solver.explain.analysis import Analysis, analyze
-from mineenv.solver.explain.judge import Judge, Verdict
+from mineenv.solver.explain.analysis import Analysis, analyze_game
+from mineenv.solver.explain.judge import Verdict, judge_move
+from mineenv.solver.explain.limits import limits_of
 from mineenv.solver.explain.proofs import Step, prove
 from mineenv.solver.explain.sentences import listed
+from mineenv.web.play.live_game import Seen
 
 Answer = dict[str, Any]
-Texts = Mapping[int, str]  # the clues that have no code, by cell
 
 _MOST_STEPS_TOLD = 3
 _TITLES = {
@@ -30,98 +31,104 @@ _TITLES = {
 }
 
 
-def next_answer(
-    rules: Rules, view: np.ndarray, texts: Texts | None = None, rest: Sequence[int] = ()
-) -> Answer:
+def next_answer(seen: Seen, rest: Sequence[int] = ()) -> Answer:
     """The next step toward a safe cell, or else the odds.
 
     `rest` has the cells of an earlier hint that are still to be played, and those come first.
     """
+    rules, view, limits = seen.rules, seen.view, limits_of(seen.rules)
     if _is_protected(rules, view):
         return {"title": "Start anywhere", "text": "The first click is always safe."}
-    if not rules.mechanic.traits.counts_are_true:
-        return {"title": "No answer", "text": "A rule of this game may leave its counts wrong."}
-    found = analyze(view, rules.mines, rules.mechanic)
+    if limits.no_proofs:
+        return {"title": "No answer", "text": f"Nothing can be proved: {limits.no_proofs}."}
+    found = analyze_game(rules, view, seen.past)
     limit = rules.mechanic.flag_limit
     can_flag = limit is None or int(np.count_nonzero(view == FLAG)) < limit
     unflagged = [cell for cell in found.mines if view[cell] == HIDDEN and can_flag]
     unplayed = [cell for cell in found.safe + unflagged if _number(rules, cell) in rest]
-    # Where no odds can be given, a mine is the best that is left, and flagging it may be the goal.
-    wanted = unplayed or found.safe or (unflagged if _why_no_odds(rules) else [])
-    if not wanted:
-        return _odds(rules, found)
-    proof = prove(found, wanted, texts or {})
-    # With flags to note what is proved, one step at a time will do.
-    return _hint(rules, view, proof[:1] if can_flag else proof, can_flag)
+    # A mine may be all that is left to prove, and flagging it may be the goal.
+    is_cleared = not (found.safe or found.guess_needed)
+    wants_mines = limits.no_odds or rules.mechanic.goal.needs_flags
+    wanted = unplayed or found.safe or (unflagged if wants_mines else [])
+    if wanted:
+        proof = prove(found, wanted, seen.texts or {})
+        # With flags to note what is proved, one step at a time will do.
+        return _hint(seen, found, proof[:1] if can_flag else proof, can_flag)
+    if is_cleared:
+        text = "Every safe cell is open, and the rest are mines."
+        return {"title": "Solved", "text": text, "mines": _numbers(rules, unflagged)}
+    if limits.no_odds:
+        return {
+            "title": "No safe cell was found",
+            "text": f"No chances are given: {limits.no_odds}.",
+        }
+    return _odds(found, is_forced=not limits.no_verdicts)
 
 
-def loss_verdict(rules: Rules, before: np.ndarray, cell: int) -> Answer:
-    """`before` is what the player saw when they clicked, though that click opened several cells."""
-    before, place = _without_flag(before, cell), divmod(cell, rules.cols)
-    if why_not := _why_no_odds(rules):
-        return _loss_without_odds(rules, before, cell, why_not)
-    (found,) = Judge(rules, as_advice=True).judge(before, [cell])
-    if found.risk is None or found.lowest_risk is None or not (found.exact or found.safe_cells):
+def loss_verdict(seen: Seen, cell: int) -> Answer:
+    """`seen` is what the player knew when they clicked, though that click opened several cells."""
+    rules, limits = seen.rules, limits_of(seen.rules)
+    not_judged = {"title": "Not judged", "text": f"This loss cannot be judged: {limits.no_odds}."}
+    if limits.no_proofs:
+        return not_judged
+    found, place = analyze_game(rules, seen.view, seen.past), divmod(cell, rules.cols)
+    if place in found.safe:
+        return {"title": "Lost by the rules", "text": f"{place} was provably safe.", "last": cell}
+    risk = "" if limits.no_odds else f"{place} {_risk_was(found.probabilities[place], found.exact)}"
+    if found.safe:
+        said, safe = _safe_instead(rules, seen.view, _numbers(rules, found.safe))
+        text = f"{risk}. {said}" if risk else said
+        return {"title": "A safe move existed", "text": text, "safe": safe, "last": cell}
+    if limits.no_odds:
+        return not_judged
+    if not found.exact:
         return {"title": "No safe move was found", "text": "This position has no exact count."}
-    text = f"{place} {_risk_was(found.risk, found.exact)}"
-    if not found.safe_cells:
-        text += f", and the safest cell had {_percent(found.lowest_risk)}."
-        return {"title": "No safe move existed", "text": text, "last": cell}
-    said, safe = _safe_instead(rules, before, found.safe_cells)
-    return {"title": "A safe move existed", "text": f"{text}. {said}", "safe": safe, "last": cell}
+    text = f"{risk}, and the safest cell had {_percent(np.nanmin(found.probabilities))}."
+    return {"title": "No safe move existed", "text": text, "last": cell}
 
 
-def move_verdict(rules: Rules, before: np.ndarray, action: int, texts: Texts) -> Answer:
-    """What the board said of an agent's move before it was made, whatever the agent thought."""
-    if action >= rules.cells or not rules.mechanic.traits.counts_are_true:
+def move_verdict(seen: Seen, opened: int) -> Answer:
+    """What the board said of a cell before it was opened, whatever the player thought."""
+    rules, limits, cell = seen.rules, limits_of(seen.rules), divmod(opened, seen.rules.cols)
+    if limits.no_proofs:
         return {}
-    before, cell = _without_flag(before, action), divmod(action, rules.cols)
-    if _is_protected(rules, before):
+    if _is_protected(rules, seen.view):
         return {"title": "The first click", "text": "It is always safe."}
-    found = analyze(before, rules.mines, rules.mechanic)
+    found = analyze_game(rules, seen.view, seen.past)
     if cell in found.safe:
-        proof = prove(found, [cell], texts)
+        proof = prove(found, [cell], seen.texts or {})
         return {
             "title": f"{cell} was provably safe",
-            "text": " ".join(["Before this move:", *_told(proof), *_flags(rules, before, proof)]),
+            "text": " ".join(["Before this move:", *_told(proof), *_flags(seen, found, proof)]),
             "clues": _numbers(rules, (clue for step in proof for clue in step[0].clues)),
             "mines": _numbers(rules, (e.cell for step in proof for e in step if e.is_mine)),
         }
-    if why_not := _why_no_odds(rules):
-        return {"title": "Not judged", "text": f"This move cannot be judged: {why_not}."}
-    (judged,) = Judge(rules, as_advice=True).judge(before, [action])
+    if limits.no_odds:
+        return {"title": "Not judged", "text": f"This move cannot be judged: {limits.no_odds}."}
+    judged = judge_move(found, opened)
     if judged.risk is None or judged.lowest_risk is None:
         return {"title": "Not judged", "text": "No layout fits the clues as they were read."}
     text = f"{cell} {_risk_was(judged.risk, judged.exact)}"
     if judged.safe_cells:
-        said, safe = _safe_instead(rules, before, judged.safe_cells)
-        return {"title": "A blunder", "text": f"{text}. {said}", "safe": safe}
-    text += f", and the safest cell had {'about ' * (not judged.exact)}"
-    guess = "A forced guess" if judged.exact else "A guess"
+        said, safe = _safe_instead(rules, seen.view, judged.safe_cells)
+        title = "A blunder" if judged.verdict is Verdict.BLUNDER else "A safe move existed"
+        return {"title": title, "text": f"{text}. {said}", "safe": safe}
+    guess = "A forced guess" if judged.exact and not limits.no_verdicts else "A guess"
     return {
         "title": "A blunder" if judged.verdict is Verdict.BLUNDER else guess,
-        "text": f"{text}{_percent(judged.lowest_risk)}.",
+        "text": f"{text}, and the safest cell had {_percent(judged.lowest_risk, judged.exact)}.",
     }
 
 
-def _loss_without_odds(rules: Rules, before: np.ndarray, cell: int, why_not: str) -> Answer:
-    """A cell that the answer sheet would have proved safe is still worth showing."""
-    if rules.mechanic.traits.counts_are_true:
-        safe_cells = _numbers(rules, analyze(before, rules.mines, rules.mechanic).safe)
-        if safe_cells and cell not in safe_cells:  # a user's rule may end a game on a safe cell
-            said, safe = _safe_instead(rules, before, safe_cells)
-            return {"title": "A safe move existed", "text": said, "safe": safe, "last": cell}
-    return {"title": "Not judged", "text": f"This loss cannot be judged: {why_not}."}
-
-
-def _hint(rules: Rules, view: np.ndarray, proof: list[Step], can_flag: bool) -> Answer:
+def _hint(seen: Seen, found: Analysis, proof: list[Step], can_flag: bool) -> Answer:
+    rules = seen.rules
     proved = [each for step in proof for each in step]
     safe = [each.cell for each in proved if not each.is_mine]
     mines = [each.cell for each in proved if each.is_mine]
     advice = [] if safe else ["Flag what is marked, and ask again."]
     return {
         "title": _TITLES[proof[0][0].rule] if len(proof) == 1 else "A chain of clues decides it",
-        "text": " ".join([*_told(proof), *_flags(rules, view, proof), *advice]),
+        "text": " ".join([*_told(proof), *_flags(seen, found, proof), *advice]),
         "clues": _numbers(rules, (clue for step in proof for clue in step[0].clues)),
         "safe": _numbers(rules, safe),
         "mines": _numbers(rules, mines),
@@ -146,28 +153,28 @@ def _told(proof: list[Step]) -> list[str]:
     ]
 
 
-def _flags(rules: Rules, view: np.ndarray, proof: list[Step]) -> list[str]:
+def _flags(seen: Seen, found: Analysis, proof: list[Step]) -> list[str]:
     """Names the flags that the proof's clues touch, but that it does not take for mines."""
+    rules, view = seen.rules, seen.view
     wrong = [e.cell for step in proof for e in step if not e.is_mine and view[e.cell] == FLAG]
     near = {cell for step in proof for clue in step[0].clues for cell in rules.neighbors(*clue)}
     said = [f"The flag at {cell} is wrong." for cell in wrong]
-    if flagged := sorted(cell for cell in near if view[cell] == FLAG and cell not in wrong):
-        risks = analyze(view, rules.mines, rules.mechanic).probabilities
-        if unproved := [cell for cell in flagged if risks[cell] != 1]:
-            said.append(f"This ignores the flag{'s' * (len(unproved) > 1)} at {_cells(unproved)},")
-            said.append("where no mine is proved.")
+    flagged = [cell for cell in near if view[cell] == FLAG and cell not in wrong]
+    if unproved := [cell for cell in flagged if found.probabilities[cell] != 1]:
+        flags = "flags" if len(unproved) > 1 else "flag"
+        said.append(f"This ignores the {flags} at {_cells(unproved)}, where no mine is proved.")
     return said
 
 
-def _odds(rules: Rules, found: Analysis) -> Answer:
-    if why_not := _why_no_odds(rules):
-        return {"title": "No safe cell was found", "text": f"No chances are given: {why_not}."}
+def _odds(found: Analysis, is_forced: bool) -> Answer:
+    """`is_forced` says that the rules leave no way on but to open a cell."""
     risks = found.probabilities
     chances = f"Each cell shows its chance of a mine; the lowest is {_percent(np.nanmin(risks))}."
     if not found.exact:
         chances = f"These chances are estimates, and a safe cell may have been missed. {chances}"
+    title = "A guess is needed" if is_forced else "No cell is provably safe"
     return {
-        "title": "A guess is needed" if found.exact else "No safe cell was found",
+        "title": title if found.exact else "No safe cell was found",
         "text": chances,
         "risks": [None if np.isnan(risk) else risk for risk in risks.ravel().tolist()],
     }
@@ -189,34 +196,20 @@ def _safe_instead(rules: Rules, view: np.ndarray, cells: Sequence[int]) -> tuple
 def _risk_was(risk: float, exact: bool) -> str:
     if risk == 1:
         return "was provably a mine"
-    return f"had a risk of {'about ' * (not exact)}{_percent(risk)}"
+    return f"had a risk of {_percent(risk, exact)}"
 
 
-def _percent(risk: float) -> str:
+def _percent(risk: float, exact: bool = True) -> str:
     """Rounded as the board rounds it. Only a proof reads 0% or 100%."""
     if 0 < risk < 0.005:
         return "under 1%"
-    return "over 99%" if 0.995 <= risk < 1 else f"{int(100 * risk + 0.5)}%"
-
-
-def _why_no_odds(rules: Rules) -> str:
-    """Odds take every layout that fits the view as equally likely, and a guess as the only move."""
-    traits = rules.mechanic.traits
-    if traits.mines_move or traits.warns:
-        return "under these rules, earlier positions tell more about the mines than this one does"
-    return "" if traits.ends_when_clear else "this goal may be reached without a guess"
+    if 0.995 <= risk < 1:
+        return "over 99%"
+    return f"{'' if exact else 'about '}{int(100 * risk + 0.5)}%"
 
 
 def _is_protected(rules: Rules, view: np.ndarray) -> bool:
     return rules.first_click != "any" and bool(np.isin(view, (HIDDEN, FLAG)).all())
-
-
-def _without_flag(view: np.ndarray, cell: int) -> np.ndarray:
-    """An agent may open a cell that the person had flagged."""
-    view = view.copy()
-    if view.flat[cell] == FLAG:
-        view.flat[cell] = HIDDEN
-    return view
 
 
 def _cells(cells: Iterable[Cell]) -> str:

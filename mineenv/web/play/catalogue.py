@@ -1,33 +1,24 @@
 """What a request may choose from. It picks by name: never a spec, a file or an address."""
 
-import copy
-import threading
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from mineenv.agent.base import Agent
-from mineenv.agent.lifecycle import close_agent
-from mineenv.agent.registry import (
-    ResolvedAgent,
-    agent_class,
-    agent_names,
-    labelled_apart,
-    resolve_agent,
-)
+from mineenv.agent.roles import agent_for
+from mineenv.bench.checks.watchdog import stopping_endless_calls
 from mineenv.game.board import PRESETS, Board, parse_board
 from mineenv.game.codes import FIRST_CLICKS
 from mineenv.game.files.saved_mechanic import built_in_mechanic, name_to_save
-from mineenv.game.mechanic.mechanic import Mechanic, labelled_mechanic
+from mineenv.game.mechanic.mechanic import Mechanic, labelled_mechanic, user_parts
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.mechanic.specs import mechanic_spec
 from mineenv.game.rules import Rules
-from mineenv.plugins.specs import parameters, short_specs
+from mineenv.plugins.specs import short_specs
 from mineenv.search.result import ELITES, EXPERIMENT
 from mineenv.support.errors import InputError, match_name
 from mineenv.support.files import read_toml, user_path
-from mineenv.support.notices import tell
+from mineenv.web.play.entrants import Entrants
 from mineenv.web.play.form import Choice, chosen_mechanic, mechanic_fields, settings_of
 
 LONGEST_SIDE = 64
@@ -35,10 +26,6 @@ LONGEST_SIDE = 64
 
 class Catalogue:
     def __init__(self, agents: list[str], mechanics: list[str]) -> None:
-        named = labelled_apart([resolve_agent(spec) for spec in dict.fromkeys(agents)])
-        self._entrants = {each.label: each for each in [*_ready_agents(), *named]}
-        self._prepared: dict[tuple[str, Rules], Any] = {}
-        self._preparing = {label: threading.Lock() for label in self._entrants}
         specs = list(dict.fromkeys(each for spec in mechanics for each in _unfolded(spec)))
         labelled = [labelled_mechanic(spec) for spec in specs]
         whole, labels = (
@@ -49,17 +36,11 @@ class Catalogue:
         names = [_apart_from_built_in(*each) for each in zip(names, whole, strict=True)]
         self._mechanics = dict(zip(names, whole, strict=True))
         self._named_singly = [n for n, spec in zip(names, specs, strict=True) if spec in mechanics]
-
-        self._built: dict[str, Agent] = {}
-        with ExitStack() as on_failure:
-            on_failure.callback(self.close)
-            for label, resolved in {each.label: each for each in named}.items():
-                self._built[label] = resolved.build()  # refuses bad options now
-            on_failure.pop_all()
+        self._specs = dict(zip(names, specs, strict=True))
+        self.agents = Entrants(agents)
 
     def close(self) -> None:
-        while self._built:
-            close_agent(self._built.popitem()[1])
+        self.agents.close()
 
     def links(self) -> dict[str, str]:
         """The query of each offered mechanic. Those of a folder are left to the gallery."""
@@ -83,17 +64,22 @@ class Catalogue:
             "fields": fields,
             "mechanics": reveals,
             "offered": self.offered(),
-            "neighborhoods": list(SLOTS["neighborhood"].built_in),
-            "clues": list(SLOTS["clues"].built_in),
             "first_clicks": FIRST_CLICKS,
-            "agents": list(self._entrants),
+            "agents": self.agents.names,
+            "agent_notes": {agent_for("adapted"): "bundled example, no model"},
+            "first_agent": agent_for("fixed"),
             "defaults": Choice().model_dump() | {each["name"]: each["default"] for each in fields},
         }
 
     def rules(self, choice: Choice, fixed: Board | None = None) -> Rules:
+        """An offered mechanic is read again, so a new game follows an edit to its file."""
         board = fixed or parse_board(choice.board)
         check_size(board.rows, board.cols)
-        return Rules(board, self.mechanic(choice), "any" if fixed else choice.first_click)
+        if (name := self._base(choice)[0]) in self._specs:
+            self._mechanics[name] = labelled_mechanic(self._specs[name])[0]
+        mechanic = self.mechanic(choice)
+        with stopping_endless_calls(user_parts(mechanic)):
+            return Rules(board, mechanic, "any" if fixed else choice.first_click)
 
     def mechanic(self, choice: Choice) -> Mechanic:
         return chosen_mechanic(self._base(choice)[1], choice)
@@ -125,27 +111,6 @@ class Catalogue:
         known = dict.fromkeys([*SLOTS["reveal"].built_in, *self._mechanics])
         name = match_name("mechanic", choice.mechanic, known)
         return name, self._mechanics.get(name) or Mechanic(name)
-
-    def agent_name(self, name: str) -> str:
-        return match_name("agent", name, self._entrants)
-
-    def agent_class(self, name: str) -> type[Agent]:
-        return self._entrants[name].cls
-
-    def agent(self, name: str, rules: Rules) -> Agent:
-        """A new agent for one game. Copies of one that waits on a server share its budget."""
-        with self._preparing[name]:
-            if name not in self._built:
-                self._built[name] = self._entrants[name].build()
-            first = self._built[name]
-            if (name, rules) not in self._prepared:
-                if len(self._prepared) > 256:
-                    self._prepared.clear()
-                self._prepared[name, rules] = first.prepare(rules)
-            prepared = self._prepared[name, rules]
-        agent = copy.copy(first) if first.concurrency else self._entrants[name].build()
-        agent.prepared = prepared
-        return agent
 
 
 def check_size(rows: int, cols: int) -> None:
@@ -180,15 +145,3 @@ def _unfolded(spec: str) -> list[str]:
 def _apart_from_built_in(name: str, mechanic: Mechanic) -> str:
     is_taken = name in SLOTS["reveal"].built_in and mechanic != Mechanic(name)
     return f"{name} (yours)" if is_taken else name
-
-
-def _ready_agents() -> list[ResolvedAgent]:
-    """Those that need no option. One that is broken does not keep the others from playing."""
-    ready = []
-    for name in agent_names():
-        try:
-            if all(p.default is not p.empty for p in parameters(agent_class(name)).values()):
-                ready.append(resolve_agent(name))
-        except InputError as error:
-            tell(f"Leaving out {name}. {error}")
-    return ready

@@ -3,11 +3,13 @@
 import threading
 import time
 from collections.abc import Iterator
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mineenv.arena.arena import Arena
+from mineenv.bench.checks.watchdog import stopping_endless_calls
 from mineenv.game.codes import (
     EXPLODED,
     FLAG,
@@ -18,9 +20,10 @@ from mineenv.game.codes import (
     WARNING,
 )
 from mineenv.game.layout import Layout
+from mineenv.game.mechanic.mechanic import needs_trust, user_parts
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import stream_key
-from mineenv.support.errors import InputError
+from mineenv.support.errors import InputError, RuleError
 from mineenv.web.board_view import chord, goal_progress, move_notice
 
 _NOT_OPENED = {
@@ -29,8 +32,17 @@ _NOT_OPENED = {
 }
 
 
+class Seen(NamedTuple):
+    """All that a player knows at one moment."""
+
+    rules: Rules
+    view: np.ndarray
+    past: list[tuple[np.ndarray, int]] | None = None  # each earlier view and action, if known
+    texts: dict[int, str] | None = None  # the clues that have no code, by cell
+
+
 class LiveGame:
-    """Game 0 of a run with this seed. Hold `lock` while using it."""
+    """Game 0 of a run with this seed. Hold `lock` while using it. A move that fails is not made."""
 
     def __init__(
         self, rules: Rules, seed: int, mines: np.ndarray | None = None, start: int = NO_MOVE
@@ -41,14 +53,12 @@ class LiveGame:
         self.notice = ""  # what the last move came to, where the board does not show it
         self.record: list[str] = []  # 7 is a click on cell 7, f7 a flag, a7 an agent's action 7
         self.touched = time.monotonic()
-        self.last_opened: tuple[np.ndarray, int] | None = None  # the view before, and the cell
-        self._arena = Arena(rules, is_capped=False)  # a person is not held to the cap on moves
-        key, layouts = stream_key(seed, "board"), None if mines is None else [Layout(mines, start)]
-        self._arena.deal(0, key, 0, layouts)
-        if not (self._arena.is_plain or rules.mechanic.no_guess):  # which has made its first click
-            # A trial click loads the engine's compiled code, which the player's would wait for.
-            self._arena.move(0, 0)
-            self._arena.deal(0, key, 0, layouts)
+        self.last_opened: tuple[Seen, int] | None = None  # what was known before, and the cell
+        self._layouts = None if mines is None else [Layout(mines, start)]
+        self._past: list[tuple[np.ndarray, int]] = []
+        with self._watched():
+            self._arena = self._replayed()
+        self._is_half_made = False
         self._human_flags = np.zeros(rules.cells, bool)  # the person's own flags
         self._began = self._ended = 0.0
 
@@ -68,15 +78,21 @@ class LiveGame:
     def is_over(self) -> bool:
         return bool(self._arena.status(0).outcome != PLAYING)
 
+    def seen(self) -> Seen:
+        return Seen(self.rules, self.view, self._past.copy(), self._texts())
+
+    def _texts(self) -> dict[int, str]:
+        texts = self._arena.unlisted_texts(0)
+        return {row * self.rules.cols + col: text for (row, col), text in texts.items()}
+
     def state(self) -> dict[str, Any]:
         """All that the page gets. The mines are in it only once the game is over."""
         marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
-        texts, cols = self._arena.unlisted_texts(0), self.rules.cols
         status = self._arena.status(0)
         is_won = self.outcome == "won"  # the page then flags every mine
         return {
             "cells": self._view.tolist(),
-            "texts": {row * cols + col: text for (row, col), text in texts.items()},
+            "texts": self._texts(),
             "outcome": self.outcome,
             "cleared": is_won and status.opened == status.safe,
             "moves": self.moves,
@@ -93,7 +109,10 @@ class LiveGame:
     def play_for_person(self, kind: str, cell: int) -> None:
         """A "click" or a "flag". One that does nothing is left out of the record."""
         moves = self.moves
-        (self.click if kind == "click" else self.toggle_flag)(cell)
+        if not 0 <= cell < self.rules.cells:
+            raise InputError(f"Cell {cell} is off the board. Use 0 to {self.rules.cells - 1}.")
+        with self._all_or_nothing():
+            (self.click if kind == "click" else self.toggle_flag)(cell)
         if self.moves > moves:
             self.record.append(f"{'' if kind == 'click' else 'f'}{cell}")
 
@@ -103,15 +122,12 @@ class LiveGame:
 
     def click(self, cell: int) -> None:
         """Opens a hidden cell, or the other neighbours of a clue that its flags satisfy."""
-        seen = self.view
-        for target in self._targets(self._checked(cell)):
+        seen = self.seen()
+        for target in self._targets(cell):
             if self._view[target] == HIDDEN and not self.is_over:
                 lives = self._arena.status(0).lives
                 self._play(target)
-                self.last_opened = (
-                    seen,
-                    target,
-                )  # a chord is one choice, made before any of it opens
+                self.last_opened = seen, target  # a chord is one choice, made before any opens
                 if self._arena.status(0).lives < lives:
                     break  # one slip costs one life
 
@@ -135,7 +151,7 @@ class LiveGame:
             yield target
 
     def toggle_flag(self, cell: int) -> None:
-        if self._view[self._checked(cell)] in (HIDDEN, FLAG, WARNING) and not self.is_over:
+        if self._view[cell] in (HIDDEN, FLAG, WARNING) and not self.is_over:
             self._play(self.rules.cells + cell)
             self._human_flags[cell] = self._view[cell] == FLAG
 
@@ -148,24 +164,59 @@ class LiveGame:
         """Returns whether the action did anything to the board that the agent saw."""
         cell = action % self.rules.cells
         before = self.agents_view()
-        if self._human_flags[cell] and self._view[cell] == FLAG:
-            self._arena.move(0, self.rules.cells + cell)
+        with self._all_or_nothing():
+            if self._human_flags[cell] and self._view[cell] == FLAG:
+                self._move(self.rules.cells + cell)
+            if action == cell:
+                self.last_opened = self.seen(), cell
+            self._play(action)
         self._human_flags[cell] = False
-        self._play(action)
         self.record.append(f"a{action}")
         return bool((before != self.agents_view()).any())
 
     def _play(self, action: int) -> None:
-        if action < self.rules.cells:
-            self.last_opened = self.view, action
         before, lives = self._view, self._arena.status(0).lives
-        self._arena.move(0, action)
+        self._move(action)
         self.notice = move_notice(self.rules, action, before, lives, self._arena.status(0).lives)
         self.moves += 1
         self._began = self._began or time.monotonic()
         self._ended = time.monotonic() if self.is_over else 0.0
 
-    def _checked(self, cell: int) -> int:
-        if not 0 <= cell < self.rules.cells:
-            raise InputError(f"Cell {cell} is off the board. Use 0 to {self.rules.cells - 1}.")
-        return cell
+    def _move(self, action: int) -> None:
+        self._past.append((self.view, action))
+        self._arena.move(0, action)
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """A rule that fails leaves the engine anywhere, so the earlier moves are played again."""
+        if self._is_half_made:
+            raise RuleError("A rule failed, and this game cannot be brought back. Start a new one.")
+        was, made = vars(self).copy(), len(self._past)
+        with self._watched():
+            try:
+                yield
+            except BaseException:
+                vars(self).update(was, _is_half_made=True)
+                del self._past[made:]
+                with suppress(RuleError):
+                    self._arena, self._is_half_made = self._replayed(), False
+                raise
+
+    def _replayed(self) -> Arena:
+        arena = Arena(self.rules, is_capped=False)  # a person is not held to the cap on moves
+        key = stream_key(self.seed, "board")
+        arena.deal(0, key, 0, self._layouts)
+        if not (arena.is_plain or arena.status(0).opened):
+            # A trial click loads the engine's compiled code, which the player's would wait for.
+            arena.move(0, 0)
+            arena.deal(0, key, 0, self._layouts)
+        for _, action in self._past:
+            arena.move(0, action)
+        return arena
+
+    def _watched(self) -> AbstractContextManager[None]:
+        """Ends an endless loop in a user's class. The sandbox has a limit of its own."""
+        mechanic = self.rules.mechanic
+        return (
+            stopping_endless_calls(user_parts(mechanic)) if needs_trust(mechanic) else nullcontext()
+        )

@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
-from mineenv.game.codes import WARNING
+from mineenv.game.codes import FLAG, WARNING
 from mineenv.game.files.position_file import mine_text
 from mineenv.support.errors import InputError, MineenvError
 from mineenv.web.board_view import board_facts
@@ -22,6 +22,7 @@ from mineenv.web.play.agent_session import AgentSession
 from mineenv.web.play.catalogue import Catalogue
 from mineenv.web.play.form import Choice, in_form_words, malformed_words
 from mineenv.web.play.introductions import introduction
+from mineenv.web.play.live_game import Seen
 from mineenv.web.play.lobby import Lobby
 from mineenv.web.server.gate import Gate
 from mineenv.web.server.uploads import read_upload
@@ -76,15 +77,14 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
 
     @app.get("/api/options")
     def options() -> Json:
-        return catalogue.options() | {"run": archive and archive.contents()}
+        return catalogue.options() | {"has_run": archive is not None}
 
     @app.post("/api/position")
     def position(asked: Position) -> Json:
-        if WARNING in asked.cells:
-            raise InputError("A position file cannot hold a warning. Save a position without one.")
         if len(asked.cells) % asked.cols:
             raise InputError("The cells do not fill whole rows.")
         view = np.reshape(asked.cells, (-1, asked.cols))
+        view[view == WARNING] = FLAG  # a .mine file has no other mark for a known mine
         return {"text": mine_text(view, asked.mine_total, asked.mechanic)}
 
     @app.post("/api/upload")
@@ -98,7 +98,7 @@ def build_app(catalogue: Catalogue, archive: Archive | None, host: str) -> FastA
             board_facts(rules)
             | deals.position_state(rules, view)
             | {
-                "answer": answers.next_answer(rules, view),
+                "answer": answers.next_answer(Seen(rules, view)),
                 "form": catalogue.form(asked.choice, rules, True),
                 "introduction": introduction(rules.mechanic),
             }
@@ -167,18 +167,21 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
     def answer(name: str, rest: Annotated[list[int] | None, Query()] = None) -> Json:
         game, _ = lobby.find(name)
         with game.lock:
-            view, outcome, last = game.view, game.outcome, game.last_opened
-            texts = game.state()["texts"]
+            seen, outcome, last = game.seen(), game.outcome, game.last_opened
         if outcome == "won" and not game.rules.mechanic.traits.ends_when_clear:
             return {"title": "Won", "text": "The goal is reached."}
         if outcome == "won":
             return {"title": "Cleared", "text": "Every safe cell is open."}
         if outcome == "lost" and last:
-            return answers.loss_verdict(game.rules, *last)
-        return answers.next_answer(game.rules, view, texts, rest or ())
+            return answers.loss_verdict(*last)
+        return answers.next_answer(seen, rest or ())
 
 
 def _add_archive(app: FastAPI, archive: Archive) -> None:
+    @app.get("/api/run")
+    def contents() -> Json:
+        return archive.contents()
+
     @app.get("/api/totals/{series}")
     def totals(series: int) -> Json:
         return archive.totals(series)

@@ -83,5 +83,5 @@ def _warm_up() -> None:
     """Loads the compiled code now, so that the first click is as quick as the rest."""
     game = LiveGame(Rules("expert", "vanilla:turbo=true"), seed=0)
     game.click(0)
-    next_answer(game.rules, game.view)
+    next_answer(game.seen())
     gc.freeze()  # a full collection over Numba's objects would take longer than a click may

@@ -100,7 +100,7 @@ export class Board {
       const risk = kind === "hidden" || kind === "flag" ? marks.risks?.[index] : null;
       if (typeof risk === "number") {
         Object.assign(look, { risk, text: percent(risk) });
-        mark(risk - lowest < 1e-9 ? "risk lowest" : "risk", `${look.text} risk`);
+        mark(risk - lowest < 1e-9 ? "risk lowest" : "risk", `${look.text}% risk`);
       }
       return look;
     });
@@ -184,6 +184,7 @@ export class Board {
     const fitted = byWidth < SMALLEST ? TOUCHABLE : Math.floor(Math.min(LARGEST, byWidth, Math.max(byHeight, TOUCHABLE)));
     $("zoom").hidden = fitted >= ZOOMED - 6;
     const size = !$("zoom").hidden && $("zoom").ariaPressed === "true" ? ZOOMED : fitted;
+    $("sheet").classList.toggle("roomy", size >= ZOOMED);
     for (const [name, value] of Object.entries({ rows, cols, size: `${size}px` })) $("sheet").style.setProperty(`--${name}`, value);
   }
 }
@@ -205,9 +206,9 @@ export function colourOf(clue) {
   return `n${sum && ((sum - 1) % 8) + 1}`;
 }
 
-/** Only a certainty is shown as 0% or 100%. */
+/** Only a certainty is shown as 0 or 100. The style sheet adds the sign where there is room. */
 function percent(risk) {
   const rounded = Math.round(100 * risk);
-  if (rounded === 0 && risk > 0) return "<1%";
-  return rounded === 100 && risk < 1 ? ">99%" : `${rounded}%`;
+  if (rounded === 0 && risk > 0) return "<1";
+  return rounded === 100 && risk < 1 ? ">99" : `${rounded}`;
 }

@@ -5,6 +5,7 @@ import { showGauges, showNotice } from "./gauges.js";
 import { $, downloadPosition, request, showAnswer, showProblem, showRemark, showRules } from "./page.js";
 
 const ENDINGS = { won: "Goal reached!", lost: "Boom. Game over." };
+const PATIENCE = 3000; // milliseconds before the player may give up on a request
 export const ONLY_A_POSITION = "This is a saved position. Its mines are unknown, so it can be read but not played.";
 
 export class Game {
@@ -14,6 +15,8 @@ export class Game {
   onChange = () => {};
   #source = {};
   #isStale = false;
+  #isHeldUp = false; // the server's copy of this game is still busy with a move that was given up
+  #overdue = null;
   #board;
   #queue = Promise.resolve();
   #marks = {};
@@ -53,13 +56,20 @@ export class Game {
   /** Resolves once the moves that were asked for are on the board. */
   settled() { return this.#queue; }
 
+  /** Gives up on a request that is overdue, so that what waits behind it can go on. */
+  stopWaiting() {
+    if (!this.#overdue) return;
+    this.#isStale = this.#isHeldUp = Boolean(this.facts);
+    this.#overdue.abort();
+  }
+
   move(kind, cell) {
     if (this.isPosition) return showRemark(ONLY_A_POSITION);
     this.#inTurn(async () => {
       const seen = this.state.record;
       if (this.#isStale && !((await this.#catchUp()) && seen === this.state.record)) return;
       const { id } = this.facts;
-      if (!this.isOver) this.update(id, await request(`games/${id}/move`, { kind, cell }));
+      if (!this.isOver) this.update(id, await this.#request(`games/${id}/move`, { kind, cell }));
     });
   }
 
@@ -107,12 +117,12 @@ export class Game {
     const bytes = layout && bytesOf(layout);
     if (layout && !bytes) return showProblem("The layout in this address is damaged. Check that the whole link was copied.");
     const whole = await (position
-      ? request("sheet", { choice, position })
-      : request("games", { choice, layout: bytes, moves, seconds, resumes, replaces: this.facts?.id }));
+      ? this.#request("sheet", { choice, position })
+      : this.#request("games", { choice, layout: bytes, moves, seconds, resumes, replaces: this.facts?.id }));
     if (!whole) return false;
     this.facts = this.state = whole;
     this.#source = { layout, position };
-    this.#isStale = false;
+    this.#isStale = this.#isHeldUp = false;
     this.#marks = whole.answer ?? {};
     this.#shownAt = performance.now();
     if (this.isShown) this.show();
@@ -122,9 +132,23 @@ export class Game {
 
   /** Takes the server's own state of this game, or replays it on a server that has forgotten it. */
   async #catchUp() {
-    const isCaughtUp = await this.#open(this.parameters, this.facts.id, this.seconds);
+    const isCaughtUp = await this.#open(this.parameters, this.#isHeldUp ? undefined : this.facts.id, this.seconds);
     if (isCaughtUp) this.onChange();
     return isCaughtUp;
+  }
+
+  /** No fixed limit would do, since the first game under new rules may have code to compile. */
+  async #request(path, body) {
+    const control = new AbortController();
+    const timer = setTimeout(() => {
+      this.#overdue = control;
+      showRemark("The server has not answered yet. New rules can take a while.", ["Stop waiting", () => this.stopWaiting()]);
+    }, PATIENCE);
+    const answer = await request(path, body, control.signal);
+    clearTimeout(timer);
+    if (this.#overdue) showRemark("");
+    this.#overdue = null;
+    return answer;
   }
 
   #inTurn(work) {

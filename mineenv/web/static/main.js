@@ -19,14 +19,16 @@ if (options) await start(options);
 async function start(options) {
   const board = new Board();
   const game = new Game(board);
-  const watcher = new Watcher(game, options.agents);
+  const watcher = new Watcher(game, options);
   const settings = new Settings(options, () => change());
-  const stored = options.run && new StoredGames(board, options.run);
+  const stored = options.has_run ? new StoredGames(board) : null;
   const views = { gallery: new Gallery(), play: game, run: stored };
   let mode, visits = 0, turn = Promise.resolve();
 
   /** One change of game at a time, each after the moves that came before it. */
   const inTurn = (work) => (turn = turn.then(() => game.settled()).then(work).catch(reportError));
+  /** For what leaves the game behind, and so need not wait for a move that hangs. */
+  const leaving = (work) => (game.stopWaiting(), inTurn(work));
   const entry = () => [{ mode: "play", game: game.facts.id, seconds: game.seconds }, linkTo(game.parameters)];
   const unplayed = () => ({ ...game.parameters, moves: undefined });
 
@@ -72,9 +74,9 @@ async function start(options) {
     return true;
   }
 
-  const change = () => inTurn(() => settings.hasEdits && deal(settings.take(unplayed())));
-  const restart = () => inTurn(() => deal(settings.take(unplayed())));
-  const newGame = () => inTurn(() => deal(settings.take({ ...game.facts.form.choice, board: game.facts.form.shown.board })));
+  const change = () => leaving(() => settings.hasEdits && deal(settings.take(unplayed())));
+  const restart = () => leaving(() => deal(settings.take(unplayed())));
+  const newGame = () => leaving(() => deal(settings.take({ ...game.facts.form.choice, board: game.facts.form.shown.board })));
   const answer = () => turn.then(() => game.answer());
 
   /** A setting that was typed before the click comes first. The move is made if it still fits the board. */
@@ -147,12 +149,12 @@ async function start(options) {
   listenForShortcuts({ n: () => game.isShown && newGame(), h: () => game.isShown && answer() });
   addEventListener("pointerdown", ({ target }) => target === $("remark-action") || showRemark(""));
   $("tab-run").hidden = !stored;
-  for (const each of MODES) $(`tab-${each}`).addEventListener("click", () => inTurn(() => choose(each)));
+  for (const each of MODES) $(`tab-${each}`).addEventListener("click", () => leaving(() => choose(each)));
   addEventListener("popstate", () => {
     visits++;
     mode = null; // a late reply must not write the game that was left into this entry
     watcher.pause();
-    inTurn(() => follow(false));
+    leaving(() => follow(false));
   });
 
   const wantsForm = location.hash === "#settings";

@@ -14,14 +14,14 @@ export function showRemark(text, action) {
   $("remark").hidden = !text;
 }
 
-/** Resolves to the answer, or to null once it has told the player what went wrong. */
-export async function request(path, body) {
+/** Resolves to the answer, or to null once it has told the player what went wrong, or `signal` has aborted it. */
+export async function request(path, body, signal) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" } };
   let response;
   try {
-    response = await fetch(`api/${path}`, body && { ...post, body: JSON.stringify(body) });
+    response = await fetch(`api/${path}`, { ...(body && { ...post, body: JSON.stringify(body) }), signal });
   } catch {
-    return lostReply(path);
+    return signal?.aborted ? null : lostReply(path);
   }
   const answer = await response.json().catch(() => null);
   if (response.ok && !answer) return lostReply(path);

@@ -20,17 +20,9 @@ export class StoredGames {
   #openings = 0;
   #recording = 0;
 
-  constructor(board, run) {
+  constructor(board) {
     this.#board = board;
-    this.#series = run.series;
-    this.#outcomes = run.outcomes;
-    const isOneRun = run.series.every((series) => series.run === run.series[0].run);
-    this.#rulesOf = (series) => `${isOneRun ? "" : `${series.run}: `}${series.board}, ${series.mechanic}`;
-    $("run-name").textContent = run.name;
-    fillSelect($("run-rules"), [...new Set(run.series.map(this.#rulesOf))]);
-    const labels = { "": "all", blunder: "with a blunder" };
-    fillSelect($("run-outcome"), ["", "blunder", ...this.#outcomes], (outcome) => labels[outcome] ?? outcome);
-    for (const id of ["run-rules", "run-agent", "run-outcome"]) $(id).addEventListener("change", () => this.#choose());
+    for (const id of ["run-rules", "run-agent", "run-outcome"]) $(id).addEventListener("change", async () => (await this.#refresh()) && this.#choose());
     $("run-more").addEventListener("click", () => this.#list(this.#next));
     $("run-game").addEventListener("change", ({ target }) => {
       if (target.value && target.reportValidity()) this.#open(target.valueAsNumber);
@@ -44,9 +36,25 @@ export class StoredGames {
     addEventListener("popstate", () => clearTimeout(this.#recording));
   }
 
-  show() {
-    if (this.#place === null || location.hash.includes("series=")) this.#fromAddress();
-    else this.#present();
+  async show() {
+    if (this.#place !== null && !location.hash.includes("series=")) return this.#present();
+    this.#board.clear();
+    if (await this.#refresh()) this.#fromAddress();
+  }
+
+  /** A run may grow while it is served. Resolves to whether it could be read. */
+  async #refresh() {
+    const run = await request("run");
+    if (!run) return false;
+    this.#series = run.series;
+    this.#outcomes = run.outcomes;
+    const isOneRun = run.series.every((series) => series.run === run.series[0].run);
+    this.#rulesOf = (series) => `${isOneRun ? "" : `${series.run}: `}${series.board}, ${series.mechanic}`;
+    $("run-name").textContent = run.name;
+    fillSelect($("run-rules"), [...new Set(run.series.map(this.#rulesOf))]);
+    const labels = { "": "all", blunder: "with a blunder" };
+    fillSelect($("run-outcome"), ["", "blunder", ...this.#outcomes], (outcome) => labels[outcome] ?? outcome);
+    return true;
   }
 
   #present() {
@@ -84,8 +92,8 @@ export class StoredGames {
     const totals = await request(`totals/${place}`);
     if (listing !== this.#listings) return;
     const each = Object.entries(totals ?? {}).map(([outcome, games]) => `${count(games)} ${outcome}`);
-    const { games } = this.#series[place];
-    $("run-totals").textContent = `${count(games)} game${games === 1 ? "" : "s"}${each.length ? ": " : ""}${each.join(", ")}.`;
+    const games = Object.values(totals ?? {}).reduce((sum, some) => sum + some, 0);
+    if (totals) $("run-totals").textContent = `${count(games)} game${games === 1 ? "" : "s"}${each.length ? ": " : ""}${each.join(", ")}.`;
     this.#list(0, game, move);
   }
 
@@ -147,7 +155,7 @@ export class StoredGames {
     this.#showPassages([]);
     if (!this.isShown) return;
     this.#board.clear();
-    showRules({ mechanic: this.#series[this.#place]?.mechanic ?? "", description: [] });
+    showRules({ mechanic: this.#series?.[this.#place]?.mechanic ?? "", description: [] });
     showAnswer({ title, text });
     if (title !== "Loading" && this.#place !== null) this.#record();
   }

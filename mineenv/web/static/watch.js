@@ -2,7 +2,6 @@
 
 import { $, fillSelect, request } from "./page.js";
 
-const LABELS = { "pafg-llm": "pafg-llm (bundled example, no model)" };
 const INVITATION = $("agent-said").textContent;
 
 export class Watcher {
@@ -13,10 +12,10 @@ export class Watcher {
   #recalled = Promise.resolve();
   #last = null; // the turn on show
 
-  constructor(game, agents) {
+  constructor(game, { agents, agent_notes, first_agent }) {
     this.#game = game;
-    fillSelect($("agent"), agents, (name) => LABELS[name] ?? name);
-    $("agent").value = [sessionStorage.getItem("agent"), "pafg", agents[0]].find((name) => agents.includes(name));
+    fillSelect($("agent"), agents, (name) => (Object.hasOwn(agent_notes, name) ? `${name} (${agent_notes[name]})` : name));
+    $("agent").value = [sessionStorage.getItem("agent"), first_agent, agents[0]].find((name) => agents.includes(name));
     $("agent").addEventListener("change", () => {
       sessionStorage.setItem("agent", $("agent").value);
       this.takeBack();

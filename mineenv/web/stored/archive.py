@@ -13,9 +13,10 @@ from mineenv.game.mechanic.parts.base import Cell
 from mineenv.replay.mistakes import games_with_blunders
 from mineenv.replay.replay import Replay, Step, stored_game, stored_rules
 from mineenv.replay.transcript import instructions, passages
-from mineenv.solver.explain.judge import Verdict, why_not_judged
+from mineenv.solver.explain.judge import Verdict
+from mineenv.solver.explain.limits import limits_of
 from mineenv.storage.shard import outcome_codes
-from mineenv.storage.stored import Source, StoredRun
+from mineenv.storage.stored import Source, StoredRun, name_apart
 from mineenv.support.errors import InputError, match_name, whole_number
 from mineenv.support.notices import printable
 from mineenv.web.board_view import board_facts
@@ -33,28 +34,34 @@ _ENDINGS = {
 
 
 class Archive:
-    """The series of all the runs are numbered in one row, in the order of the folders."""
+    """The series of all the runs are numbered in one row, in the order of the folders.
+
+    A run may grow while it is served, so each request reads it anew. New series go last.
+    """
 
     def __init__(self, folders: Sequence[Path], trust_code: bool) -> None:
         runs = list({run.folder.resolve(): run for run in map(StoredRun, folders)}.values())
-        if len({run.name for run in runs}) < len(runs):
-            for run in runs:
-                run.name = str(run.folder)
-        self._name, self._trust_code = ", ".join(run.name for run in runs), trust_code
-        self._sources = [Source(run, place) for run in runs for place in range(len(run.shards))]
+        name_apart(runs)
+        self._names, self._trust_code = {run.folder: run.name for run in runs}, trust_code
+        self._places: list[tuple[Path, int]] = []
+        self.contents()
 
     def contents(self) -> dict[str, Any]:
+        runs = {folder: StoredRun(folder) for folder in self._names}
+        places = [(folder, n) for folder, run in runs.items() for n in range(len(run.shards))]
+        now = set(places)
+        self._places = [each for each in dict.fromkeys(self._places + places) if each in now]
+        sources = [Source(runs[folder], place) for folder, place in self._places]
         series = [
             {
-                "run": source.run.name,
+                "run": self._names[source.run.folder],
                 "board": source.series.board,
                 "mechanic": source.series.mechanic,
                 "agent": source.series.agent,
-                "games": source.run.played(source.place),
             }
-            for source in self._sources
+            for source in sources
         ]
-        return {"name": self._name, "series": series, "outcomes": OUTCOMES[1:]}
+        return {"name": ", ".join(self._names.values()), "series": series, "outcomes": OUTCOMES[1:]}
 
     def link(self, name: str) -> str:
         """The end of the address of a game, which is named as SERIES:GAME."""
@@ -119,13 +126,16 @@ class Archive:
     def _blundered(self, source: Source, start: int) -> tuple[list[int], int | None]:
         """The games with a blunder among the next few, and where the search would go on."""
         rules = stored_rules(source, self._trust_code)
-        if why_not := why_not_judged(rules):
+        if why_not := limits_of(rules).no_verdicts:
             raise InputError(f"No move under this mechanic can be called a blunder: {why_not}.")
         found = list(games_with_blunders(source, rules, start, _SEARCHED_AT_ONCE))
         return found, next(islice(_numbers(source, start), _SEARCHED_AT_ONCE, None), None)
 
     def _source(self, series: int) -> Source:
-        return self._sources[whole_number("The series", series, 0, len(self._sources) - 1)]
+        folder, place = self._places[whole_number("The series", series, 0, len(self._places) - 1)]
+        if place >= len((run := StoredRun(folder)).shards):
+            raise InputError(f"{folder} holds another run by now. Reload the page.")
+        return Source(run, place)
 
 
 def _numbers(source: Source, start: int) -> Iterable[int]:
