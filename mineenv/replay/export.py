@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from mineenv.game.codes import LOST, WON
 from mineenv.game.rules import Rules
 from mineenv.replay import judged_moves as graded
-from mineenv.replay.judged_moves import Record, Turn
+from mineenv.replay.judged_moves import GradedGames, Record, Turn
 from mineenv.solver.explain.judge import Judgements, Verdict
 from mineenv.solver.levels import LEVELS, NO_LEVEL
 from mineenv.storage.stored import Source
@@ -50,7 +50,7 @@ def export_moves(
     with pq.ParquetWriter(file, SCHEMA, compression="zstd") as writer:
         for source, rules in series.items():
             for batch in graded.batches(islice(graded.stored_records(source), games), rules):
-                turns = graded.graded_turns(source, rules, batch, every_safe_cell=True)
+                turns = GradedGames(source, rules, batch, every_safe_cell=True).turns()
                 earned = np.zeros(len(batch))
                 for part in _parts(turns):
                     writer.write_table(table := _table(source, rules, batch, part, earned))

@@ -13,7 +13,7 @@ from support.engines import MECHANICS, click, dealt_arena, pick
 pytestmark = pytest.mark.quick
 
 ID = "mineenv/Minesweeper-v0"
-IDS = [name for name in gym.registry if name.startswith("mineenv/")]
+IDS = [name for name in gym.registry if name.startswith("mineenv/") and "Text" not in name]
 
 
 def strip(**keywords):

@@ -59,8 +59,10 @@ def test_masks_pass_through_from_gymnasiums_vector_environments():
 
 
 class Doubled(InfoStrategy):
+    """It reads flags, so what it may show cannot be listed."""
+
     def encode(self, board, r, c):
-        return 2 * board.grid[r][c].adjacent_mines
+        return 2 * board.grid[r][c].adjacent_mines + board.grid[0][0].is_flagged
 
 
 MIXED = ["vanilla", "clues=parity", "behavior=telegraphed", Mechanic(clues=Doubled)]

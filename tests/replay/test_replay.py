@@ -1,5 +1,6 @@
 import json
 import shlex
+from pathlib import Path
 import shutil
 
 import pytest
@@ -46,7 +47,13 @@ def test_the_reports_commands_replay_what_they_say(cli):
             for way in ("replays", "in_browser")
         )
         place = series.index((row["board"], row["mechanic"], row["agent"]))
-        assert in_browser == ["play", "--run", "my run", "--game", f"{place}:{command[-1]}"]
+        assert in_browser == [
+            "play",
+            "--run",
+            str(Path("my run").resolve()),
+            "--game",
+            f"{place}:{command[-1]}",
+        ]
         last_move = [line for line in cli(*command).out.splitlines() if line.startswith("Move")][-1]
         assert "hits a mine" in last_move and kind in last_move
 

@@ -65,7 +65,7 @@ def test_an_offered_mechanic_is_played_whole_and_described_only_while_it_is(page
     expect(page.locator("[name=neighborhood]")).to_have_value("knight")
     expect(page.locator("#different")).to_have_text("Nothing moves.")
     page.select_option("[name=behavior]", "drifting")
-    expect(page.locator("#different")).to_contain_text("Mines may wander")
+    expect(page.locator("#different")).to_contain_text("chance to move")
     page.goto("?mechanic=0007&neighborhood=hex")
     expect(page.locator("[name=neighborhood]")).to_have_value("hex")
     expect(page.locator("[name=neighborhood]")).to_be_enabled()
