@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from mineenv.search.records import Candidate
 from mineenv.search.scoring import SKILL
 from mineenv.search.trials import Trial
-from mineenv.storage.folders import held_folder
+from mineenv.storage.folders import locked_folder
 from mineenv.support.errors import InputError, shortened
 from mineenv.support.files import read_text, write_atomically
 
@@ -38,7 +38,7 @@ class Journal(BaseModel):
 def opened_journal(folder: Path, settings: dict[str, Any]) -> Iterator[Journal]:
     """Holds the folder's lock. Refuses a stored search with other settings."""
     path = folder / FILE_NAME
-    with held_folder(folder, FILE_NAME):
+    with locked_folder(folder, FILE_NAME):
         if not path.exists():
             Journal(format=FORMAT, settings=settings, proposals=[], trials={}).save(folder)
         journal = read_journal(path)

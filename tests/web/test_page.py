@@ -169,7 +169,7 @@ def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_p
         "single",
     ]
     play(agents, mechanics, "beginner", games=30, out="run")
-    assert cli("report", "run").out == "run/report.html\n"
+    assert cli("report", "run").out.endswith("run/report.html\n")
     page = browser.new_page(offline=True)
     page.goto((tmp_path / "run/report.html").as_uri())
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import mineenv
 from mineenv.bench.checks import watchdog
 from mineenv.web.play.live_game import LiveGame
+from support import variants
 from support.commands import play, started, wait_until
 from support.llm_server import ScriptedServer, refusal
 
@@ -78,7 +79,12 @@ def model():
 def address(folder, model):
     llm = f"llm:model=m,base_url={model.url},cache={folder / 'cache'},label=model"
     words = ["--agent", llm, "--agent", f"{folder}/agent.py:Sticks", "--run", folder / "run"]
-    words += ["--mechanic", f"{folder}/rule.py:Touchy", "--mechanic", "clues=support.variants:Wall"]
+    words += [
+        "--mechanic",
+        f"{folder}/rule.py:Touchy",
+        "--mechanic",
+        f"clues={variants.__file__}:Wall",
+    ]
     with started("play", "--port", 0, "--no-browser", *words) as server:
         try:
             yield server.stdout.readline().split()[2]

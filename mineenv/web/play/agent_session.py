@@ -15,7 +15,8 @@ from mineenv.agent.loop import Ending, ask_for_move, reset_agent
 from mineenv.agent.streams import agent_seeds
 from mineenv.game.codes import FLAG, OUTCOMES, RESIGNED
 from mineenv.plugins.loading import error_with_location
-from mineenv.plugins.snapshot import OURS, edited_files
+from mineenv.plugins.reads import OURS
+from mineenv.plugins.snapshot import edited_files
 from mineenv.support.errors import MineenvError, RuleError
 from mineenv.support.notices import tell
 from mineenv.web.play.agent_odds import AgentOdds
