@@ -1,7 +1,7 @@
 import json
 import shlex
-from pathlib import Path
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
