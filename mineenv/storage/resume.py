@@ -70,7 +70,11 @@ def _difference(
         if old.first_click != new.first_click:
             clicks = (each.first_click or stored.first_click for each in (old, new))
             return _changed(f"the first click of {old.mechanic}", *clicks)
-        if change := mechanic_change(old, built[old.mechanic]):
+        change = mechanic_change(old, built[old.mechanic])
+        # A built-in agent's files are its rules', even if only other agents are asked for now.
+        if old.users_rules and old.agent_role and old.mechanic_spec == new.mechanic_spec:
+            change = change or _file_on_disk_change(old)
+        if change:
             return f"mechanic {old.mechanic} is not the same: {change}"
     kept, known = {new.agent: new for new in asked.series}, set(_names(stored, "agent"))
     for old in stored.series:
@@ -112,10 +116,14 @@ def _input_difference(old: StoredSeries, new: StoredSeries) -> str:
     change = file_change(old.identity.files, new.identity.files, same_name=not old.identity.paid)
     if old.identity.paid:  # no game can be played to find out
         change = change or value_change(old.identity, new.identity)
-        paths = changed_files(Reads(set(old.identity.files.items())))
-        if paths and old.agent_spec == new.agent_spec:
-            change = change or f"the file {Path(paths[0]).name} has changed"
+        if old.agent_spec == new.agent_spec:
+            change = change or _file_on_disk_change(old)
     return change and f"{old.name} is not the same: {change}"
+
+
+def _file_on_disk_change(series: StoredSeries) -> str:
+    paths = changed_files(Reads(set(series.identity.files.items()))) if series.identity else []
+    return f"the file {Path(paths[0]).name} has changed" if paths else ""
 
 
 def _same_class(old: StoredSeries, new: StoredSeries) -> bool:

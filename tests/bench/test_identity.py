@@ -279,8 +279,9 @@ def test_a_rule_is_known_by_the_files_that_it_reads(cli):
         run("random", "rule.py:Odd", out=str(seed), seed=seed)
     rows = mineenv.summarize("0", "1", "2")
     assert sorted(rows["games"]) == [4, 8] and set(rows["agent"]) == {"random"}
-    with pytest.raises(mineenv.InputError, match="the file most has changed"):
-        run("random", "rule.py:Odd", out="0", games=8)
+    for agent in ("random", "pafg"):
+        with pytest.raises(mineenv.InputError, match="the file most has changed"):
+            run(agent, "rule.py:Odd", out="0", games=8)
 
 
 @pytest.mark.slow

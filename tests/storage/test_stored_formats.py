@@ -78,3 +78,25 @@ def test_a_run_with_safe_cells_unlisted_texts_and_checksums_replays_and_extends(
     assert mineenv.load("run")["progress"].tolist() == [row["progress"] for row in rows]
     done = cli("run", "run/experiment.toml", "--out", "run", "--jobs", 1, "--games", 3)
     assert (done.code, "2 are left" in done.err) == (0, True)
+
+
+def test_a_run_of_format_3_extends_pools_and_knows_what_its_agent_read(cli, tmp_path):
+    shutil.copytree(FORMATS / "run-3", tmp_path, dirs_exist_ok=True)
+    assert StoredRun("run").manifest.format == 3
+    assert cli("replay", "run", "--game", 2).code == 0
+    play("nth.py:Nth", "vanilla", "beginner", games=2, out="new")
+    assert list(mineenv.summarize("run", "new")["games"]) == [5]
+    command = ["run", "run/experiment.toml", "--out", "run", "--jobs", 1, "--no-report"]
+    assert "1 are left" in cli(*command, "--games", 4).err
+    (tmp_path / "step.txt").write_text("3\n\n")
+    cli(*command, "--games", 5).refused("step.txt has changed")
+
+
+def test_a_run_of_format_2_pools_with_a_new_run_of_the_same_agent_alone(cli, tmp_path):
+    shutil.copytree(FORMATS / "run-2", tmp_path, dirs_exist_ok=True)
+    settings = {"games": 2, "seed": 99, "first_click": StoredRun("run").manifest.first_click}
+    play(["pafg", "nth.py:Nth"], "vanilla", "beginner", out="same", **settings)
+    assert list(mineenv.summarize("run", "same")["games"]) == [5, 5]
+    (tmp_path / "step.txt").write_text("4")
+    play(["pafg", "nth.py:Nth"], "vanilla", "beginner", out="other", **settings)
+    assert sorted(mineenv.summarize("run", "other")["games"]) == [2, 3, 5]

@@ -120,10 +120,9 @@ class IdentityCheck:
         return {path: held for path, held in self._earlier_files.items() if path not in written}
 
     def _store_files(self) -> None:
-        earlier = self._kept_files()
-        known = set(earlier.values())
-        new = {path: held for path, held in self._inputs.files.items() if held not in known}
-        self.identity.files = new | earlier
+        now = self._inputs.files
+        known = set(now.values())  # a file that has moved is stored under its new path
+        self.identity.files = now | {k: v for k, v in self._kept_files().items() if v not in known}
 
     def _play_fixed_games(self, executor: Executor, index: int) -> None:
         games = range(min(FIXED_GAMES, len(self._series.layouts or range(FIXED_GAMES))))
