@@ -156,3 +156,9 @@ def test_what_a_shared_client_counts_is_counted_once():
 
     games = play(Client, "vanilla", games=50)
     assert sum(json.loads(usage)["calls"] for usage in games["usage"].dropna()) == 50
+
+
+def test_a_clue_with_more_texts_than_codes_is_refused(cli):
+    rule = f"clues={Path(__file__).parents[1] / 'support/odd_rules.py'}:Place"
+    done = cli("run", "--agent", "random", "--mechanic", rule, "--board", "14x14/3", "--out", "run")
+    assert (done.code, "more texts" in done.err, Path("run").exists()) == (2, True, False)

@@ -83,7 +83,7 @@ def test_a_run_with_safe_cells_unlisted_texts_and_checksums_replays_and_extends(
 def test_a_run_of_format_3_extends_pools_and_knows_what_its_agent_read(cli, tmp_path):
     shutil.copytree(FORMATS / "run-3", tmp_path, dirs_exist_ok=True)
     assert StoredRun("run").manifest.format == 3
-    assert cli("replay", "run", "--game", 2).code == 0
+    assert cli("replay", "run", "--agent", "Nth", "--game", 2).code == 0
     play("nth.py:Nth", "vanilla", "beginner", games=2, out="new")
     assert list(mineenv.summarize("run", "new")["games"]) == [5]
     command = ["run", "run/experiment.toml", "--out", "run", "--jobs", 1, "--no-report"]

@@ -17,13 +17,14 @@ from mineenv.bench.workers.broken_rules import BrokenRules
 from mineenv.bench.workers.dispatch import Job
 from mineenv.bench.workers.executors import Executor
 from mineenv.game.codes import FAILURES, OUTCOMES
+from mineenv.game.rules import check_texts_have_codes
 from mineenv.plugins.reads import Reads
 from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
 from mineenv.storage.old_runs import stored_label
 from mineenv.storage.shard import Shard
 from mineenv.storage.store import Store
 from mineenv.storage.stored import Source, StoredRun
-from mineenv.support.errors import MineenvError
+from mineenv.support.errors import InputError, MineenvError
 from mineenv.support.notices import tell
 
 
@@ -57,6 +58,7 @@ class Ledger:
         mechanics = {each.mechanic_label: each.rules.mechanic for each in self._series}
         self._places = self.store.merge_manifest(asked, mechanics, command, games_given)
         self.stored = [self.store.manifest.series[place] for place in self._places]
+        self._check_clues(asked)
         self.checks = []
         for i, (series, stored) in enumerate(zip(self._series, self.stored, strict=True)):
             agent, inputs, reads = self._agents[i], self._inputs[i], Reads()
@@ -66,6 +68,14 @@ class Ledger:
             inputs.add(Reads(reads.files, reads.written))  # it may pay to prepare, and play free
             self.checks.append(IdentityCheck(series, agent, inputs, stored, folder))
         self.supported = [i for i, each in enumerate(self.stored) if not each.unsupported_reason]
+
+    def _check_clues(self, asked: Manifest) -> None:
+        """This also learns each user's clue, once for all workers. A stored run may still grow."""
+        pairs = zip(self.stored, asked.series, strict=True)
+        begun = {stored.labels[:2] for stored, new in pairs if stored is not new}
+        for rules, i in {each.labels[:2]: i for i, each in enumerate(self._series)}.items():
+            with self._broken.catch(i), suppress(InputError) if rules in begun else nullcontext():
+                check_texts_have_codes(self._series[i].rules)
 
     def _keep_stored_labels(self, asked: Manifest) -> None:
         if (self.store.folder / FILE_NAME).exists():

@@ -36,14 +36,16 @@ def _watched(cls: type, reads: Reads, call: Callable[[], Any]) -> Any:
         return call()
 
 
-def check_no_guess(series: list[Series]) -> None:
+def check_boards_can_be_dealt(series: list[Series]) -> None:
     """Refuses a hopeless density now, and not in a worker."""
-    for each in {id(each.rules): each for each in series if each.rules.mechanic.no_guess}.values():
-        if each.layouts is not None:
-            raise InputError("Fixed layouts are played as they are. Leave out no_guess.")
-        from mineenv.arena.no_guess import NoGuessDealer
+    for each in {id(each.rules): each for each in series}.values():
+        if each.rules.mechanic.no_guess or each.rules.mechanic.puzzle:
+            if each.layouts is not None:
+                option = "puzzle" if each.rules.mechanic.puzzle else "no_guess"
+                raise InputError(f"Fixed layouts are played as they are. Leave out {option}.")
+            from mineenv.arena.dealing import check_dealing
 
-        NoGuessDealer(each.rules)
+            check_dealing(each.rules)
 
 
 def drop_unsupported_series(series: list[Series], agents: dict[str, Agent]) -> list[Series]:

@@ -10,7 +10,11 @@ from pathlib import Path
 from mineenv.bench.plan import precision
 from mineenv.bench.plan.experiment import Experiment, plan
 from mineenv.bench.run.ledger import Ledger
-from mineenv.bench.run.preparation import build_agents, check_no_guess, drop_unsupported_series
+from mineenv.bench.run.preparation import (
+    build_agents,
+    check_boards_can_be_dealt,
+    drop_unsupported_series,
+)
 from mineenv.bench.run.record import stored_series
 from mineenv.bench.workers.backlog import Backlog
 from mineenv.bench.workers.broken_rules import BrokenRules
@@ -62,7 +66,7 @@ class Runner:
         reads: defaultdict[str, Reads] = defaultdict(Reads)
         with ExitStack() as cleanup:
             agents = build_agents(self._series, cleanup, reads)
-            check_no_guess(self._series)
+            check_boards_can_be_dealt(self._series)
             if experiment.agents is None:
                 self._series = drop_unsupported_series(self._series, agents)
             self._agents = [agents[each.agent.label] for each in self._series]

@@ -220,7 +220,7 @@ class TaskRunner:
     def _untimed_if_slow(self, arena: Arena) -> Arena:
         """A compiled move takes less time than pausing the clock would."""
         mechanic = self._series.rules.mechanic
-        may_be_slow = arena.is_plain or mechanic.no_guess or user_parts(mechanic)
+        may_be_slow = arena.is_plain or mechanic.no_guess or mechanic.puzzle or user_parts(mechanic)
         return cast(Arena, UntimedArena(arena, self._status)) if may_be_slow else arena
 
 
