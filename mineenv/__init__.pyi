@@ -20,6 +20,7 @@ from .game.mechanic.parts.neighborhoods import Neighborhood as Neighborhood
 from .game.mechanic.parts.reveal import RevealStrategy as RevealStrategy
 from .game.rules import Rules as Rules
 from .gym.one_hot import OneHotObservation as OneHotObservation
+from .gym.puzzles import puzzles as puzzles
 from .gym.run_episode import run_episode as run_episode
 from .llm.client import ChatClient as ChatClient
 from .report.formats.frames import compare as compare

@@ -14,7 +14,7 @@ from inspect_ai.scorer import Score, Scorer, Target, accuracy, mean, scorer, std
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef
 
-from mineenv.game.mechanic.mechanic import Mechanic
+from mineenv.gym.puzzles import puzzle_rules
 from mineenv.gym.text_env import MinesweeperTextEnv
 from mineenv.support.errors import whole_number
 from mineenv.text.prompt import Messages, Prompt
@@ -27,15 +27,16 @@ _PARAMETERS = {"row": "The cell's row, from 0.", "col": "The cell's column, from
 @task
 def puzzles(
     mechanic: str = "vanilla",
-    board: str = "9x9/20",
-    depth: int = 3,
+    board: str | None = None,
+    depth: int | None = None,
     count: int = 100,
     seed: int = 0,
     attempts: int = 3,
 ) -> Task:
     """One click in each position, which wins only if the cell is provably safe."""
-    options = {"board": board, "mechanic": Mechanic(_spec(mechanic), puzzle=depth)}
-    return _task(options | {"attempts": attempts}, count, seed, [solved()])
+    rules = puzzle_rules(_spec(mechanic), board, depth)
+    options = {"board": rules.board, "mechanic": rules.mechanic, "attempts": attempts}
+    return _task(options, count, seed, [solved()])
 
 
 @task

@@ -20,7 +20,8 @@ class Raw(NamedTuple):
 def completion(content, finish_reason="stop", **more):
     choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
     usage = {"prompt_tokens": 100, "completion_tokens": 25_000 if finish_reason == "length" else 7}
-    return Raw({"choices": [choice], "usage": usage} | more)
+    usage["total_tokens"] = sum(usage.values())
+    return Raw({"model": "m", "choices": [choice], "usage": usage} | more)
 
 
 def refusal(status, message, headers=(), **more):

@@ -68,7 +68,7 @@ def _drawn(view: np.ndarray, mines: np.ndarray, centre: Cell, rules: mineenv.Rul
     """A large board is cut to the part around `centre`, so that the prompt stays short."""
     rows = _around(centre[0], rules.rows, _MOST_ROWS)
     cols = _around(centre[1], rules.cols, _MOST_COLS)
-    shown = map(tuple, np.argwhere(mines).tolist())
+    shown = [(row, col) for row, col in np.argwhere(mines).tolist()]
     board = mineenv.board_text(view, mines=shown, rules=rules, window=(rows, cols), compact=True)
     notes = ["The top line and the left edge number the cells.", _LEGEND]
     if len(rows) * len(cols) < rules.cells:
