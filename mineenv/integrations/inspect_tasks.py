@@ -5,6 +5,7 @@ answers get the same score as from the agent `llm`, and training never meets the
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 from inspect_ai import Task, task
@@ -86,7 +87,7 @@ def _task(options: dict[str, Any], count: int, seed: int, scorers: list[Scorer])
     @solver
     def minesweeper() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            game = _Game(MinesweeperTextEnv(**options), state, seed)
+            game = _Game(deepcopy(env), state, seed)
             if options.get("answer_format") == "tool":
                 verbs = _TOOLS if Prompt.allows_flags(env.rules) else ["open"]
                 state.tools = [game.tool(verb).as_tool() for verb in verbs]

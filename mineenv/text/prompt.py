@@ -1,6 +1,5 @@
 """What a model is told at each turn, and whether its reply can be played."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -57,12 +56,12 @@ class Prompt:
     def allows_flags(rules: Rules) -> bool:
         """Clearing a board never needs a flag, nor does a puzzle, and any other goal may."""
         mechanic = rules.mechanic
-        return not (mechanic.traits.ends_when_clear or is_puzzle(rules) or mechanic.flag_limit == 0)
+        return not (mechanic.traits.ends_when_clear or mechanic.puzzle or mechanic.flag_limit == 0)
 
     def messages(self, rules: Rules, view: np.ndarray) -> Messages:
         """The last holds the board. Any before it are the same at every turn."""
         board = self._board.write(view, rules)
-        places = {"rules": _described(rules), "legend": self._legend(rules), "board": board}
+        places = {"rules": rules.describe(), "legend": self._legend(rules), "board": board}
         text = templates.filled(self._template, answer=self._answer(rules), **places)
         if templates.holds_board(self._template):
             return [{"role": "user", "content": text}]
@@ -82,6 +81,11 @@ class Prompt:
             if fault := self._why_illegal(rules, view, move, legal):
                 return Reading([], fault)
         return Reading([_action(rules, move) for move in moves])
+
+    @staticmethod
+    def has_answer(reply: str) -> bool:
+        """Whether it ends with moves, legal or not. It serves as `ChatClient.ask`'s `readable`."""
+        return bool(read_moves(reply))
 
     def ask_again(self, rules: Rules, reply: str, fault: str) -> Messages:
         """What to add to the conversation after a reply that cannot be played."""
@@ -135,7 +139,7 @@ class Prompt:
         verb = "open or flag" if self.allows_flags(rules) else "open"
         cells = "one hidden cell" if self._moves == 1 else f"from 1 to {self._moves} hidden cells"
         turn = f"Each turn you are shown the board, and {verb} {cells}."
-        if is_puzzle(rules):
+        if rules.mechanic.puzzle:
             turn = "You are shown the board, and open one hidden cell that is provably safe."
         return f"{turn} {_symbols_legend(rules)} {self._board.legend} Both count from 0."
 
@@ -158,14 +162,6 @@ class Prompt:
         return f"{words} {flag}" if flags else words
 
 
-def is_puzzle(rules: Rules) -> bool:
-    return bool(getattr(rules.mechanic, "puzzle", None))
-
-
-_described = lru_cache(maxsize=16)(Rules.describe)
-
-
-@lru_cache(maxsize=16)
 def _symbols_legend(rules: Rules) -> str:
     symbols = rules.symbols
     notes = {

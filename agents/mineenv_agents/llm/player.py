@@ -9,7 +9,7 @@ import numpy as np
 import mineenv
 from mineenv_agents.llm import NEUTRAL_OPTIONS
 
-_MOVES_OF_A_LOSS = 5
+_MOVES_OF_A_LOSS, _MOVES_WITH_TURBO = 5, 10
 
 
 class LlmPlayer(mineenv.Agent):
@@ -76,10 +76,11 @@ class LlmPlayer(mineenv.Agent):
 
     def expected_requests(self, rules: mineenv.Rules, games: int) -> int:
         """If the games are won, which takes a click for about half of the safe cells."""
-        if getattr(rules.mechanic, "puzzle", None):
+        if rules.mechanic.puzzle:
             return games
         safe = rules.cells - rules.mines
-        return games * max(min(_MOVES_OF_A_LOSS, safe), safe // (5 if rules.mechanic.turbo else 2))
+        moves = _MOVES_WITH_TURBO if rules.mechanic.turbo else max(_MOVES_OF_A_LOSS, safe // 2)
+        return games * min(moves, safe)
 
     def announce(self, rules: mineenv.Rules, games: int) -> str:
         won = self.expected_requests(rules, games)
@@ -87,7 +88,7 @@ class LlmPlayer(mineenv.Agent):
             f"Expect a request a move: about {min(games * _MOVES_OF_A_LOSS, won):,} if games are "
             f"lost early, and {won:,} if they are won."
         )
-        if getattr(rules.mechanic, "puzzle", None):
+        if rules.mechanic.puzzle:
             expected = f"Expect a request a puzzle: {won:,}."
         elif self._moves > 1:
             expected += " Replies with several moves make it fewer."
@@ -127,13 +128,11 @@ class LlmPlayer(mineenv.Agent):
         *instructions, board = prompt.messages(rules, view)
         messages = [*instructions, *self._earlier, board]
         schema = prompt.schema(rules) if self._uses_schema else None
-
-        def is_whole(text: str) -> bool:
-            return not prompt.read(rules, view, text).fault
-
         cut_off = 0
         for _ in range(self._attempts):
-            reply = self._chat.ask(messages, f"game {self._game}", schema, readable=is_whole)
+            reply = self._chat.ask(
+                messages, f"game {self._game}", schema, readable=prompt.has_answer
+            )
             cut_off += reply.is_cut_off
             self._spent.update(reply.usage)
             actions, fault = prompt.read(rules, view, reply.text, reply.is_cut_off)

@@ -79,8 +79,7 @@ Answer with the whole class, and any helpers, in one ```python block.'''
 def aims_at_wins(rules: mineenv.Rules) -> bool:
     """Opening more cells is playing better only where the board must be cleared, with guesses."""
     mechanic = rules.mechanic
-    is_puzzle = getattr(mechanic, "puzzle", None)
-    return bool(mechanic.no_guess or is_puzzle or not mechanic.traits.ends_when_clear)
+    return bool(mechanic.no_guess or mechanic.puzzle or not mechanic.traits.ends_when_clear)
 
 
 def adaptation_prompt(rules: mineenv.Rules) -> str:
@@ -113,9 +112,11 @@ def _clue_codes(rules: mineenv.Rules) -> str:
     shown = rules.imagine(is_mine, np.where(is_mine, mineenv.HIDDEN, 0)).observation
     codes = [code for code, _ in Counter(shown[shown >= 0].tolist()).most_common()]
     examples = [f"self.symbols[{c}] is {symbols[c]!r}" for c in codes if symbols[c] != str(c)][:4]
-    words = "A clue that is a whole number is its own code."
+    words = "Here a code is the number that the clue shows."
+    if any(text not in (str(code), "?") for code, text in enumerate(symbols)):
+        words = "Here a code need not be what the clue shows, so read its text."
     if examples:
-        words += f" Read any other by its text: here {', '.join(examples)}."
+        words += f" For example, {', '.join(examples)}."
     if symbols[-1] == "?":
         words += f" Code {len(symbols) - 1} stands for any text that has no code of its own."
     return words
