@@ -34,7 +34,7 @@ class ModelProposer:
         self,
         spec: str,
         fixed: Collection[str] = (),
-        aim: str = "how much more of the board a careful player opens than a random one",
+        aim: str = "how much it rewards reasoning",
     ) -> None:
         self._instructions = model_prompt.instructions(aim)
         name, written = split_spec(spec)

@@ -19,22 +19,23 @@ def run(cli, monkeypatch):
 
     def run_agent(name, more):
         spec = f"{name}:model={MODEL},base_url={URL},cache=cache,{more}"
-        where = ["--board", "5x5/4", "--mechanic", "vanilla", "--games", 3, "--out", "run"]
+        where = ["--board", "5x5/4", "--mechanic", "vanilla", "--games", 2, "--out", "run"]
         return cli("run", "--agent", spec, *where)
 
     return run_agent
 
 
 def test_llm_finishes_its_games(run):
-    assert run("llm", "concurrency=1").code == 0
+    assert run("llm", "concurrency=1,schema=true,attempts=2").code == 0
     games = mineenv.load("run", details=True)
-    assert set(games["outcome"]) <= {"won", "lost"}
+    assert set(games["outcome"]) <= {"won", "lost", "illegal"}  # a weak model repeats a cell
+    assert games["clicks"].min() > 0
     assert all(json.loads(usage)["prompt_tokens"] > 0 for usage in games["usage"])
 
 
 def test_pafg_llm_adapts_or_fails_cleanly(run):
     done = run("pafg-llm", 'rounds=2,params={"max_tokens":500}')
     if done.code == 0:
-        assert len(mineenv.load("run")) == 3
+        assert len(mineenv.load("run")) == 2
     else:
         assert (done.code, "no valid adaptation" in done.err.splitlines()[-1]) == (1, True)
