@@ -14,7 +14,7 @@ from mineenv.game.board import Board
 from mineenv.game.codes import WON
 from mineenv.game.layout import Layout, cell_index
 from mineenv.game.pickling import OwnsArrays
-from mineenv.game.rules import Rules, first_click_for
+from mineenv.game.rules import Rules, check_texts_have_codes, first_click_for
 from mineenv.game.seeding import Purpose, stream_key
 from mineenv.gym.options import read_options
 from mineenv.gym.spaces import HIDDEN_CODE, live_clicks_and_flags
@@ -38,6 +38,7 @@ class Episodes(OwnsArrays):
         judge: bool = False,
     ) -> None:
         self.rules, self._why_no_deal = _rules_and_obstacle(board, mechanic, first_click)
+        check_texts_have_codes(self.rules)
         self.arena = Arena(self.rules, size)
         self.flags = _checked_flags(flags, self.rules)
         self.actions = self.rules.cells * (2 if self.flags else 1)

@@ -9,7 +9,7 @@ from mineenv.arena.arena import Arena
 from mineenv.game.codes import FLAG, HIDDEN, LOST, OUTCOMES, WON
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.mechanic.specs import split_mechanic
-from mineenv.game.rules import Rules
+from mineenv.game.rules import Rules, as_first_coded
 from mineenv.game.seeding import stream_key
 from mineenv.plugins.loading import is_code_reference
 from mineenv.plugins.specs import split_spec
@@ -193,7 +193,8 @@ class Replay:
 def ends_as_stored(arena: Arena, slot: int, record: dict[str, Any]) -> bool:
     final = arena.status(slot)
     if (checksum := record.get("checksum", NO_CHECKSUM)) != NO_CHECKSUM:
-        if checksums(arena.observe(slot)[None])[0] != checksum:
+        view = arena.observe(slot)
+        if checksum not in checksums(np.stack([view, as_first_coded(arena.rules, view)])):
             return False
     elif record["outcome"] in ("error", "timeout"):
         return True  # its worker may have died between a move and the record of it

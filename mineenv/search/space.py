@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mineenv.arena.arena import Arena
+from mineenv.arena.dealing import check_dealing
 from mineenv.game.board import make_board, parse_board
 from mineenv.game.mechanic.parts.options import build_part, options_of, options_taken
 from mineenv.game.mechanic.sandboxed import sandboxed_part
@@ -121,9 +121,7 @@ def refusal(candidate: Candidate) -> str:
 
 
 def _check(candidate: Candidate) -> None:
-    rules = candidate.rules()
-    if rules.mechanic.no_guess:
-        Arena(rules)  # it refuses a density at which no such board can be dealt
+    check_dealing(candidate.rules())
 
 
 def _part(candidate: Candidate, key: str) -> Part:

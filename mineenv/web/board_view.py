@@ -26,6 +26,7 @@ def board_facts(rules: Rules) -> dict[str, Any]:
         "description": rules.describe().split("\n"),
         "symbols": rules.symbols,
         "hexagonal": rules.mechanic.neighborhood.is_hexagonal,
+        "is_puzzle": bool(rules.mechanic.puzzle),
         "wrapped": rules.mechanic.wrap,
         "checkered": isinstance(rules.mechanic.reveal, Checkerboard),
         "neighbors": [cells[:degree] for cells, degree in around],
@@ -36,6 +37,8 @@ def goal_progress(arena: Arena) -> dict[str, Any]:
     """What the goal counts in slot 0. `needed` is None for a user's goal, which does not say."""
     goal: Any = arena.rules.mechanic.goal
     status, view = arena.status(0), arena.observe(0)
+    if arena.rules.mechanic.puzzle:
+        return {"counts": "Safe cells found", "done": int(status.progress), "needed": 1}
     counts, done, needed = "Cells open", status.opened, None
     match SLOTS["goal"].name_of(goal):
         case "clear":

@@ -4,11 +4,14 @@ import re
 import signal
 import threading
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import mineenv
+from mineenv.arena.arena import Arena
 from mineenv.bench.checks import watchdog
+from mineenv.game.seeding import stream_key
 from mineenv.web.play.live_game import LiveGame
 from support import variants
 from support.commands import play, started, wait_until
@@ -56,6 +59,7 @@ def folder(tmp_path_factory):
     (folder / "agent.py").write_text(CODE)
     (folder / "rule.py").write_text(CODE)
     play(f"{__name__}:Talks", "vanilla", "intermediate", games=2, out=folder / "run")
+    play("pafg", "vanilla", "6x6/4", games=201, out=folder / "long")
     return folder
 
 
@@ -79,6 +83,7 @@ def model():
 def address(folder, model):
     llm = f"llm:model=m,base_url={model.url},cache={folder / 'cache'},label=model"
     words = ["--agent", llm, "--agent", f"{folder}/agent.py:Sticks", "--run", folder / "run"]
+    words += ["--run", folder / "long"]
     words += [
         "--mechanic",
         f"{folder}/rule.py:Touchy",
@@ -231,6 +236,27 @@ def test_a_hint_marks_its_clues_under_any_exact_rule(visit, rules):
     assert page.locator(".cell.clue").count() > 0
 
 
+def test_a_puzzle_is_won_by_a_proof_and_never_by_luck(visit):
+    arena = Arena(mineenv.Rules("9x9/20", "puzzle=3"))
+    arena.deal(0, stream_key(1, "board"), 0)
+    answers = np.flatnonzero(arena.answers(0)).tolist()
+    hidden = np.flatnonzero(arena.observe(0) == mineenv.HIDDEN).tolist()
+    lucky = min({*hidden} - {*answers, *arena.layout(0).mines})
+    page = visit("board=9x9/20&puzzle=3&seed=1")
+    cell(page, lucky).click(button="right")
+    expect(page.locator("#notice")).to_contain_text("flags are fixed")
+    cell(page, lucky).click()
+    expect(page.locator("#status")).to_have_text("Not solved.")
+    expect(page.locator("#answer-title")).to_contain_text("only a proof wins")
+    proved = int(page.locator(".cell.safe").first.get_attribute("data-cell"))
+    assert proved in answers
+    page.click("#restart")
+    expect(page.locator("#status")).to_have_text("")
+    cell(page, proved).click()
+    expect(page.locator("#status")).to_have_text("Solved!")
+    expect(page.locator(".cell.clue").first).to_be_visible()
+
+
 def test_a_chord_reads_both_halves_of_a_split_clue(visit):
     page = visit("board=beginner&clues=split&seed=7&moves=40.f0")
     cell(page, 9).click()
@@ -255,6 +281,6 @@ def test_odds_can_be_read_on_a_phone_and_no_button_overflows(visit, page):
         overflowing = """(all) => all.filter((each) => each.scrollWidth > each.clientWidth
             || each.getBoundingClientRect().right > innerWidth).map((each) => each.textContent)"""
         assert page.eval_on_selector_all("button", overflowing) == []
-        page.goto("/#series=0&game=0")
-        expect(page.locator("#run-games button").first).to_be_visible()
+        page.goto("/#series=1&filter=blunder")
+        expect(page.locator("#run-more")).to_have_text("Search from game 200")
         assert page.eval_on_selector_all("button", overflowing) == []

@@ -43,7 +43,8 @@ def next_answer(seen: Seen, rest: Sequence[int] = ()) -> Answer:
         return {"title": "No answer", "text": f"Nothing can be proved: {limits.no_proofs}."}
     found = analyze_game(rules, view, seen.past)
     limit = rules.mechanic.flag_limit
-    can_flag = limit is None or int(np.count_nonzero(view == FLAG)) < limit
+    has_a_flag = limit is None or int(np.count_nonzero(view == FLAG)) < limit
+    can_flag = has_a_flag and not rules.mechanic.puzzle
     unflagged = [cell for cell in found.mines if view[cell] == HIDDEN and can_flag]
     unplayed = [cell for cell in found.safe + unflagged if _number(rules, cell) in rest]
     # A mine may be all that is left to prove, and flagging it may be the goal.
@@ -87,6 +88,16 @@ def loss_verdict(seen: Seen, cell: int) -> Answer:
     return {"title": "No safe move existed", "text": text, "last": cell}
 
 
+def puzzle_verdict(seen: Seen, cell: int) -> Answer:
+    """The proof of the cell that was opened or, if it has none, of one that would have won."""
+    found = analyze_game(seen.rules, seen.view, seen.past)
+    if (place := divmod(cell, seen.rules.cols)) in found.safe:
+        return move_verdict(seen, cell) | {"last": cell}
+    hint = _hint(seen, found, prove(found, found.safe, seen.texts or {}), can_flag=False)
+    title = f"{place} {_risk_was(found.probabilities[place], found.exact)}, and only a proof wins"
+    return hint | {"title": title, "last": cell}
+
+
 def move_verdict(seen: Seen, opened: int) -> Answer:
     """What the board said of a cell before it was opened, whatever the player thought."""
     rules, limits, cell = seen.rules, limits_of(seen.rules), divmod(opened, seen.rules.cols)
@@ -127,13 +138,20 @@ def _hint(seen: Seen, found: Analysis, proof: list[Step], can_flag: bool) -> Ans
     mines = [each.cell for each in proved if each.is_mine]
     advice = [] if safe else ["Flag what is marked, and ask again."]
     return {
-        "title": _TITLES[proof[0][0].rule] if len(proof) == 1 else "A chain of clues decides it",
+        "title": _title(proof),
         "text": " ".join([*_told(proof), *_flags(seen, found, proof), *advice]),
         "clues": _numbers(rules, (clue for step in proof for clue in step[0].clues)),
         "safe": _numbers(rules, safe),
         "mines": _numbers(rules, mines),
         "to_play": _numbers(rules, safe + mines * can_flag),
     }
+
+
+def _title(proof: list[Step]) -> str:
+    step = proof[0][0]
+    if len(proof) > 1:
+        return _TITLES["multistep"]
+    return _TITLES["trivial" if step.rule == "model" and len(step.clues) == 1 else step.rule]
 
 
 def _told(proof: list[Step]) -> list[str]:
@@ -169,7 +187,8 @@ def _flags(seen: Seen, found: Analysis, proof: list[Step]) -> list[str]:
 def _odds(found: Analysis, is_forced: bool) -> Answer:
     """`is_forced` says that the rules leave no way on but to open a cell."""
     risks = found.probabilities
-    chances = f"Each cell shows its chance of a mine; the lowest is {_percent(np.nanmin(risks))}."
+    lowest = _percent(np.nanmin(risks))
+    chances = f"Each cell shows its chance of a mine, in per cent; the lowest is {lowest}."
     if not found.exact:
         chances = f"These chances are estimates, and a safe cell may have been missed. {chances}"
     title = "A guess is needed" if is_forced else "No cell is provably safe"

@@ -87,14 +87,15 @@ class Catalogue:
     def form(self, choice: Choice, rules: Rules, is_from_file: bool) -> dict[str, Any]:
         """`shown` is what the fields read under these rules, and `choice` asks for them again.
 
-        The fields in `locked` are decided by a file, by an offered mechanic or by no-guess.
+        The fields in `locked` are decided by a file, by an offered mechanic, no-guess or a puzzle.
         """
         name, base = self._base(choice)
         own, defaults = settings_of(base), Choice().model_dump()
         shown = {"board": rules.board.name, "mechanic": name, "first_click": rules.first_click}
         shown |= settings_of(rules.mechanic)
         locked = [key for key in own if shown.get(key) == own[key]]  # an address may override one
-        locked += ["first_click"] if is_from_file or rules.mechanic.no_guess else []
+        if is_from_file or rules.mechanic.no_guess or rules.mechanic.puzzle:
+            locked.append("first_click")
         unsaid = {"first_click", "board" if is_from_file else ""} if "first_click" in locked else ()
         asked = {k: v for k, v in shown.items() if v != (defaults | own).get(k) and k not in unsaid}
         return {"shown": shown, "choice": asked, "locked": locked}

@@ -89,7 +89,7 @@ def position_state(rules: Rules, view: np.ndarray) -> dict[str, Any]:
     flags = int(np.count_nonzero(view == FLAG))
     shown = {"cells": view.ravel().tolist(), "mines_left": rules.mines - flags}
     shown["goal"] = {"counts": "Cells open", "done": int((view >= 0).sum()), "needed": None}
-    return LiveGame(rules, 0).state() | shown | {"outcome": "playing", "mines": None}
+    return LiveGame(rules, 0).state() | shown | {"outcome": "playing", "ending": "", "mines": None}
 
 
 def _start_without_guess(rules: Rules, mines: np.ndarray) -> int:

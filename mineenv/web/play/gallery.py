@@ -20,6 +20,7 @@ _FEATURED = [
     {"mechanic": "ripple"},
     {"behavior": "telegraphed"},
     {"neighborhood": "radius-2", "behavior": "drifting"},
+    {"puzzle": "2", "board": "9x9/20"},
 ]
 _PICTURE_ROWS, _PICTURE_COLS = 7, 12
 _PICTURE_BOARD, _PICTURE_SEED = "7x12/10", 3
@@ -43,7 +44,7 @@ def picture(catalogue: Catalogue, card: int) -> dict[str, Any]:
     every = _all_settings(catalogue)
     settings = every[whole_number("The card", card, 0, len(every) - 1)]
     board = {"board": _PICTURE_BOARD} if card < len(_FEATURED) else {}
-    rules = catalogue.rules(Choice.model_validate(settings | board))
+    rules = catalogue.rules(Choice.model_validate(board | settings))
     arena = Arena(rules)
     arena.deal(0, stream_key(_PICTURE_SEED, "board"), 0)
     middle = np.array([rules.rows, rules.cols]) // 2
@@ -51,7 +52,7 @@ def picture(catalogue: Catalogue, card: int) -> dict[str, Any]:
         range(rules.cells), key=lambda n: np.hypot(*(divmod(n, rules.cols) - middle))
     ):
         status = arena.status(0)
-        if status.opened >= _LEAST_OPEN or status.outcome != PLAYING:
+        if (arena.observe(0) >= 0).sum() >= _LEAST_OPEN or status.outcome != PLAYING:
             break
         if arena.observe(0).flat[cell] == HIDDEN and cell not in arena.layout(0).mines:
             arena.move(0, cell)

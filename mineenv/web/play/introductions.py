@@ -8,6 +8,10 @@ from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 from mineenv.web.play.form import label_for
 
 _CLASSIC = "The classic game: a number counts the mines in the eight cells around it."
+_PUZZLE = (
+    "A puzzle: find one cell that is provably safe, and click it.",
+    "Every flag is right, and a lucky guess does not count.",
+)
 _SLOT_NOUNS = {
     "goal": " goal",
     "neighborhood": " neighbours",
@@ -21,6 +25,8 @@ def introduction(mechanic: Mechanic) -> dict[str, str]:
     pairs = {key: (_first_sentence(part), part.tip) for key, part in changed.items()}
     if mechanic.wrap:
         pairs["wrap"] = SETTINGS["wrap"].words, "Count the neighbours across the edge too."
+    if mechanic.puzzle:
+        pairs["puzzle"] = _PUZZLE
     pairs = pairs or {"reveal": (_CLASSIC, mechanic.reveal.tip)}
     # Advice on other parts takes a clue for a count, and a user's part may undo any advice.
     advising = [] if user_parts(mechanic) else ["clues"] if "clues" in pairs else pairs
@@ -41,14 +47,9 @@ def _title_words(mechanic: Mechanic) -> Iterator[str]:
             yield f"{slot.name_of(part)}{_SLOT_NOUNS.get(key, '')}"
     for key, setting in SETTINGS.items():
         if (value := getattr(mechanic, key)) != setting.default:
-            words = label_for(key).lower()
-            yield (
-                words
-                if value is True
-                else f"{value} lives"
-                if key == "lives"
-                else f"{words} {value}"
-            )
+            label = label_for(key).lower()
+            counted = {"lives": f"{value} lives", "puzzle": f"puzzle of depth {value}"}
+            yield label if value is True else counted.get(key, f"{label} {value}")
 
 
 def _first_sentence(part: Any) -> str:

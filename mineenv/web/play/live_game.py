@@ -79,7 +79,8 @@ class LiveGame:
         return bool(self._arena.status(0).outcome != PLAYING)
 
     def seen(self) -> Seen:
-        return Seen(self.rules, self.view, self._past.copy(), self._texts())
+        past = None if self.rules.mechanic.puzzle else self._past.copy()  # it begins midway
+        return Seen(self.rules, self.view, past, self._texts())
 
     def _texts(self) -> dict[int, str]:
         texts = self._arena.unlisted_texts(0)
@@ -89,12 +90,15 @@ class LiveGame:
         """All that the page gets. The mines are in it only once the game is over."""
         marked = int(np.count_nonzero((self._view == FLAG) | (self._view == EXPLODED)))
         status = self._arena.status(0)
-        is_won = self.outcome == "won"  # the page then flags every mine
+        mines = self._arena.layout(0).mines.tolist() if self.is_over else None
+        if mines and self.rules.mechanic.puzzle:  # the rest would only clutter its proof
+            mines = np.flatnonzero(np.isin(self._view, (FLAG, EXPLODED))).tolist()
+        is_won = self.outcome == "won" and not self.rules.mechanic.puzzle  # which flags every mine
         return {
             "cells": self._view.tolist(),
             "texts": self._texts(),
             "outcome": self.outcome,
-            "cleared": is_won and status.opened == status.safe,
+            "ending": self._ending(),
             "moves": self.moves,
             "record": ".".join(self.record),
             "lives": status.lives,
@@ -103,14 +107,24 @@ class LiveGame:
             "notice": self.notice,
             "mines_left": 0 if is_won else self.rules.cells - status.safe - marked,
             "seconds": self._began and (self._ended or time.monotonic()) - self._began,
-            "mines": self._arena.layout(0).mines.tolist() if self.is_over else None,
+            "mines": mines,
         }
+
+    def _ending(self) -> str:
+        if self.rules.mechanic.puzzle:
+            return {"won": "Solved!", "lost": "Not solved."}.get(self.outcome, "")
+        status = self._arena.status(0)
+        won = "Cleared!" if status.opened == status.safe else "Goal reached!"
+        return {"won": won, "lost": "Boom. Game over."}.get(self.outcome, "")
 
     def play_for_person(self, kind: str, cell: int) -> None:
         """A "click" or a "flag". One that does nothing is left out of the record."""
         moves = self.moves
         if not 0 <= cell < self.rules.cells:
             raise InputError(f"Cell {cell} is off the board. Use 0 to {self.rules.cells - 1}.")
+        if self.rules.mechanic.puzzle and (kind != "click" or self._view[cell] != HIDDEN):
+            self.notice = "A puzzle takes one click, on a hidden cell. Its flags are fixed."
+            return
         with self._all_or_nothing():
             (self.click if kind == "click" else self.toggle_flag)(cell)
         if self.moves > moves:
@@ -206,7 +220,7 @@ class LiveGame:
         arena = Arena(self.rules, is_capped=False)  # a person is not held to the cap on moves
         key = stream_key(self.seed, "board")
         arena.deal(0, key, 0, self._layouts)
-        if not (arena.is_plain or arena.status(0).opened):
+        if not arena.is_plain and self.rules.first_click != "given":
             # A trial click loads the engine's compiled code, which the player's would wait for.
             arena.move(0, 0)
             arena.deal(0, key, 0, self._layouts)

@@ -168,6 +168,8 @@ def _add_games(app: FastAPI, catalogue: Catalogue, lobby: Lobby) -> None:
         game, _ = lobby.find(name)
         with game.lock:
             seen, outcome, last = game.seen(), game.outcome, game.last_opened
+        if game.rules.mechanic.puzzle and last:
+            return answers.puzzle_verdict(*last)
         if outcome == "won" and not game.rules.mechanic.traits.ends_when_clear:
             return {"title": "Won", "text": "The goal is reached."}
         if outcome == "won":

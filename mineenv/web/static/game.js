@@ -4,7 +4,6 @@ import { bytesOf } from "./address.js";
 import { showGauges, showNotice } from "./gauges.js";
 import { $, downloadPosition, request, showAnswer, showProblem, showRemark, showRules } from "./page.js";
 
-const ENDINGS = { won: "Goal reached!", lost: "Boom. Game over." };
 const PATIENCE = 3000; // milliseconds before the player may give up on a request
 export const ONLY_A_POSITION = "This is a saved position. Its mines are unknown, so it can be read but not played.";
 
@@ -33,6 +32,8 @@ export class Game {
   }
 
   get isOver() { return this.state.outcome !== "playing"; }
+
+  get #hasVerdict() { return this.facts.is_puzzle ? this.isOver : this.state.outcome === "lost"; }
 
   /** A loaded position has no mines, so it can be read but not played. */
   get isPosition() { return Boolean(this.#source.position); }
@@ -99,7 +100,7 @@ export class Game {
     this.#shownAt = performance.now();
     this.#draw(marks);
     this.onChange();
-    if (state.outcome === "lost") this.answer();
+    if (this.#hasVerdict) this.answer();
     else if (rest.length && !state.turn && !this.isOver) this.answer(rest); // worded afresh, to stay true
   }
 
@@ -126,7 +127,7 @@ export class Game {
     this.#marks = whole.answer ?? {};
     this.#shownAt = performance.now();
     if (this.isShown) this.show();
-    if (whole.outcome === "lost") this.answer();
+    if (this.#hasVerdict) this.answer();
     return true;
   }
 
@@ -161,8 +162,7 @@ export class Game {
     this.#board.draw(this.state, marks);
     showAnswer(marks);
     showGauges(this.state);
-    const { outcome, cleared } = this.state;
-    Object.assign($("status"), { className: outcome, textContent: cleared ? "Cleared!" : ENDINGS[outcome] ?? "" });
+    Object.assign($("status"), { className: this.state.outcome, textContent: this.state.ending });
     this.#tick();
   }
 

@@ -52,7 +52,7 @@ export class StoredGames {
     this.#rulesOf = (series) => `${isOneRun ? "" : `${series.run}: `}${series.board}, ${series.mechanic}`;
     $("run-name").textContent = run.name;
     fillSelect($("run-rules"), [...new Set(run.series.map(this.#rulesOf))]);
-    const labels = { "": "all", blunder: "with a blunder" };
+    const labels = { "": "all", blunder: "blunders" };
     fillSelect($("run-outcome"), ["", "blunder", ...this.#outcomes], (outcome) => labels[outcome] ?? outcome);
     return true;
   }
