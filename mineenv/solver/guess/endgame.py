@@ -216,8 +216,9 @@ def best_move(endgame: Endgame, layouts: int, hint: int, work: int) -> tuple[int
     endgame.memo_mask[0] = min(len(endgame.memo), 32 << most(layouts)) - 1
     for i in range(endgame.memo_mask[0] + 1):
         endgame.memo[i].key = 0
-    if _enter(endgame, int64(0), int64(0), layouts) != _UNKNOWN:
-        return hint, 1.0 / layouts
+    wins = _enter(endgame, int64(0), int64(0), layouts)
+    if wins != _UNKNOWN:
+        return hint, wins / layouts
     _try_first(endgame, hint)
     while work > 0:
         frame = endgame.frames[depth]
