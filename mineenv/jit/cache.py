@@ -31,7 +31,7 @@ _PACKAGE = Path(__file__).parents[1]
 _BESIDE_SOURCE = _PACKAGE / "__pycache__"
 # Compiled code reads constants and named tuples from these, though they compile nothing themselves.
 _DEFINITIONS = ("game/codes.py", "game/tables.py", "solver/casts.py", "solver/guess/settings.py")
-_COMPILER = ("jit/decorators.py", "jit/pipeline.py")
+_COMPILER = ("jit/decorators.py", "jit/pipeline.py", "jit/vectors.py")
 _CHECKSUM_BYTES = 32
 _LONGEST_WAIT = 60  # seconds; the process that holds a lock may have been suspended
 _IMPORT = re.compile(r"^from mineenv\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)

@@ -10,11 +10,11 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, NO_MOVE
-from mineenv.game.tables import Grid
+from mineenv.game.tables import USUAL_WIDTH, Grid
 from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_inline_numba, jit_internal
 from mineenv.jit.prefetch import prefetch
 from mineenv.solver.casts import int64, uint16
-from mineenv.solver.scans import SPAN, cells_changed
+from mineenv.solver.scans import SPAN, cells_changed, cells_matching
 
 UNDECIDED, SAFE, MINE = range(3)
 ANY_COUNT = -1
@@ -30,6 +30,7 @@ _EITHER_RINGS = _RINGS << _MINE_ALARM | _RINGS << _SAFE_ALARM
 _AFTER_SAFE = (1 << _SAFE_ALARM) - (1 << _UNKNOWN)
 _AFTER_MINE = (1 << _MINE_ALARM) + (1 << _MINES) - (1 << _UNKNOWN)
 _HAS_CLUE, _IS_EXACT = 1 << 26, 1 << 27  # an exact clue allows just one count
+_SILENT = _COUNTER  # a tally that a row's padding can change without ringing
 # The rules that have not been tried on the clue since it last changed.
 UNTRIED_DOMINATION, UNTRIED_GRADIENT, UNTRIED_ELIMINATION = 1 << 28, 1 << 29, 1 << 30
 _ALL_UNTRIED = UNTRIED_DOMINATION | UNTRIED_GRADIENT | UNTRIED_ELIMINATION
@@ -43,6 +44,8 @@ LEVELS = {
     "multistep": MULTISTEP,
     "complete": COMPLETE,
 }
+
+_PEEK = 8  # stacked clues that `propagate` looks at together
 
 SOLVER_STATE = np.dtype(
     [
@@ -108,6 +111,7 @@ def prefetch_next(knowledge: Knowledge, slots: np.ndarray, row: int) -> None:
     if row + 1 < len(slots):
         prefetch(knowledge.status[slots[row + 1]])
         prefetch(knowledge.tally[slots[row + 1]])
+        prefetch(knowledge.seen[slots[row + 1]])
 
 
 @jit_inline_llvm
@@ -158,13 +162,41 @@ def remaining(known: Knowledge, clue: int) -> int:
 
 
 @jit_inline_llvm
-def undecided_around(grid: Grid, known: Knowledge, clue: int) -> int:
-    """Bit i is set if neighbour i is undecided. A branch for each would often mispredict."""
+def live_clues(known: Knowledge, start: int, flags: int) -> int:
+    """A bit for each live clue of the span at `start` that has these flags."""
+    wanted = _HAS_CLUE | flags
+    finished = cells_matching(known.tally, start, int64(_COUNTER), int64(0))
+    return cells_matching(known.tally, start, wanted, wanted) & ~finished
+
+
+@jit_inline_llvm
+def _undecided_among(grid: Grid, known: Knowledge, clue: int, count: int) -> int:
     cells = 0
-    for i in range(grid.degree[clue]):
-        cell = grid.neighbors[clue, np.uint8(grid.degree[clue] - 1 - i)]
+    for i in range(count):
+        cell = grid.neighbors[clue, np.uint64(count - 1 - i)]
         cells = 2 * cells + (known.status[cell] == UNDECIDED)
     return cells
+
+
+@jit_inline_llvm
+def undecided_around(grid: Grid, known: Knowledge, clue: int) -> int:
+    """Bit i is set if neighbour i is undecided. A branch for each would often mispredict."""
+    if grid.neighbors.shape[1] == USUAL_WIDTH:
+        return _undecided_among(grid, known, clue, USUAL_WIDTH) & ((1 << grid.degree[clue]) - 1)
+    return _undecided_among(grid, known, clue, int64(grid.degree[clue]))
+
+
+@jit_inline_llvm
+def _update_clues(grid: Grid, known: Knowledge, cell: int, change: int, count: int) -> None:
+    """Updates the tallies around a cell, and stacks the clues to which a rule may now apply."""
+    top = np.uint64(known.solver_state.stacked)
+    for i in range(count):
+        clue = grid.reverse_neighbors[cell, i]
+        tally = (known.tally[clue] + change) | _ALL_UNTRIED
+        known.tally[clue] = tally
+        known.stack[top] = clue  # kept only if `top` moves: a branch here would often mispredict
+        top += np.uint64(tally & _EITHER_RINGS != 0)
+    known.solver_state.stacked = top
 
 
 @jit_inline_llvm
@@ -178,15 +210,13 @@ def decide(grid: Grid, known: Knowledge, cell: int, is_mine: bool, reason: int) 
     solver_state.mines_left -= is_mine
     if len(known.reason):
         known.reason[cell] = reason
-    top, change = np.uint32(solver_state.stacked), _AFTER_MINE if is_mine else _AFTER_SAFE
-    for i in range(grid.reverse_degree[cell]):
-        clue = grid.reverse_neighbors[cell, i]
-        tally = (known.tally[clue] + change) | _ALL_UNTRIED
-        known.tally[clue] = tally
-        known.stack[top] = clue  # kept only if `top` moves: a branch here would often mispredict
-        # A clue that its last cell contradicts was stacked before, while that cell was undecided.
-        top = np.uint32(top + ((tally & _EITHER_RINGS != 0) & (tally & _COUNTER != 0)))
-    solver_state.stacked = top
+    change = _AFTER_MINE if is_mine else _AFTER_SAFE
+    if grid.reverse_neighbors.shape[1] == USUAL_WIDTH:
+        own, known.tally[cell] = known.tally[cell], _SILENT
+        _update_clues(grid, known, cell, change, USUAL_WIDTH)
+        known.tally[cell] = own
+    else:
+        _update_clues(grid, known, cell, change, int64(grid.reverse_degree[cell]))
 
 
 @jit_inline_llvm
@@ -212,13 +242,28 @@ def restrict(known: Knowledge, clue: int, counts: int) -> None:
     known.solver_state.stacked += (tally & _EITHER_RINGS != 0) & (not is_met)
 
 
+@jit_inline_llvm
+def _is_settled(tally: int) -> bool:
+    """Whether an exact clue has just the mines, and just the safe cells, that it asks for."""
+    alarms = _ALARM << _MINE_ALARM | _ALARM << _SAFE_ALARM
+    return tally & (_IS_EXACT | alarms) == _IS_EXACT | _EITHER_RINGS
+
+
 @jit_internal
 def propagate(grid: Grid, known: Knowledge) -> None:
     """The trivial rules, to a fixed point: a clue that needs no more mines, or needs them all."""
     solver_state = known.solver_state
     while solver_state.stacked > 0:
-        solver_state.stacked -= 1
-        clue = known.stack[np.uint32(solver_state.stacked)]
+        # Most stacked clues have been settled since. A branch for each would often mispredict.
+        top, waiting = int64(solver_state.stacked), 0
+        for i in range(_PEEK):
+            clue = known.stack[np.uint64(max(top - _PEEK + i, 0))]
+            waiting = 2 * waiting + (not _is_settled(known.tally[clue]))
+        if waiting == 0:
+            solver_state.stacked = max(top - _PEEK, 0)
+            continue
+        top -= 1 + trailing_zeros(waiting)
+        solver_state.stacked, clue = top, known.stack[np.uint64(top)]
         counts, unknown = remaining(known, clue), unknown_in(known.tally[clue])
         if counts == 0:
             solver_state.contradiction = 1
@@ -261,7 +306,8 @@ def _read(grid: Grid, known: Knowledge, meanings: np.ndarray, cell: int, shown: 
 
 @jit_inline_llvm
 def is_safe_and_hidden(known: Knowledge, cell: int) -> bool:
-    return (known.status[cell] == SAFE) & (known.seen[cell] == HIDDEN)
+    # One comparison, since two would compile to two branches.
+    return 256 * known.status[cell] + known.seen[cell] == 256 * SAFE + HIDDEN
 
 
 @jit_inline_llvm

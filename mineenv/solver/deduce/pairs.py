@@ -22,6 +22,7 @@ from mineenv.solver.deduce.knowledge import (
     is_live,
     is_stuck,
     known_at,
+    live_clues,
     pack_reason,
     prefetch_next,
     propagate,
@@ -98,16 +99,6 @@ def _try_clue(grid: Grid, known: Knowledge, scratch: np.ndarray, clue: int, grad
     return decided
 
 
-@jit_inline_llvm
-def _changed_clues(known: Knowledge, start: int, wanted: int) -> int:
-    """A bit for each clue from `start` on that has changed since it was last tried."""
-    changed = 0
-    for i in range(min(SPAN, len(known.seen) - start)):
-        tally = known.tally[np.uint64(start + i)]
-        changed |= int64(is_live(tally) & (tally & wanted != 0)) << i
-    return changed
-
-
 @jit_internal
 def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient: bool) -> None:
     """Runs to a fixed point. `scratch` is uint16 (2, cells + 1), with zeros in its first row."""
@@ -117,7 +108,7 @@ def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient
     while decided and not known.solver_state.contradiction:
         decided = False
         for start in range(0, len(known.seen), SPAN):
-            changed = _changed_clues(known, start, wanted)
+            changed = live_clues(known, start, wanted)
             while changed:
                 place = trailing_zeros(changed)
                 changed &= changed - 1
@@ -128,7 +119,7 @@ def apply_pair_rules(grid: Grid, known: Knowledge, scratch: np.ndarray, gradient
                     decided = True
                     if known.solver_state.contradiction:
                         return
-                    changed = _changed_clues(known, start, wanted) & (-2 << place)
+                    changed = live_clues(known, start, wanted) & (-2 << place)
 
 
 @jit_entry

@@ -6,7 +6,7 @@ from mineenv.game import codes
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LOST, PLAYING, STALLED, WON
 from mineenv.game.engines.dealing import deal_around
 from mineenv.game.engines.state import MINE, Boards, OneBoard, board_at
-from mineenv.game.tables import Grid, Tables
+from mineenv.game.tables import USUAL_WIDTH, Grid, Tables
 from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.jit.prefetch import prefetch
 
@@ -43,6 +43,26 @@ def flood(tables: Tables, board: OneBoard, clicked: int) -> int:
             tail += opens
             met_number |= opens & (count != 0)
     return tail
+
+
+@jit_inline_llvm
+def _usual_flood(tables: Tables, board: OneBoard, clicked: int) -> int:
+    """A vanilla `flood` from a zero that queues only zeros, which saves a branch for each cell."""
+    neighbors, truth, view, queue = tables.grid.neighbors, board.truth, board.visible, board.queue
+    queue[0], view[clicked] = clicked, tables.shown[0]
+    head, tail, opened = np.uint32(0), np.uint32(1), 1
+    while head < tail:
+        cell = queue[head]
+        head = np.uint32(head + 1)
+        for i in range(USUAL_WIDTH):
+            other = neighbors[cell, i]
+            count, was = np.uint8(truth[other]), view[other]
+            opens = was == HIDDEN
+            view[other] = was + opens * (tables.shown[count] - was)
+            queue[tail] = other
+            tail = np.uint32(tail + (opens & (count == 0)))
+            opened += opens
+    return opened
 
 
 @jit_inline_llvm
@@ -92,11 +112,15 @@ def _apply(tables: Tables, board: OneBoard, action: int) -> bool:
         return False
     if not game_state.dealt:
         deal_around(tables, board, action)
+    is_usual = tables.flood == codes.VANILLA and not tables.ranked
+    is_usual &= tables.grid.neighbors.shape[1] == USUAL_WIDTH
     if board.truth[action] >= MINE:
         view[action] = EXPLODED
         game_state.lives -= 1
         if game_state.lives == 0:
             game_state.outcome = LOST
+    elif is_usual and board.truth[action] == 0:
+        _count_opened(tables, board, _usual_flood(tables, board, action))
     else:
         _count_opened(tables, board, flood(tables, board, action))
     return True
