@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from mineenv.bench.workers.launch import starting_workers, usable_cores
 from mineenv.cli.output import Json, prints_aside, wants_color
 from mineenv.support.errors import InputError, MineenvError, check_utf8
 from mineenv.support.files import user_path, write_atomically
@@ -29,7 +30,7 @@ def run(
         Option(
             metavar="SPEC",
             help="Repeat for more. Default: random, pafg and pafg-llm; and bayes where pafg "
-            "cannot read the clues, or mines move.",
+            "ignores part of the rules.",
         ),
     ] = None,
     mechanic: Annotated[
@@ -82,6 +83,8 @@ def run(
     no_report: Annotated[bool, Option("--no-report", help="Skip the HTML report.")] = False,
 ) -> None:
     """Benchmark agents, and print win rates and skill spread."""
+    if scheduler is None:
+        context.with_resource(starting_workers(jobs))
     with collecting_rarely():
         from mineenv.bench.plan.entries import entries
         from mineenv.bench.plan.experiment import Experiment
@@ -120,7 +123,6 @@ def run(
 
 
 def _compiling_for_grades(runner: "Runner", jobs: int | None) -> AbstractContextManager[None]:
-    from mineenv.bench.workers.executors import usable_cores
     from mineenv.solver.compile_ahead import compiling_ahead
     from mineenv.solver.explain.limits import limits_of
 

@@ -173,11 +173,10 @@ def test_a_rules_time_is_not_the_agents():
     assert games["clicks"][0] > 1 and games["seconds"][0] < 0.1
 
 
-def test_texts_without_a_code_are_counted(tmp_path):
-    play(tmp_path, "random", odd("clues", "Place"), "14x14/3", games=2)
-    shown = sum(int((replayed(tmp_path, 0, game)[1] == 127).sum()) for game in range(2))
-    assert any(note.startswith(f"{shown} of the") for note in Summary.of_runs([tmp_path]).notes)
-    assert shown
+def test_texts_without_a_code_are_counted():
+    run = Path(__file__).parents[1] / "data/formats/run-2-rules/run"
+    shown = sum(pq.read_table(run / "games")["unlisted"].to_pylist())
+    assert shown and any(n.startswith(f"{shown} of the") for n in Summary.of_runs([run]).notes)
 
 
 def test_win_spread_comes_with_an_early_goal(tmp_path):

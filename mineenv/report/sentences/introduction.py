@@ -23,13 +23,16 @@ def introduction(summary: Summary) -> str:
     players = {sample.agent for sample in summary.samples}
     mechanics = dict.fromkeys(mechanic for _, mechanic in summary.groups)
     games = sum(row["games"] for row in summary.results)
-    early = summary.early_goals
-    other_goals = f" Under {listed(early)}, another goal wins the game." if early else ""
+    early, goal = summary.early_goals, "won by opening every cell that holds no mine"
+    if len(early) == len(mechanics):
+        goal = "Here the goal is not simply to clear the board"
+    else:
+        goal = f"Except under {listed(early)}, a game is {goal}" if early else f"A game is {goal}"
     return (
         f"{plural(len(players), 'agent')} played {plural(games, 'game')} of Minesweeper on "
         f"{_boards(summary)}, under {plural(len(mechanics), 'mechanic')}. An agent is a program "
-        "that plays, and a mechanic is a version of the rules. A game is won by opening every cell "
-        "that holds no mine; the numbers in open cells are the clues." + other_goals
+        f"that plays, and a mechanic is a version of the rules. {goal}. The numbers in open cells "
+        "are the clues."
     )
 
 
@@ -79,7 +82,9 @@ def glossary(summary: Summary) -> dict[str, dict[str, str]]:
 
 
 def _terms(summary: Summary) -> dict[str, str]:
-    found = {"Progress": "The share of the safe cells that a game opened, from 0 to 1."}
+    found = {}
+    if any(sample.headline == "progress" for sample in summary.samples):
+        found["Progress"] = "The share of the safe cells that a game opened, from 0 to 1."
     for measure in (*measures.spreads(summary), *measures.lifts(summary)):
         if measure.rows:
             found[measure.name] = f"{measure.meaning[0].upper()}{measure.meaning[1:]}."

@@ -32,11 +32,12 @@ def name_for(wanted: str) -> str:
 
 
 def introduction(sample: Sample) -> str:
-    if not role(sample) or sample.sources[0].series.agent_role is not None:
+    if not role(sample):
         return sample.description
     from mineenv.agent.roles import built_in_agents
 
-    return built_in_agents()[split_spec(sample.spec)[0]].introduction or sample.description
+    agent = built_in_agents().get(split_spec(sample.spec)[0])
+    return (agent and agent.introduction) or sample.description
 
 
 def has_default_options(sample: Sample) -> bool:
