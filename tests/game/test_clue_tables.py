@@ -76,6 +76,20 @@ class Capped(InfoStrategy):
         return self.shown[count(board, r, c)]
 
 
+class KeepsRings(InfoStrategy):
+    def __init__(self):
+        self.rings = {}
+
+    def encode(self, board, r, c):
+        if (r, c) not in self.rings:
+            self.rings[r, c] = board.neighbors(r, c)[::2]
+        return sum(board.grid[a][b].is_mine for a, b in self.rings[r, c])
+
+
+def with_notes(encode):
+    return clue(encode, notes={})
+
+
 class KeepsItsSeed(Multiple):
     def __init__(self, seed=None):
         super().__init__(seed)
@@ -129,6 +143,8 @@ EXACT = [
     Mask,
     Capped,
     KeepsItsSeed,
+    KeepsRings,
+    with_notes(lambda self, b, r, c: self.notes.get(r, count(b, r, c)) + len(self.notes)),
     clue(nearest_in_row),
     clue(first_mine_beside),
     clue(search_for_ever),
@@ -191,6 +207,18 @@ def test_a_table_shows_what_the_clue_does(clues):
         (clue(lambda self, b, r, c: notes().append(1) or 0), "state"),
         (clue(lambda self, b, r, c, seen={}: seen.setdefault((r, c), 0)), "state"),
         (LiesLate, "state"),
+        (with_notes(lambda self, b, r, c: self.notes.setdefault((r, c), count(b, r, c))), "state"),
+        (with_notes(lambda self, b, r, c: self.notes.setdefault(0, r)), "state"),
+        (with_notes(lambda self, b, r, c: self.notes.setdefault(r, 0) + len(self.notes)), "state"),
+        (
+            with_notes(lambda self, b, r, c: (r in self.notes) + self.notes.setdefault(r, 0)),
+            "state",
+        ),
+        (
+            with_notes(lambda self, b, r, c: (0 in self.notes) * self.notes.setdefault(r, 0)),
+            "state",
+        ),
+        (with_notes(lambda self, b, r, c: self.notes.setdefault(r, []).append(1) or 0), "state"),
         (CountsOnClass, "state"),
         (with_closure(), "state"),
         (

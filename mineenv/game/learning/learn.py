@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any
 
 from mineenv.game.learning.diagrams import Builder, Collector, Diagrams, NotExact, Shape
+from mineenv.game.learning.memos import Memos
 from mineenv.game.learning.purity import StateWatch, unseeded
 from mineenv.game.learning.recorder import Geometry, Recorder, Stop
 
@@ -52,7 +53,8 @@ class _Learner:
         self._geometry, self._recorder = geometry, Recorder(geometry)
         try:
             self._part = unseeded(make, self._recorder.stop)
-            self.watch = StateWatch(self._part, self._recorder.board.config)
+            self._memos = Memos(self._part)
+            self.watch = StateWatch(self._part, self._recorder.board.config, self._memos.replaced)
             make(0)  # a constructor that counts its games changes what is watched
         except Stop:
             raise NotExact(self._recorder.reason) from None
@@ -60,7 +62,7 @@ class _Learner:
         self.runs = 0
         #: A run that fails is a leaf too, since no board may lead to it.
         self.failures: dict[str, str] = {}
-        self._leaves: dict[int | str, int] = {}
+        self._leaves: dict[object, int] = {}
         self._shapes: dict[Any, Shape] = {}
 
     def check_size(self, cell: int) -> None:
@@ -116,6 +118,12 @@ class _Learner:
         raise NotExact(_TOO_MANY)
 
     def _run(self, cell: int) -> int:
+        shown = self._memos.run(self._ask, cell) if self._memos.replaced else self._ask(cell)
+        if shown not in self._leaves:
+            self._leaves[shown] = self.found.leaf(str(shown))
+        return self._leaves[shown]
+
+    def _ask(self, cell: int) -> object:
         recorder, cols = self._recorder, self._geometry.cols
         self.runs += 1
         recorder.looks = 0
@@ -131,9 +139,7 @@ class _Learner:
         if recorder.reason:
             raise NotExact(recorder.reason)
         self.watch.check()
-        if shown not in self._leaves:
-            self._leaves[shown] = self.found.leaf(str(shown))
-        return self._leaves[shown]
+        return shown
 
 
 def _plain_clue(shown: Any) -> str:
