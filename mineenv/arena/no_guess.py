@@ -160,6 +160,3 @@ class CountDealer(Dealer):
             counter=new_counter(grid, BUDGET),
             work=np.zeros(1, np.int64),
         )
-
-
-NoGuessDealer = CountDealer

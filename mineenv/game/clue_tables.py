@@ -8,14 +8,18 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from mineenv.game.engines.plain.guard import checked_clue
-from mineenv.game.learning.diagrams import Diagrams, NotExact, scanned_diagrams
-from mineenv.game.learning.learn import learn_clue
-from mineenv.game.learning.recorder import Geometry
+from mineenv.game.learning.diagrams import Diagrams, NotExact, is_well_formed, scanned_diagrams
+from mineenv.game.learning.learn import diagrams_or_reason, learn_clue
+from mineenv.game.learning.recorder import Geometry, blank_board
 from mineenv.game.mechanic.mechanic import Mechanic, is_built_in
+from mineenv.game.mechanic.parts.clues import Clues
 from mineenv.game.mechanic.parts.options import PartMaker
-from mineenv.game.mechanic.sandboxed import Sandboxed
+from mineenv.game.mechanic.sandboxed import Sandboxed, run_beside
+from mineenv.game.mechanic.sandboxed.program import blaming, checked
+from mineenv.game.plain.guard import ask_clues, checked_clue
 from mineenv.game.tables import ClueTable
+from mineenv.support.errors import RuleError
+from mineenv.support.notices import printable
 
 
 def diagrams_of(mechanic: Mechanic, geometry: Geometry, shown: Sequence[int]) -> Diagrams:
@@ -25,25 +29,37 @@ def diagrams_of(mechanic: Mechanic, geometry: Geometry, shown: Sequence[int]) ->
         return count_diagrams(geometry, shown)
     if is_built_in(mechanic, "clues"):
         return clues.diagrams(geometry)
-    if isinstance(clues, Sandboxed):
-        raise NotExact("it runs in the sandbox")
+    is_file, cells = isinstance(clues, Sandboxed), geometry.rows * geometry.cols
+    # Nothing comes out of the sandbox until it has finished, so its line is shown from the start.
+    look: dict[str, Any] = {"bar_format": "{desc}"} if is_file else {"delay": 1, "unit": " cells"}
     words = f"Learning {clues.class_name()}"
-    with tqdm(
-        desc=words,
-        total=geometry.rows * geometry.cols,
-        unit=" cells",
-        delay=1,
-        leave=False,
-        file=sys.stderr,
-        disable=None,
-    ) as bar:
-        diagrams = learn_clue(PartMaker(clues).for_game, geometry, lambda *_: bar.update())
+    with tqdm(desc=words, total=cells, leave=False, file=sys.stderr, disable=None, **look) as bar:
+        if is_file:
+            diagrams = _learnt_in_sandbox(clues, geometry)
+        else:
+            diagrams = learn_clue(PartMaker(clues).for_game, geometry, lambda *_: bar.update())
     try:
         for text in diagrams.texts:
             checked_clue(text)
     except ValueError:
         raise NotExact("it can show a text that is no clue") from None
     return diagrams
+
+
+def _learnt_in_sandbox(clues: Clues, geometry: Geometry) -> Diagrams:
+    try:
+        # One ordinary call finds an endless loop at a small part of the learner's fuel.
+        board = blank_board(geometry, geometry.settings["mine_count"])
+        ask_clues(PartMaker(clues).for_game(0), board, [(geometry.rows - 1, geometry.cols - 1)])
+        with blaming(clues.class_name()):
+            answer = checked(run_beside(clues, diagrams_or_reason, geometry), Diagrams | str)
+    except RuleError:
+        raise NotExact("it fails, or runs out of fuel, before all its cases are tried") from None
+    if isinstance(answer, str):
+        raise NotExact(" ".join(printable(answer[:200]).split()))
+    if not is_well_formed(answer, geometry.rows * geometry.cols):
+        raise NotExact("it spoils the table that is made of it")
+    return answer
 
 
 def count_diagrams(geometry: Geometry, shown: Sequence[int]) -> Diagrams:

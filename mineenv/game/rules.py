@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from mineenv.game.board import Board, parse_board
 from mineenv.game.clue_tables import count_diagrams, diagrams_of, packed
 from mineenv.game.codes import FIRST_CLICKS, OTHER_CLUE
-from mineenv.game.engines.plain.board import config_of
+from mineenv.game.imagined import ImaginedGame
 from mineenv.game.learning.diagrams import NotExact
 from mineenv.game.learning.recorder import Geometry
 from mineenv.game.mechanic.mechanic import Mechanic, is_built_in, parse_mechanic
@@ -18,14 +19,11 @@ from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.mechanic.parts.clues import Liar, Noisy
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.game.pickling import OwnsArrays
+from mineenv.game.plain_games import PlainGames, settings_of, shape_of
 from mineenv.game.symbols import Alphabet, alphabet_of
 from mineenv.game.tables import ClueTable, Tables
 from mineenv.game.tabulate import build_tables
 from mineenv.support.errors import InputError, match_name
-
-if TYPE_CHECKING:
-    from mineenv.game.imagined import ImaginedGame
-
 
 _FIRST_CLICK_WORDS = {
     "zero": "The first cell opened and its neighbours hold no mine.",
@@ -81,7 +79,8 @@ class Rules(OwnsArrays):
         vars(self).update(cells=size.rows * size.cols)
         vars(self).update(_tables=build_tables(size, parsed, first_click))
         self._check_mines_fit()
-        if obstacle := parsed.goal.obstacle(config_of(self), self._tables.move_cap):
+        config = SimpleNamespace(**settings_of(self))
+        if obstacle := parsed.goal.obstacle(config, self._tables.move_cap):
             raise InputError(obstacle)
         self._check_clues_prove()
 
@@ -122,6 +121,11 @@ class Rules(OwnsArrays):
         coded = alphabet_of(self, texts if self._is_learnt else ())
         return _Learnt(packed(diagrams, [*map(coded.code, texts)]), texts, coded, None)
 
+    @cached_property
+    def _plain_games(self) -> PlainGames:
+        has_table = self._is_learnt and self._learnt.table is not None
+        return PlainGames(self, self._alphabet.codes, has_table)
+
     def neighbors(self, row: int, col: int) -> list[Cell]:
         """The cells that the clue at (row, col) counts."""
         if not (0 <= row < self.rows and 0 <= col < self.cols):
@@ -138,7 +142,11 @@ class Rules(OwnsArrays):
     def __getstate__(self) -> dict[str, Any]:
         """A clue is learnt before it is sent, so that no worker has to learn it again."""
         state = vars(self) | ({"_learnt": self._learnt} if self._is_learnt else {})
-        return {key: value for key, value in state.items() if key != "_neighbor_lists"}
+        return {
+            key: value
+            for key, value in state.items()
+            if key not in ("_neighbor_lists", "_plain_games")
+        }
 
     def _counts_around(self, mines: Iterable[int]) -> list[int]:
         """For each cell, how many of these cells are its neighbours."""
@@ -147,14 +155,12 @@ class Rules(OwnsArrays):
         is_real = np.arange(counting.shape[1]) < grid.reverse_degree[rows, None]
         return np.bincount(counting[is_real], minlength=self.cells).tolist()
 
-    def imagine(self, mines: Any, view: Any = None, seed: int = 0) -> "ImaginedGame":
+    def imagine(self, mines: Any, view: Any = None, seed: int = 0) -> ImaginedGame:
         """A game under these rules, on mines of your choosing, that touches no real game.
 
         `mines` is a list of (row, col) pairs, or a grid of booleans. The cells that are open or
         flagged in the observation `view` start so. `seed` decides all that the rules draw.
         """
-        from mineenv.game.imagined import ImaginedGame  # it imports this module
-
         return ImaginedGame(self, mines, view, seed)
 
     def describe(self) -> str:
@@ -267,14 +273,6 @@ def count_table(rules: Rules) -> ClueTable:
 
 
 def geometry_of(rules: Rules) -> Geometry:
-    grid, traits = rules._tables.grid, rules.mechanic.traits
-    rows = zip(grid.neighbors.tolist(), grid.degree.tolist(), strict=True)
-    return Geometry(
-        rules.rows,
-        rules.cols,
-        rules.mechanic.wrap,
-        [row[:degree] for row, degree in rows],
-        vars(config_of(rules)),
-        traits.mines_move,
-        traits.counts_are_true,
-    )
+    shape, traits = shape_of(rules), rules.mechanic.traits
+    facts = shape.wrap, shape.neighbors, shape.settings, traits.mines_move, traits.counts_are_true
+    return Geometry(rules.rows, rules.cols, *facts)

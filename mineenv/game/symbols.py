@@ -4,18 +4,16 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from mineenv.game.codes import OTHER_CLUE
-from mineenv.game.engines.plain.board import PlainBoard, restore
-from mineenv.game.engines.plain.guard import ask_clues, checked_clue
 from mineenv.game.mechanic.parts.clues import Clue
 from mineenv.game.mechanic.parts.options import PartMaker
 from mineenv.game.mechanic.slots import SLOTS
+from mineenv.game.plain.board import PlainBoard
+from mineenv.game.plain.guard import ask_clues, checked_clue
+from mineenv.game.plain_games import RulesLike, shape_of
+from mineenv.plugins.loading import error_with_location
 from mineenv.support.errors import RuleError
-
-if TYPE_CHECKING:
-    from mineenv.game.rules import Rules
 
 _CELLS_PROBED = 12_000
 _NUMBER = re.compile("0|[1-9][0-9]{0,2}")
@@ -74,13 +72,13 @@ class Alphabet:
         self.symbols = tuple(symbols if self.is_complete else [*symbols, "?"])
 
 
-def alphabet_of(rules: "Rules", learnt: Sequence[str]) -> Alphabet:
+def alphabet_of(rules: RulesLike, learnt: Sequence[str]) -> Alphabet:
     """`learnt` is all that a user's clue can show, or empty if that is not known."""
     mechanic = rules.mechanic
     clues = mechanic.clues
     is_ours = clues.is_function_of_count or SLOTS["clues"].name_of(clues) in SLOTS["clues"].built_in
     try:
-        listed = clues.all_clues(rules.max_count)
+        listed = clues.all_clues(len(rules._tables.shown) - 1)
         listed = listed and [checked_clue(clue) for clue in listed]
     except (TypeError, ValueError) as error:
         raise RuleError(f"The symbols of clue {clues.class_name()} are wrong: {error}.") from error
@@ -96,24 +94,26 @@ def alphabet_of(rules: "Rules", learnt: Sequence[str]) -> Alphabet:
     return found
 
 
-def _probed(rules: "Rules") -> Alphabet:
+def _probed(rules: RulesLike) -> Alphabet:
     """The commonest texts on made-up boards, which are the same in every process."""
-    rng, board, maker = random.Random(0), PlainBoard(rules), PartMaker(rules.mechanic.clues)
+    size = rules.rows * rules.cols
+    rng, shape, maker = random.Random(0), shape_of(rules), PartMaker(rules.mechanic.clues)
     seen = Counter[str]()
-    for trial in range(min(max(_CELLS_PROBED // rules.cells, 4), 60)):
+    for trial in range(min(max(_CELLS_PROBED // size, 4), 60)):
         # Denser boards than the real ones bring out the texts that are rare in play.
-        density = min(rules.mines / rules.cells * (1, 1, 2, 3)[trial % 4], 0.7)
+        density = min(rules.mines / size * (1, 1, 2, 3)[trial % 4], 0.7)
         opened, flagged = (1, 0.6, 0.3)[trial % 3], (0, 0, 0.5, 1, 0.2)[trial % 5]
-        board.restart()
-        for cell in board.cells:
+        mines, flags, shown = list[int](), list[int](), list[int]()
+        for cell in range(size):
             is_mine = rng.random() < density
             is_open = not is_mine and rng.random() < opened
             is_flagged = not is_open and rng.random() < flagged * (1 if is_mine else 0.1)
-            restore(cell, is_mine, is_open, is_flagged, 0)
-        board.recount()
-        board.recompute_adjacency()
-        cells = [divmod(i, rules.cols) for i, cell in enumerate(board.cells) if cell.is_revealed]
-        seen.update(ask_clues(maker.for_game(trial), board, cells[:_CELLS_PROBED]))
+            for cells, is_one in ((mines, is_mine), (shown, is_open), (flags, is_flagged)):
+                if is_one:
+                    cells.append(cell)
+        board = PlainBoard(shape, mines, flags, shown, error_with_location)
+        places = [shape.places[cell] for cell in shown[:_CELLS_PROBED]]
+        seen.update(ask_clues(maker.for_game(trial), board, places))
     kept = sorted(seen, key=lambda text: (-seen[text], text))[:OTHER_CLUE]
     found = Alphabet(sorted(kept, key=lambda text: (len(text), text)), False)
     found.overflows |= len(seen) > len(kept)

@@ -6,11 +6,16 @@ import pickle
 import random
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from mineenv import InfoStrategy, InputError, Mechanic, Rules
+from mineenv.game.learning.diagrams import Diagrams, is_well_formed
+from mineenv.game.mechanic.sandboxed import sandboxed_part
+from mineenv.game.plain.board import PlainBoard
+from mineenv.game.plain_games import shape_of
 from mineenv.game.rules import (
     as_first_coded,
     check_texts_have_codes,
@@ -18,6 +23,7 @@ from mineenv.game.rules import (
     clue_texts,
     why_no_table,
 )
+from support import variants
 from support.variants import RING, VARIANTS, Mask, Multiple, has_mine
 
 WEIGHTS = np.array([[1, 2, 1], [3, 0, 3], [1, 2, 1]])
@@ -174,16 +180,12 @@ def looked_up(rules, cell, is_mine):
 
 @pytest.mark.parametrize("clues", EXACT)
 def test_a_table_shows_what_the_clue_does(clues):
-    from mineenv.game.engines.plain.board import PlainBoard
-
     rng = np.random.default_rng(0)
     rules = Rules("5x6/9", Mechanic(clues=clues, wrap=isinstance(clues, str)), "any")
     assert why_no_table(rules) is None
-    board = PlainBoard(rules)
     for _ in range(20):
         is_mine = (rng.permutation(30) < 9).astype(int)
-        counts = np.array(rules._counts_around(np.flatnonzero(is_mine))) * (1 - is_mine)
-        board.fill((is_mine == 1).tolist(), [False] * 30, counts.tolist())
+        board = PlainBoard(shape_of(rules), np.flatnonzero(is_mine).tolist())
         for cell in np.flatnonzero(is_mine == 0).tolist():
             text, code = looked_up(rules, cell, is_mine)
             assert text == str(rules.mechanic.clues.clue_at(board, *divmod(cell, 6)))
@@ -260,3 +262,58 @@ def test_more_texts_than_codes_are_refused_whether_or_not_there_is_a_table():
     for clues in (Mask, noisy):
         with pytest.raises(InputError, match="more texts than the 127 codes"):
             check_texts_have_codes(Rules("6x6/12", Mechanic(clues=clues)))
+
+
+@pytest.mark.parametrize("clues", VARIANTS)
+def test_a_clue_in_a_file_has_the_table_of_its_class(clues):
+    in_file = sandboxed_part(Path(variants.__file__).read_text(), clues.__name__)
+    ours, theirs = (Rules("4x5/4", Mechanic(clues=each)) for each in (clues, in_file))
+    assert why_no_table(theirs) is None
+    assert clue_texts(ours) == clue_texts(theirs) and ours.symbols == theirs.symbols
+    assert all(map(np.array_equal, clue_table(ours), clue_table(theirs)))
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("self.weights[count] + near(r)", None),
+        ("count + (random.random() < 1e-9)", "random"),
+        ("count + (self.rng.random() < 1e-9)", "random"),
+        ("CALLS.append(1) or count", "state"),
+    ],
+)
+def test_a_clue_in_a_file_is_held_to_the_same_terms(body, reason):
+    source = f"""
+import dataclasses, functools, random
+CALLS = []
+@functools.cache
+def near(r): return r % 2
+@dataclasses.dataclass
+class Weights:
+    each: tuple = tuple(range(9))
+    def __getitem__(self, count): return self.each[count]
+class Rule(InfoStrategy):
+    rng: random.Random
+    def __init__(self, seed=None):
+        self.rng, self.weights = random.Random(seed), Weights()
+    def encode(self, board, r, c):
+        count = board.grid[r][c].adjacent_mines
+        return {body}
+"""
+    found = why_no_table(Rules("4x4/3", Mechanic(clues=sandboxed_part(source, "Rule"))))
+    assert reason in found if reason else found is None
+
+
+def test_diagrams_from_the_sandbox_cannot_lead_compiled_code_astray():
+    good = Diagrams(["0", "1"], [[(0, 1, -2), (1, -1, -2)]], [0, -1, -1], [[1, 2], [], []])
+    assert is_well_formed(good, 3)
+    for change in (
+        {"texts": ["0"]},
+        {"shapes": [[(0, 0, -2), (1, -1, -2)]]},
+        {"shapes": [[(0, 2, -2), (1, -1, -2)]]},
+        {"shapes": [[]]},
+        {"roots": [1, -1, -1]},
+        {"roots": [0, -3, -1]},
+        *({"scopes": [scope, [], []]} for scope in ([1], [1, 1], [0, 1], [1, 3], [-1, 1])),
+    ):
+        assert not is_well_formed(good._replace(**change), 3)

@@ -25,7 +25,33 @@ class Diagrams(NamedTuple):
     scopes: list[list[int]]  # for each cell, the cell at each position
 
 
-class Shape(NamedTuple):
+def is_well_formed(diagrams: Diagrams, cells: int) -> bool:
+    """Compiled code checks no index, so it may read only diagrams that pass this."""
+    texts, shapes, roots, scopes = diagrams
+    if not (len(roots) == len(scopes) == cells and len(set(texts)) == len(texts)):
+        return False
+    if sum(map(len, shapes)) > MAX_NODES or sum(map(len, scopes)) > MAX_SCOPE_ENTRIES:
+        return False
+    for shape in shapes:
+        positions = [position for position, _, _ in shape]
+        if positions[:1] != [0] or positions != sorted(positions) or positions[-1] >= cells:
+            return False
+        for position, *branches in shape:
+            for branch in branches:
+                is_later = 0 <= branch < len(shape) and positions[branch] > position
+                if not (is_later or -len(texts) <= branch < 0):
+                    return False
+    return all(
+        -len(texts) <= root < len(shapes)
+        and len({*scope} - {cell}) == len(scope) == (shapes[root][-1][0] + 1 if root >= 0 else 0)
+        and all(0 <= other < cells for other in scope)
+        for cell, (root, scope) in enumerate(zip(roots, scopes, strict=True))
+    )
+
+
+class Pattern(NamedTuple):
+    """A diagram that is not yet placed on any cell."""
+
     root: int  # as in `Diagrams.roots`
     levels: list[int]  # those of its builder that matter, which are its positions in order
 
@@ -82,9 +108,9 @@ class Collector:
     def leaf(self, text: str) -> int:
         return ~self._texts.setdefault(text, len(self._texts))
 
-    def shape(self, builder: Builder, root: int) -> Shape:
+    def shape(self, builder: Builder, root: int) -> Pattern:
         if root < 0:
-            return Shape(root, [])
+            return Pattern(root, [])
         reached, seen = [root], {root}
         for index in reached:
             for branch in builder.nodes[index][1:]:
@@ -100,9 +126,9 @@ class Collector:
         if nodes not in self._shapes:
             self._shapes[nodes] = len(self._shapes)
             self._nodes += len(nodes)
-        return Shape(self._shapes[nodes], levels)
+        return Pattern(self._shapes[nodes], levels)
 
-    def put(self, cell: int, shape: Shape, cells_by_level: Sequence[int]) -> None:
+    def put(self, cell: int, shape: Pattern, cells_by_level: Sequence[int]) -> None:
         self._roots[cell] = shape.root
         self._scopes[cell] = [cells_by_level[level] for level in shape.levels]
         self._scope_entries += len(shape.levels)
@@ -126,7 +152,7 @@ def scanned_diagrams(
 ) -> Diagrams:
     """For a clue that is a state machine: each cell has a first state, and cells with roles."""
     found = Collector(len(scans))
-    shapes: dict[Hashable, Shape] = {}
+    shapes: dict[Hashable, Pattern] = {}
     for cell, (start, scanned) in enumerate(scans):
         roles = tuple(role for _, role in scanned)
         if (start, roles) not in shapes:

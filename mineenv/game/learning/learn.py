@@ -7,7 +7,7 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
-from mineenv.game.learning.diagrams import Builder, Collector, Diagrams, NotExact, Shape
+from mineenv.game.learning.diagrams import Builder, Collector, Diagrams, NotExact, Pattern
 from mineenv.game.learning.memos import Memos
 from mineenv.game.learning.purity import StateWatch, unseeded
 from mineenv.game.learning.recorder import Geometry, Recorder, Stop
@@ -21,6 +21,14 @@ _TOO_MANY = "it has too many cases to try on this board"
 Progress = Callable[[int, int], object]  # takes the cells that are done, and all cells
 # A question's cell, whether it asks for the count, its lowest answer, and what follows each.
 _Branching = tuple[int, bool, int, tuple[int, ...]]
+
+
+def diagrams_or_reason(make: Callable[[Any], Any], geometry: list[Any]) -> Diagrams | str:
+    """`learn_clue` for the sandbox, through which only plain data passes."""
+    try:
+        return learn_clue(make, Geometry(*geometry))
+    except NotExact as reason:
+        return str(reason)
 
 
 def learn_clue(
@@ -63,7 +71,7 @@ class _Learner:
         #: A run that fails is a leaf too, since no board may lead to it.
         self.failures: dict[str, str] = {}
         self._leaves: dict[object, int] = {}
-        self._shapes: dict[Any, Shape] = {}
+        self._shapes: dict[Any, Pattern] = {}
 
     def check_size(self, cell: int) -> None:
         """Follows one path at random. In a tree within the budget, it is almost never this rare."""

@@ -34,8 +34,8 @@ _PURE_MODULES = frozenset(
     re.findall(
         r"\w+",
         """abc array bisect builtins cmath collections copy dataclasses enum fractions functools
-        heapq itertools json math mineenv numbers numpy operator re statistics string textwrap
-        types typing unicodedata""",
+        graphlib hashlib heapq itertools json math mineenv numbers numpy operator re reprlib
+        statistics string struct textwrap types typing unicodedata zlib""",
     )
 )
 _IMPURE_BUILTINS = {"__import__", "eval", "exec", "globals", "id", "input", "open"}
@@ -223,7 +223,7 @@ class StateWatch:
             if name == "__init__" and cls in self._part_classes:
                 continue  # it has run, and `unseeded` has seen what it draws
             is_python = name.startswith("__") and not isinstance(member, FunctionType)
-            if not is_python:
+            if not (is_python or name.startswith("__annotate")):
                 yield member
 
     def _function_members(self, function: Any) -> Iterator[Any]:

@@ -1,10 +1,10 @@
 """A board that records what a clue reads, and gives each possible answer in turn."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any, NamedTuple, NoReturn
 
-Cell = tuple[int, int]
+from mineenv.game.plain.board import PlainBoard
+from mineenv.game.plain.cells import Cell, Shape
 
 _LOOKS_PER_RUN = 100_000
 
@@ -21,29 +21,11 @@ class Geometry(NamedTuple):
     counts_are_true: bool
 
 
-class BlankBoard:
-    """What a board tells without a look at any cell."""
-
-    def __init__(self, geometry: Geometry) -> None:
-        self._geometry = geometry
-        self._rows, self._cols = geometry.rows, geometry.cols
-        places = [divmod(index, self._cols) for index in range(self._rows * self._cols)]
-        self._neighbors = [[places[n] for n in near] for near in geometry.neighbor_lists]
-        self.config = SimpleNamespace(**geometry.settings)
-
-    def in_bounds(self, r: int, c: int) -> bool:
-        return 0 <= r < self._rows and 0 <= c < self._cols
-
-    def neighbors(self, r: int, c: int) -> list[Cell]:
-        if not self.in_bounds(r, c):
-            raise IndexError(f"cell {r, c} is off the board")
-        return self._neighbors[r * self._cols + c].copy()
-
-    def offset(self, start: Cell, end: Cell) -> Cell:
-        down, across, rows, cols = end[0] - start[0], end[1] - start[1], self._rows, self._cols
-        if not self._geometry.wrap:
-            return down, across
-        return (down + rows // 2) % rows - rows // 2, (across + cols // 2) % cols - cols // 2
+def blank_board(geometry: Geometry, mines: int = 0) -> PlainBoard:
+    """A board with nothing open, and mines on its first cells."""
+    return PlainBoard(
+        Shape(geometry.settings, geometry.wrap, geometry.neighbor_lists), range(mines)
+    )
 
 
 class Stop(BaseException):
@@ -172,7 +154,7 @@ class _RecordingCell(_Recording):
 
 class _RecordingBoard(_Recording):
     def __init__(self, recorder: Recorder, cells: list[_RecordingCell]) -> None:
-        blank, rows, cols = BlankBoard(recorder.geometry), *recorder.geometry[:2]
+        blank, rows, cols = blank_board(recorder.geometry), *recorder.geometry[:2]
 
         def in_bounds(r: int, c: int) -> bool:
             if 0 <= r < rows and 0 <= c < cols:

@@ -9,7 +9,7 @@ from mineenv.game.learning.diagrams import (
     first_mine_diagrams,
     scanned_diagrams,
 )
-from mineenv.game.learning.recorder import BlankBoard, Geometry
+from mineenv.game.learning.recorder import Geometry, blank_board
 from mineenv.game.mechanic.parts.base import BuiltIn, Cell, Part, Seeded, checked_share
 
 Clue = int | str
@@ -110,7 +110,7 @@ class ScannedClue(InfoStrategy):
         return self.show(state)
 
     def diagrams(self, geometry: Geometry) -> Diagrams:
-        board, cols, scans = BlankBoard(geometry), geometry.cols, []
+        board, cols, scans = blank_board(geometry), geometry.cols, []
         for cell in range(geometry.rows * cols):
             state, scanned = self.scan(board, *divmod(cell, cols))
             scans.append((state, [(row * cols + col, role) for (row, col), role in scanned]))
@@ -285,7 +285,7 @@ def _arrow(way: Cell) -> str:
 def _nearest_mine_diagrams(
     geometry: Geometry, reach: int, text: Callable[[Cell], str], otherwise: str
 ) -> Diagrams:
-    board, rows, cols = BlankBoard(geometry), geometry.rows, geometry.cols
+    board, rows, cols = blank_board(geometry), geometry.rows, geometry.cols
     if rows * cols * min(rows * cols, (2 * reach + 1) ** 2) > _MOST_CHOICES:
         raise NotExact("it has too large a table on this board")
 
