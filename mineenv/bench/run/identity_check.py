@@ -48,7 +48,7 @@ class IdentityCheck:
 
     @property
     def _may_play(self) -> bool:
-        self.identity.paid |= self._series.agent.spec in _connected
+        self.identity.paid |= self._series.agent.target in _connected
         return self._is_users and not (self.identity.paid or self._stored.unrepeatable)
 
     def note(self, shard: Shard) -> None:
@@ -57,7 +57,7 @@ class IdentityCheck:
         if shard.reads is not None:
             self._inputs.add(shard.reads)
             if shard.reads.connected:
-                _connected.add(self._series.agent.spec)
+                _connected.add(self._series.agent.target)
                 self.identity.paid = True
         if self._is_users and not self.identity.paid:
             self._note_usage(shard.read("usage").drop_null().to_pylist())

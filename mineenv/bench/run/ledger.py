@@ -65,7 +65,7 @@ class Ledger:
             if i not in self._broken:
                 with self._broken.catch(i):
                     prepare(series, agent, stored, reads)
-            inputs.add(Reads(reads.files, reads.written))  # it may pay to prepare, and play free
+            inputs.add(reads)
             self.checks.append(IdentityCheck(series, agent, inputs, stored, folder))
         self.supported = [i for i, each in enumerate(self.stored) if not each.unsupported_reason]
 
