@@ -21,8 +21,7 @@ from typing import Any, NamedTuple
 
 from mineenv.plugins.content import PRIVATE
 from mineenv.plugins.module_values import Values, restore
-from mineenv.plugins.reads import OURS as OURS
-from mineenv.plugins.reads import Reads, changed_files, is_library, watching
+from mineenv.plugins.reads import OURS, Reads, changed_files, is_library, watching
 
 FILE_MODULE = "__plugin__"  # the name, in its private package, of a file that was given by path
 

@@ -106,6 +106,7 @@ class _Reach:
     """What some values lead to: modules, and the definitions that no module's file holds.
 
     Those come from a script, a notebook or a function's body, and are known by their content.
+    Moves cannot stand in for that: a paid agent plays no check, and runs of format 2 hold this.
     """
 
     def __init__(self, values: Iterable[Any]) -> None:

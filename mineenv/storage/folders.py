@@ -52,9 +52,6 @@ def locked_folder(folder: Path, record: str) -> Iterator[None]:
                 folder.rmdir()
 
 
-held_folder = locked_folder
-
-
 def _acquire(lock: BaseFileLock, folder: Path) -> None:
     try:
         lock.acquire(blocking=False)

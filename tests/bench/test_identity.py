@@ -225,6 +225,16 @@ def test_an_unchanged_agent_with_a_log_moves_to_another_folder(monkeypatch, tmp_
     assert list(mineenv.summarize("run", "run-a", "run-b")["games"]) == [13]
 
 
+def test_a_cache_that_is_saved_on_closing_is_no_input():
+    agent = bot("self.__dict__.setdefault('dirty', 0)").replace(
+        "vars(self).update(locals())", "self.old = pathlib.Path('cache').read_text()"
+    )
+    agent += "    def close(self):\n        if 'dirty' in vars(self):\n"
+    write({"bot.py": agent + "            pathlib.Path('cache').write_text(self.old + 'x')\n"})
+    write({"cache": ""})
+    assert [len(run("bot.py:Bot", out="run", games=n)) for n in (4, 5, 6)] == [4, 5, 6]
+
+
 def test_a_file_that_a_path_option_names_counts_even_if_python_never_opens_it():
     write({"bot.py": bot(0, options="w: pathlib.Path"), "w": "1"})
     run("bot.py:Bot:w=w", out="run")

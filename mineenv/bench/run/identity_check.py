@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mineenv.agent.base import Agent
+from mineenv.agent.lifecycle import defines_hook
 from mineenv.bench.run.inputs import Inputs
 from mineenv.bench.run.record import identity_before_play
 from mineenv.bench.series import Series, Task
@@ -67,9 +68,9 @@ class IdentityCheck:
         """Only scored games show whether an agent is paid for, so the fixed games come after."""
         self.note(shard)
         is_first, self._has_kept = not self._has_kept, True
-        # A program may write its log only as it closes, which it does after the fixed games.
+        # A log or a cache may be written only by `close`, which follows the fixed games.
         lacks_moves = self._series.seed != FIXED_SEED and not self.identity.moves
-        is_due = is_first and (lacks_moves or self._inputs.runs_a_program)
+        is_due = is_first and (lacks_moves or defines_hook(self._series.agent.cls, "close"))
         if is_due and self._may_play and any(game_digests(read_table(shard.data, _COMPARED))):
             self._play_fixed_games(executor, index)
         self._inputs.check_named(is_first)
