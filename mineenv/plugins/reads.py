@@ -131,6 +131,8 @@ def is_library(path: str | Path) -> bool:
 @lru_cache(maxsize=4096)
 def is_users_file(name: str) -> bool:
     """Not one that differs between machines: the system's, a library's, a cache or a secret."""
+    from platformdirs import user_cache_path
+
     path = Path(name)
     if is_library(path) or path.name.startswith(".") or path.suffix in (".pyc", ".nbi", ".nbc"):
         return False
@@ -139,6 +141,7 @@ def is_users_file(name: str) -> bool:
         *(Path(prefix, "bin") for prefix in (sys.prefix, sys.base_prefix)),
     ]
     system += [Path(__file__).parents[1], *(Path.home() / each for each in (".cache", ".config"))]
+    system.append(user_cache_path("mineenv"))
     return "__pycache__" not in path.parts and not any(map(path.is_relative_to, system))
 
 

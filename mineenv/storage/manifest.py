@@ -125,7 +125,8 @@ def prepared_digest(prepared: dict[str, Any] | None) -> str:
 
 def versions() -> dict[str, str]:
     libraries = {
-        name: version(name) for name in ("numpy", "numba", "gymnasium", "pyarrow", "pydantic-monty")
+        name: version(name)
+        for name in ("numpy", "numba", "gymnasium", "pyarrow", "componentize-py", "wasmtime")
     }
     return {"mineenv": __version__, "python": platform.python_version(), **libraries}
 

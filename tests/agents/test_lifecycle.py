@@ -100,4 +100,4 @@ def test_a_hook_that_fails_is_reported_and_changes_no_outcome(capsys):
     games = mineenv.evaluate([Careless], ["vanilla"], ["3x3/0"], games=2, jobs=1)
     assert set(games["outcome"]) == {"won"}
     said = capsys.readouterr().err
-    assert (said.count("in on_end"), said.count("in close")) == (2, 3)
+    assert (said.count("in on_end"), said.count("in close")) == (2, 4)

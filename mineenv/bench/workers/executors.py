@@ -11,7 +11,6 @@ from mineenv.agent.base import Agent
 from mineenv.agent.lifecycle import in_event_loop
 from mineenv.agent.usage import SharedUsage
 from mineenv.bench.series import Series, Task
-from mineenv.bench.workers.launch import usable_cores as usable_cores
 from mineenv.bench.workers.payload import pack
 from mineenv.bench.workers.status import WorkerStatus
 from mineenv.bench.workers.supervisor import WorkerSupervisor, close_together
