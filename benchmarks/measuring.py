@@ -1,4 +1,4 @@
-"""What the benchmarks share: one core, a timed `mineenv` command, and targets."""
+"""What the benchmarks share: a timed `mineenv` command, and targets."""
 
 import os
 import subprocess
@@ -11,47 +11,33 @@ from typing import NamedTuple
 
 import psutil
 
+CHECKOUT = Path(__file__).resolve().parents[1]
+
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float  # the peak of the command and its workers together
-    stored_megabytes: float
-
-
-def use_one_core():
-    """For this process and all that it starts."""
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
-
-def best_seconds(work, repeats=3):
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
 
 
 def command_cost(*words, folder=None, watch_memory=True, **environment):
     """From the start of the program to its end, in `folder` or a new one."""
-    with tempfile.TemporaryDirectory() as scratch:
-        began, peak = time.perf_counter(), 0
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as errors:
+        began, used, peak = time.perf_counter(), sum(os.times()[2:4]), 0
         process = psutil.Popen(
             [sys.executable, "-m", "mineenv", *map(str, words)],
             cwd=folder or scratch,
             env=os.environ | environment,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stderr=errors,
         )
         while watch_memory and process.poll() is None:
             peak = max(peak, _memory(process))
-            time.sleep(0.1)
+            time.sleep(0.05)
         if process.wait():
-            sys.exit(f"mineenv {' '.join(map(str, words))} failed.")
-        seconds = time.perf_counter() - began
-        files = Path(folder or scratch).rglob("*.parquet")
-        return Cost(seconds, peak / 1e6, sum(file.stat().st_size for file in files) / 1e6)
+            errors.seek(0)
+            sys.exit(f"mineenv {words[0]}: {errors.read().strip().rpartition(chr(10))[2]}")
+        return Cost(time.perf_counter() - began, sum(os.times()[2:4]) - used, peak / 1e6)
 
 
 def _memory(process):
