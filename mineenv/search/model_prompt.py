@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mineenv.game.mechanic.sandboxed.interpreter import SECONDS_A_CALL
+from mineenv.sandbox import MEGABYTES, MODULES, SECONDS_A_CALL
 
 _INSTRUCTIONS = f"""\
 You design variants of Minesweeper. A variant has five parts: a reveal rule, a neighbourhood, \
@@ -21,10 +21,9 @@ A `board` has `grid[r][c]`, `neighbors(r, c)`, `in_bounds(r, c)`, `mines()`, `is
 `health`, `take_damage()` and `is_alive()`, and `action` is a dict with "action" ("reveal" or \
 "flag"), "coords", "hit_mine" and "newly_revealed".
 
-The code runs in a sandbox for a subset of Python, with no files or network, and \
-{SECONDS_A_CALL:g} s for a call. The base class needs no import. You may import math, itertools, \
-functools and collections. Avoid decorators, `yield`, `enum` and `eval`. The same clicks on the \
-same board must always give the same game.
+The code is Python, with no files, network or clock. A call may take about {SECONDS_A_CALL:g} s \
+and {MEGABYTES} MB. The base class needs no import. You may import {", ".join(MODULES)}. The same \
+clicks on the same board must always give the same game.
 
 Answer with the whole class in one ```python block."""
 

@@ -7,9 +7,7 @@ import numpy as np
 import mineenv
 from mineenv_agents.llm.hooked import SECONDS_A_GAME
 from mineenv_agents.llm.hooks import CANDIDATES, LONGEST_CODE
-from mineenv_agents.llm.sandbox import MEGABYTES, SECONDS_A_CALL
-
-MODULES = ("math", "itertools", "collections")
+from mineenv_agents.llm.sandbox import MEGABYTES, MODULES, SECONDS_A_CALL
 
 _PROMPT = '''Adapt a Minesweeper solver to the rules below, so that it {aim}.
 

@@ -91,8 +91,7 @@ def _feedback(last: _Round, best: _Round | None, rules: mineenv.Rules) -> Messag
     fault, example = last.trial.fault, last.trial.example
     parts, earlier = [last.verdict], []
     request = "Mend it." if fault else "Improve it if you can."
-    # Where time runs out varies from run to run, and would keep the next prompt from the cache.
-    if example and not (fault and fault.kind == "over_limit"):
+    if example:
         parts.append(explain(example, rules, is_fault=fault is not None))
     if best is not None and best.code != last.code:
         earlier = _exchange(best, f"{best.verdict} This is your best so far.")
