@@ -23,8 +23,6 @@ _OWN_OPTIONS = {"every": (4, 1, 100_000), "repairs": (2, 0, 10)}  # default, lea
 _CHECK_SECONDS = 120.0
 _LONGEST_FINDINGS = 6000
 _CLASS = re.compile(r"^class\s+(\w+)", re.MULTILINE)
-# Where a loop is stopped depends on the clock. Left in a prompt, it would miss the cache next time.
-_LINE_OF_TIMEOUT = re.compile(r"(?<= s in one call) \(line \d+\)")
 
 
 class ModelProposer:
@@ -82,7 +80,7 @@ class ModelProposer:
                 check_rules(child.rules(), _CHECK_SECONDS)
                 return child
             except (AssertionError, InputError, RuleError) as error:
-                findings = shortened(_LINE_OF_TIMEOUT.sub("", str(error)), _LONGEST_FINDINGS)
+                findings = shortened(str(error), _LONGEST_FINDINGS)
             answer = f"```python\n{source}```" if source else reply.text[-1000:]
             repair = model_prompt.repair(findings)
             messages = [*opening, _said("assistant", answer), _said("user", repair)]

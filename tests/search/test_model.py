@@ -69,7 +69,7 @@ def test_a_search_takes_sound_and_repaired_parts_and_survives_a_loop(cli, server
     assert sound["mechanic"]["clues"]["source"] in SOUND
     assert mended["mechanic"]["clues"]["source"] in MENDED
     page = Path("found/report.html").read_text()
-    assert "Rule Endless ran for over" in looping and "Rule Endless ran for over" in page
+    assert "Rule Endless ran for too long" in looping and "Rule Endless ran for too long" in page
     assert "&lt;b&gt;count" in page and "<b>" not in page
     files = [Path(elite["file"]) for elite in json.loads(done.out)["elites"]]
     written = [file for file in files if "clues" in tomllib.loads(file.read_text())]

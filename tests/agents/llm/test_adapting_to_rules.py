@@ -13,6 +13,7 @@ from mineenv_agents.llm.sandbox import HookError
 from mineenv_agents.llm.writing.prompt import adaptation_prompt
 from mineenv_agents.llm.writing.trial import try_out
 from support.commands import ROOT, play
+from support.variants import Negation
 
 PARITY = "vanilla:clues=parity"
 
@@ -141,7 +142,7 @@ def test_a_bad_answer_is_named(hook, body, words):
     hooks = Hooks(code(**{hook: body}), mineenv.Rules("1x4/1", "vanilla:flag_limit=1", "any"))
     view = np.array([[1, -1, -1, -1]])
     with pytest.raises(HookError, match=words):
-        getattr(hooks, hook)(*[view, view < -5][: 1 + (hook == "choose_flags")])
+        getattr(hooks, hook)(view, view < -5)
 
 
 @pytest.mark.parametrize(
@@ -201,6 +202,37 @@ def test_one_prompt_has_every_hook_and_a_perfect_score_ends_the_rounds(server):
     assert all(f"def {hook}(" in prompt for hook in HOOKS)
     assert "wins as often as it can" in prompt
     assert "source" not in prompt
+
+
+WHOLE_SOLVER = """
+class Adapted(Solver):
+    def known_cells(self, view, *, mines):
+        cells = [(r, c) for r in range(self.rows) for c in range(self.cols)]
+        clues = {x: int(self.symbols[view[x[0]][x[1]]]) for x in cells if view[x[0]][x[1]] >= 0}
+        around = {x: set(self.neighbors(*x)) for x in clues}
+        layouts, free = [frozenset(mines)], set(cells) - set(clues) - mines
+        for x, shown in clues.items():
+            for cell in around[x] & free:
+                layouts += [each | {cell} for each in layouts if len(each) < self.mines]
+            free -= around[x]
+            signed = lambda each: sum((-1) ** (r + c) for r, c in each & around[x])
+            layouts = [each for each in layouts if abs(signed(each)) == shown]
+        layouts = [each for each in layouts if len(each) + len(free) >= self.mines]
+        if any(len(each) < self.mines for each in layouts):
+            possible = free.union(*layouts)
+        else:
+            possible = set().union(*layouts)
+        return list(set(cells) - set(clues) - possible), list(frozenset.intersection(*layouts))
+"""
+
+
+@pytest.mark.parametrize("setting", [{"no_guess": True}, {"puzzle": 2}])
+def test_the_hooks_suffice_for_a_whole_solver_of_a_clue_that_is_no_count(server, setting):
+    mechanic = mineenv.Mechanic(clues=Negation, **setting)
+    server.script = [f"```python\n{code(known_cells='None')}```", f"```python{WHOLE_SOLVER}```"]
+    games = play(f"pafg-llm:{server.options},practice_games=6", mechanic, "6x6/8", games=12)
+    assert (wins(games), len(server.requests)) == (12, 2)
+    assert "was provably safe" in server.requests[1]["messages"][-1]["content"]
 
 
 def test_the_prompt_shows_only_clues_that_can_occur():
