@@ -90,7 +90,7 @@ def series_record(source: Source) -> dict[str, Any]:
         "templates": series.templates,
         "replicates": manifest.replicates,
     }
-    if series.users_rules or series.agent_role in (None, "", "other"):
+    if series.users_rules or series.agent_role in ("", "other"):
         record["moves"] = " ".join(source.fixed_moves())
     return {key: value for key, value in record.items() if value}
 

@@ -48,7 +48,7 @@ class StoredSeries(BaseModel):
     stopped: str = ""  # why it was stopped early
     rule_error: str = ""  # how its mechanic failed, which stopped every agent under it
     identity: Identity | None = None  # None in a run of format 1 or 2
-    # The identities of format 1, and then those of format 2. See `old_runs.py`.
+    # The identities of format 1, and then those of format 2. See `old_runs/`.
     agent_identity: dict[str, Any]
     mechanic_identity: str
     agent_parts: dict[str, str] | None = None

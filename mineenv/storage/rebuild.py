@@ -8,7 +8,7 @@ from mineenv.plugins.content import option_content
 from mineenv.plugins.sources import code_of
 from mineenv.storage.identity import Identity, Signature, signature_change
 from mineenv.storage.manifest import Manifest, StoredSeries
-from mineenv.storage.old_runs import current_spec, old_mechanic_change
+from mineenv.storage.old_runs.identities import current_spec, old_mechanic_change
 from mineenv.support.errors import InputError
 
 

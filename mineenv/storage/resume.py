@@ -9,7 +9,7 @@ from mineenv.game.mechanic.mechanic import Mechanic
 from mineenv.plugins.reads import Reads, changed_files
 from mineenv.storage.identity import file_change, signature_change, value_change
 from mineenv.storage.manifest import KINDS, Manifest, StoredSeries
-from mineenv.storage.old_runs import old_agent_change
+from mineenv.storage.old_runs.identities import old_agent_change
 from mineenv.storage.rebuild import mechanic_change
 from mineenv.support.errors import InputError
 

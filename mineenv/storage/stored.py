@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from mineenv.storage.identity import game_digests
 from mineenv.storage.manifest import Manifest, StoredSeries, read_manifest
+from mineenv.storage.old_runs.roles import fill_in_roles
 from mineenv.storage.shard import FIXED_GAMES, FIXED_SEED, read_table
 from mineenv.support.errors import InputError
 from mineenv.support.files import user_path
@@ -51,6 +52,7 @@ class StoredRun:
         # Listed first: a run that is going on names a series before it stores a game of it.
         found = sorted(self._list_shards(), key=lambda s: (s.games.start, -s.games.stop))
         self.manifest = manifest or read_manifest(self.folder)
+        fill_in_roles(self.manifest)
         self.files: list[list[ShardFile]] = [[] for _ in self.manifest.series]
         for shard in found:
             known = self.files[shard.series] if shard.series < len(self.files) else None

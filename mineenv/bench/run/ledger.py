@@ -20,7 +20,7 @@ from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.game.rules import check_texts_have_codes
 from mineenv.plugins.reads import Reads
 from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
-from mineenv.storage.old_runs import stored_label
+from mineenv.storage.old_runs.identities import stored_label
 from mineenv.storage.shard import Shard
 from mineenv.storage.store import Store
 from mineenv.storage.stored import Source, StoredRun

@@ -13,7 +13,7 @@ from mineenv.plugins.module_values import plain_values
 from mineenv.plugins.sources import code_of, is_built_in, shared_modules, snapshot_of
 from mineenv.storage.identity import Identity, Signature
 from mineenv.storage.manifest import StoredSeries
-from mineenv.storage.old_runs import old_identities
+from mineenv.storage.old_runs.identities import old_identities
 from mineenv.storage.rebuild import mechanic_signature
 
 

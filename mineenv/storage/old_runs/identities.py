@@ -1,4 +1,4 @@
-"""All that runs of formats 1 and 2 need: the identities that they hold, which are frozen.
+"""The identities that runs of formats 1 and 2 hold.
 
 Each new run stores these too, so that it can be compared with an old one.
 """
