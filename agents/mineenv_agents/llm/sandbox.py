@@ -4,12 +4,12 @@ from importlib.resources import files
 from types import SimpleNamespace
 from typing import Any
 
-from mineenv.sandbox import Sandbox, SandboxError
+import mineenv
 from mineenv_agents.llm.hook_calls import adaptations
 
-MODULES = Sandbox.MODULES
-SECONDS_A_CALL = Sandbox.SECONDS_A_CALL
-MEGABYTES = Sandbox.MEGABYTES
+MODULES = mineenv.Sandbox.MODULES
+SECONDS_A_CALL = mineenv.Sandbox.SECONDS_A_CALL
+MEGABYTES = mineenv.Sandbox.MEGABYTES
 
 _KINDS = {
     "over_limit": "over_limit",
@@ -35,7 +35,7 @@ class Runner:
         # The bundled code is our own, and a default run must not wait for the sandbox's build.
         bundled = (files(__package__) / "bundled").iterdir()
         if code not in [file.read_text("utf-8") for file in bundled]:
-            self._sandbox = Sandbox(adaptations, self._arguments, [code])
+            self._sandbox = mineenv.Sandbox(adaptations, self._arguments, [code])
 
     def call(self, hook: str, *arguments: Any) -> Any:
         if self._sandbox is None:
@@ -44,7 +44,7 @@ class Runner:
         session = self._sandbox.start()
         try:
             answer = session.call(hook, *arguments)
-        except SandboxError as error:
+        except mineenv.SandboxError as error:
             message = f"The code {error}." if error.kind.islower() else str(error)
             raise HookError(_KINDS.get(error.kind, "wrong"), message) from None
         self.seconds += session.seconds
