@@ -24,7 +24,9 @@ _REFLECTIVE = re.compile(
     r"__\w+__|(get|set|del)attr|vars|globals|locals|eval|exec|compile|type|id|classmethod"
     r"|breakpoint|help|exit|quit|copyright|credits|license"
 )
-_LEADS_OUT = re.compile(r"__\w+__|(gi|cr|ag|tb)_\w+|mro|obj|format|format_map")
+_LEADS_OUT = re.compile(
+    r"__\w+__|(gi|cr|ag|tb)_\w+|mro|obj|format|format_map|_(shape|explain|own_cells|noted|before)"
+)
 _GETS_A_CLASS = re.compile(r"__(new|init_subclass|class_getitem|get|set_name|del|a?exit)__")
 # What `load` is given, for rules and for adaptations.
 _GIVEN = re.compile(
@@ -89,4 +91,7 @@ def is_contained(tree: ast.Module) -> bool:
                 return False
         return not (node in in_hints and isinstance(node, ast.Call | ast.NamedExpr | ast.Lambda))
 
-    return all(map(is_harmless, nodes))
+    kinds = {type(node) for node in nodes}
+    # A generator's `finally` may run long after its game.
+    runs_late = kinds & {ast.Yield, ast.YieldFrom, ast.Await} and kinds & {ast.Try, ast.TryStar}
+    return not runs_late and all(map(is_harmless, nodes))

@@ -1,14 +1,11 @@
 """The board that a part sees."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
 from typing import Any, NamedTuple
 
-from mineenv.game.plain.cells import Cell, CellState, QuietCell, Shape, restore, state_of
+from mineenv.game.plain.cells import Cell, Cells, CellState, Shape, restore, set_revealed, state_of
 from mineenv.game.plain.guard import run_reveal
 from mineenv.support.errors import InputError, one_line
-
-_write = object.__setattr__
 
 
 class Tally(NamedTuple):
@@ -37,19 +34,18 @@ class PlainBoard:
         explain: Callable[[BaseException], str] = one_line,
     ) -> None:
         self._shape, self._explain, self.config = shape, explain, shape.config()
+        try:
+            self._own_cells = own = shape.spare_cells.pop()
+        except IndexError:
+            self._own_cells = own = Cells(shape)
+        own.fill(mines, shape.counts(mines))
+        self.cells, self.grid = cells, _ = own.all, own.grid
         #: The cells written to since `keep_changes`, by number, as they were before.
-        self._before: dict[int, CellState] = {}
+        self._before = own.before
         #: The cells written to since the player's view was drawn.
         self._changed: set[int] = set()
-        size, cols = len(shape.places), shape.cols
-        cells = list(map(QuietCell, repeat(self._before), range(size), shape.counts(mines)))
-        self.cells = cells
-        self.grid = tuple([tuple(cells[start : start + cols]) for start in range(0, size, cols)])
         self.warnings: set[Cell] = set()
-        for index in mines:
-            _write(cells[index], "is_mine", True)
-            _write(cells[index], "adjacent_mines", 0)
-        self._mines, self._tally = set(mines), [size - len(mines), 0, len(mines), 0, 0]
+        self._mines, self._tally = set(mines), [len(cells) - len(mines), 0, len(mines), 0, 0]
         for index in opened:
             cells[index].is_revealed = True
         for index in flags:
@@ -140,7 +136,7 @@ class PlainBoard:
 
     def open_alone(self, index: int) -> None:
         """Opens a free cell, and keeps that change."""
-        _write(self.cells[index], "is_revealed", True)
+        set_revealed(self.cells[index], True)
         self._tally[1] += 1
         self._changed.add(index)
 
@@ -170,6 +166,16 @@ class PlainBoard:
         for index, state in self._before.items():
             restore(self.cells[index], *state)
         self._before.clear()
+
+    def __copy__(self) -> "PlainBoard":
+        """The two share their cells, so those can serve no other board."""
+        self._own_cells.noted.add(-1)
+        vars(twin := object.__new__(PlainBoard)).update(vars(self))
+        return twin
+
+    def __del__(self) -> None:
+        if (own := vars(self).get("_own_cells")) and not own.noted:
+            self._shape.spare_cells.append(own)
 
     def _mines_now(self) -> set[int]:
         """The same object as `_mines`, unless a mine has moved."""

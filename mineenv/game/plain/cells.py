@@ -1,5 +1,8 @@
 """A board's shape, and its cells."""
 
+from collections import deque
+from collections.abc import Sequence
+from itertools import repeat
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -7,6 +10,7 @@ Cell = tuple[int, int]
 #: is_mine, is_revealed, is_flagged and adjacent_mines.
 CellState = tuple[bool, bool, bool, int]
 
+_FIELDS = frozenset(("is_mine", "is_revealed", "is_flagged", "adjacent_mines"))
 _write = object.__setattr__
 
 
@@ -23,6 +27,7 @@ class Shape:
         for index, each in enumerate(neighbors):
             for other in each:
                 self.counted_by[other].append(index)
+        self.spare_cells: list[Cells] = []
 
     def arguments(self) -> list[Any]:
         return [self.settings, self.wrap, self.neighbors]
@@ -45,47 +50,75 @@ class Shape:
         return Shape, tuple(self.arguments())
 
 
-class QuietCell:
-    """A cell while it is made: writing to a `BoardCell` is several times slower."""
-
-    __slots__ = (
-        *("__dict__", "_before", "_index"),
-        *("adjacent_mines", "is_flagged", "is_mine", "is_revealed"),
-    )
-
-    def __init__(self, before: dict[int, CellState], index: int, count: int) -> None:
-        self._before, self._index, self.adjacent_mines = before, index, count
-        self.is_mine = self.is_revealed = self.is_flagged = False
-        self.__class__ = BoardCell
-
-
-class BoardCell(QuietCell):
+class BoardCell:
     """One cell. It notes its state before a change, so that no move has to search the board."""
 
-    __slots__ = ()
+    __slots__ = ("__dict__", "_before", "_index", "_noted", *sorted(_FIELDS))
+    _before: dict[int, CellState]
+    _index: int
+    _noted: set[int]  # the board's cells that were given other attributes
+    is_mine: bool
+    is_revealed: bool
+    is_flagged: bool
+    adjacent_mines: int
+
+    def __init__(self, before: dict[int, CellState], noted: set[int], index: int) -> None:
+        _write(self, "_before", before)
+        _write(self, "_noted", noted)
+        _write(self, "_index", index)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if self._index not in self._before:
+        if name not in _FIELDS:
+            self._noted.add(self._index)
+        elif self._index not in self._before:
             state = self.is_mine, self.is_revealed, self.is_flagged, self.adjacent_mines
             self._before[self._index] = state
         _write(self, name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self._before, self._index, state_of(self)), vars(self) or None
+        state = state_of(self), vars(self)
+        return BoardCell, (self._before, self._noted, self._index), state
+
+    def __setstate__(self, state: tuple[CellState, dict[str, Any]]) -> None:
+        restore(self, *state[0])
+        vars(self).update(state[1])
 
 
-def state_of(cell: QuietCell) -> CellState:
+# These note no change.
+set_mine, set_revealed, set_flagged, set_count = (
+    getattr(BoardCell, name).__set__
+    for name in ("is_mine", "is_revealed", "is_flagged", "adjacent_mines")
+)
+
+
+class Cells:
+    """A board's cells. Making them is slow, so those of a board that is gone serve the next."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.before: dict[int, CellState] = {}
+        self.noted: set[int] = set()
+        size, cols = len(shape.places), shape.cols
+        self.all = tuple([BoardCell(self.before, self.noted, index) for index in range(size)])
+        self.grid = tuple([self.all[start : start + cols] for start in range(0, size, cols)])
+
+    def fill(self, mines: Sequence[int], counts: list[int]) -> None:
+        """Hides every cell. It goes field by field, which is quicker."""
+        for setter in (set_mine, set_revealed, set_flagged):
+            deque(map(setter, self.all, repeat(False)), 0)
+        for index in mines:
+            set_mine(self.all[index], True)
+            counts[index] = 0
+        deque(map(set_count, self.all, counts), 0)
+        self.before.clear()
+
+
+def state_of(cell: BoardCell) -> CellState:
     return cell.is_mine, cell.is_revealed, cell.is_flagged, cell.adjacent_mines
 
 
-def restore(cell: QuietCell, is_mine: bool, is_revealed: bool, is_flagged: bool, n: int) -> None:
+def restore(cell: BoardCell, is_mine: bool, is_revealed: bool, is_flagged: bool, n: int) -> None:
     """Sets a cell without noting a change."""
-    _write(cell, "is_mine", is_mine)
-    _write(cell, "is_revealed", is_revealed)
-    _write(cell, "is_flagged", is_flagged)
-    _write(cell, "adjacent_mines", n)
-
-
-def _rebuilt(before: dict[int, CellState], index: int, state: CellState) -> QuietCell:
-    restore(cell := QuietCell(before, index, 0), *state)
-    return cell
+    set_mine(cell, is_mine)
+    set_revealed(cell, is_revealed)
+    set_flagged(cell, is_flagged)
+    set_count(cell, n)

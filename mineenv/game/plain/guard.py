@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import Any, NoReturn
 
 from mineenv.game.codes import LOST, PLAYING, WON
-from mineenv.game.plain.cells import Cell, CellState, QuietCell, state_of
+from mineenv.game.plain.cells import BoardCell, Cell, CellState, state_of
 from mineenv.support.errors import RuleError
 
 LONGEST_CLUE = 32
@@ -149,7 +149,7 @@ def _returned(rule: Any, board: Any, clicked: Cell, cells: Any) -> list[Cell]:
     return [cell for cell in returned if cell in marked]
 
 
-def _forbidden_change(was: CellState, cell: QuietCell) -> str:
+def _forbidden_change(was: CellState, cell: BoardCell) -> str:
     was_mine, was_revealed, was_flagged, count = was
     if (cell.is_mine, cell.is_flagged, cell.adjacent_mines) != (was_mine, was_flagged, count):
         return "changed is_mine, is_flagged or adjacent_mines at {}. Set is_revealed alone"

@@ -24,19 +24,21 @@ class Vanilla(RevealStrategy):
     tip = "When a number has only as many hidden neighbours as it needs, they are all mines."
 
     def reveal(self, board: Any, r: int, c: int) -> list[Cell]:
-        clicked = r, c
-        board.grid[r][c].is_revealed = True
+        clicked, grid = (r, c), board.grid
+        grid[r][c].is_revealed = True
         opened, ring, depth = [clicked], [clicked], 0
         while ring and self.goes_on(board, ring, depth):
-            spreading = [cell for cell in ring if self.spreads(board, clicked, cell)]
-            ring, depth = [], depth + 1
+            spreading, ring, depth = ring, [], depth + 1
             for cell in spreading:
-                for near in board.neighbors(*cell):
-                    state = board.grid[near[0]][near[1]]
-                    is_hidden = not (state.is_revealed or state.is_flagged or state.is_mine)
-                    if is_hidden and self.opens(board, clicked, near):
+                if not self.spreads(board, clicked, cell):
+                    continue
+                for row, col in board.neighbors(*cell):
+                    state = grid[row][col]
+                    if state.is_revealed or state.is_flagged or state.is_mine:
+                        continue
+                    if self.opens(board, clicked, (row, col)):
                         state.is_revealed = True
-                        ring.append(near)
+                        ring.append((row, col))
             opened += ring
         return opened
 
