@@ -147,7 +147,8 @@ class ImaginedGame:
     def _run(self, method: str, *arguments: Any) -> None:
         ((_, report),) = self._plain.reports(method, [self._game], [arguments])
         self._report: Report = Report(*report)
-        self._view[self._report.cells] = self._report.codes
+        codes = np.frombuffer(bytes.fromhex(self._report.view), np.int8)
+        self._view[self._report.first :][: len(codes)] = codes
         self._is_mine[self._report.flipped] ^= True
 
     def _index(self, cell: Any) -> int:

@@ -13,7 +13,7 @@ from mineenv.game.mechanic.sandboxed.parts import limits_for
 from mineenv.game.mechanic.sandboxed.program import blaming
 from mineenv.game.plain.cells import Shape
 from mineenv.game.plain.game import PlainGame, Setup
-from mineenv.game.plain.guard import MOST_HEALTH, checked_clue
+from mineenv.game.plain.guard import checked_clue
 from mineenv.game.seeding import SEEDED_SLOTS
 from mineenv.game.tables import Tables
 from mineenv.plugins.loading import error_with_location
@@ -67,7 +67,9 @@ class PlainGames:
         recipes = [_recipe(mechanic, key) for key in SEEDED_SLOTS]
         sandboxed = [part for part in parts if isinstance(part, Sandboxed)]
         self._makers, self._names = [*map(PartMaker, parts)], " or ".join(p.name for p in sandboxed)
-        self.sandbox = None
+        last = OTHER_CLUE if len(codes) == OTHER_CLUE else len(codes) - 1
+        self._codes = array("b", range(WARNING, last + 1)).tobytes()
+        self._ends_when_clear, self.sandbox = self._setup.ends_when_clear, None
         if sandboxed and all(recipes):
             self.sandbox = Sandbox(
                 inside.games,
@@ -106,7 +108,7 @@ class PlainGames:
         with blaming(self._names):
             for index, report in call_each(method, games, arguments):
                 try:
-                    self._check(arguments[index][0] if method == "play" else [], *report)
+                    self._check(arguments[index][0] if method == "play" else [], report)
                 except (TypeError, ValueError, OverflowError):
                     raise SandboxError.corrupt() from None
                 yield index, report
@@ -116,28 +118,30 @@ class PlainGames:
         with blaming(self._names):
             raise SandboxError.corrupt()
 
-    def _check(self, plan: list[int], played: Any, acted: Any, *rest: Any) -> None:
-        outcome, health, safe, opened, moves, unlisted, cells, codes, flipped, texts = rest
-        size, setup = self.size, self._setup
-        array("i", [outcome, health, safe, opened, moves, unlisted, *played, *codes])
-        is_sound = type(acted) is bool and abs(health) <= MOST_HEALTH and unlisted >= 0
-        is_sound &= 0 <= opened <= safe <= size and len(cells) == len(codes)
-        is_sound &= played[:1] == plan[:1] and len(played) <= len(plan) and {*played} <= {*plan}
-        if outcome != PLAYING:
-            is_due = opened == safe if outcome == WON else health <= 0
-            is_sound &= outcome in (WON, LOST) and (is_due or not setup.ends_when_clear)
-        if places := [*cells, *flipped]:
-            is_sound &= max(array("I", places)) < size
-        if codes:
-            most = OTHER_CLUE if len(setup.codes) == OTHER_CLUE else len(setup.codes) - 1
-            is_sound &= min(codes) >= WARNING and max(codes) <= most
-        for cell, text in texts:
-            is_sound &= type(cell) is int and checked_clue(text) == text
-        if not is_sound:
+    def _check(self, plan: list[int], report: Any) -> None:
+        played, acted, outcome, health, safe, opened, moves, unlisted, first, view, *rest = report
+        array("i", [outcome, health, safe, opened, moves, unlisted, first, *played])
+        (flipped, texts), codes, size = rest, bytes.fromhex(view), self.size
+        is_due = (opened == safe if outcome == WON else health <= 0) or not self._ends_when_clear
+        if not (
+            type(acted) is bool
+            and (outcome == PLAYING or (outcome in (WON, LOST) and is_due))
+            and 0 <= opened <= safe <= size
+            and 0 <= first <= size - len(codes)
+            and len(view) == 2 * len(codes)
+            and not codes.translate(None, self._codes)
+            and (played == plan or (played[:1] == plan[:1] and _is_part(played, plan)))
+            and (flipped == [] or max(array("I", flipped)) < size)
+            and (texts == [] or all(type(i) is int and checked_clue(t) == t for i, t in texts))
+        ):
             raise ValueError
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
+
+
+def _is_part(some: list[int], plan: list[int]) -> bool:
+    return len(some) <= len(plan) and set(plan).issuperset(some)
 
 
 def _recipe(mechanic: Mechanic, key: str) -> dict[str, Any]:

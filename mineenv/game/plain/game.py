@@ -3,6 +3,7 @@
 Its public methods take and give JSON data, so that it plays the same in the sandbox as outside.
 """
 
+from array import array
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -35,8 +36,8 @@ class Report(NamedTuple):
     opened: int
     safe_moves: int
     unlisted: int
-    cells: list[int]  # those that show something new, as `codes` tells
-    codes: list[int]
+    first: int  # the first cell of a stretch that holds all changes to the view
+    view: str  # that stretch, as bytes in hexadecimal
     flipped: list[int]  # the cells that gained or lost a mine
     texts: list[tuple[int, str]]  # of the cells whose code is OTHER_CLUE
 
@@ -88,10 +89,10 @@ class PlainGame:
         self._outcome, self._unlisted = PLAYING, 0
         self._action: dict[str, Any] | None = None
         self._is_players_move = False
-        self._view = [HIDDEN] * len(shape.places)
+        self._view = array("b", [HIDDEN]) * len(shape.places)
         self._warnings_shown: set[Cell] = set()
         self._mines_shown = self._mines_reported = board._mines
-        self._news: dict[int, int] = {}
+        self._redrawn: list[int] = []
         self._texts: dict[int, str] = {}
         self._played: list[int] = []
         self._acted = False
@@ -137,14 +138,24 @@ class PlainGame:
         board, player = self._board, self._player
         if show:
             self._show_changes()
-        played, acted, news, texts = self._played, self._acted, self._news, self._texts
-        self._played, self._acted, self._news, self._texts = [], False, {}, {}
+        played, acted, redrawn, texts = self._played, self._acted, self._redrawn, self._texts
+        self._played, self._acted, self._redrawn, self._texts = [], False, [], {}
         mines, was = board._mines, self._mines_reported
         self._mines_reported, tally = mines, board._tally
+        first, end = (min(redrawn), max(redrawn) + 1) if redrawn else (0, 0)
         return (
-            *(played, acted, self._outcome, int(player.health), tally[0], tally[1]),
-            *(player.moves, self._unlisted, [*news], [*news.values()]),
-            *([] if mines is was else sorted(mines ^ was), [*texts.items()]),
+            played,
+            acted,
+            self._outcome,
+            int(player.health),
+            tally[0],
+            tally[1],
+            player.moves,
+            self._unlisted,
+            first,
+            self._view[first:end].tobytes().hex(),
+            [] if mines is was else sorted(mines ^ was),
+            [*texts.items()],
         )
 
     def move_unseen(self, index: int, is_flag: bool) -> tuple[bool, int, int]:
@@ -231,7 +242,7 @@ class PlainGame:
 
     def _show_changes(self) -> None:
         """Brings the player's view up to date."""
-        board, view, news, shown = self._board, self._view, self._news, self._setup.shown
+        board, view, shown = self._board, self._view, self._setup.shown
         board.keep_changes()
         cells, warnings, by_count = board.cells, board.warnings, self._clues.is_function_of_count
         stale, board._changed = board._changed, set()
@@ -253,8 +264,8 @@ class PlainGame:
             else:
                 asked.append(index)
                 continue
-            if view[index] != code:
-                view[index] = news[index] = code
+            view[index] = code
+        self._redrawn += stale
         if asked:
             self._show_clues(sorted(asked))
 
@@ -276,5 +287,4 @@ class PlainGame:
             if (code := codes.get(text)) is None:
                 self._unlisted += view[index] != OTHER_CLUE
                 code, self._texts[index] = OTHER_CLUE, text
-            if view[index] != code:
-                view[index] = self._news[index] = code
+            view[index] = code

@@ -13,7 +13,7 @@ from mineenv.game.plain.cells import BoardCell, Cell, CellState, state_of
 from mineenv.support.errors import RuleError
 
 LONGEST_CLUE = 32
-MOST_HEALTH = 10**9
+_MOST_HEALTH = 10**9
 _OUTCOMES = {"won": WON, "lost": LOST}
 
 
@@ -51,7 +51,7 @@ def run_behavior(rule: Any, game: Any, action: dict[str, Any]) -> None:
         if board.warnings:
             _check_warnings(board, rule.moves_mines)
         health = game.player.health
-        if not (type(health) is int or isinstance(health, Integral)) or abs(health) > MOST_HEALTH:
+        if not (type(health) is int or isinstance(health, Integral)) or abs(health) > _MOST_HEALTH:
             raise _Fault(f"set health to {health!r:.40}. Keep it a small whole number")
     except (Exception, SystemExit) as error:
         _fail(board, f"Behaviour {rule.class_name()}, after a move at {place},", error)

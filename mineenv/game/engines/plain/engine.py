@@ -84,8 +84,8 @@ class PlainEngine(Engine):
     def _memory(self) -> list[Any]:
         """_FIELDS, the views and the moves. One item of these is far quicker than an array's."""
         boards = self.boards
-        arrays = *(boards.game_state[name] for name in _FIELDS), boards.visible, boards.moves
-        return [each.data for each in arrays]
+        fields = [boards.game_state[name].data for name in _FIELDS]
+        return [*fields, boards.visible.data.cast("B"), boards.moves.data]
 
     def _start(self, slot: int) -> None:
         mines = (self.boards.truth[slot] >= MINE).nonzero()[0].tolist()
@@ -116,14 +116,14 @@ class PlainEngine(Engine):
 
     def _run(self, method: str, slots: list[int], arguments: Any, by_player: bool = False) -> None:
         outcomes, lives, safes, openeds, unlisteds, _, _, views, _ = self._memory
-        games = [self._games[slot] for slot in slots]
+        games, size = [self._games[slot] for slot in slots], self.rules.cells
         for number, report in self._plain.reports(method, games, arguments):
             slot = slots[number]
             played, acted, outcomes[slot], health, safes[slot], openeds[slot] = report[:6]
-            self._safe_moves[slot], unlisteds[slot], cells, codes, flipped, texts = report[6:]
+            self._safe_moves[slot], unlisteds[slot], first, view, flipped, texts = report[6:]
             lives[slot] = max(health, 0)
-            for cell, code in zip(cells, codes, strict=True):
-                views[slot, cell] = code
+            first += slot * size
+            views[first : first + len(view) // 2] = bytes.fromhex(view)
             if flipped:  # from here on the array only tells where the mines are
                 self.boards.truth[slot, flipped] = MINE * (self.boards.truth[slot, flipped] < MINE)
             if texts:
