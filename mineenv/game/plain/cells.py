@@ -1,8 +1,6 @@
 """A board's shape, and its cells."""
 
-from collections import deque
 from collections.abc import Sequence
-from itertools import repeat
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -66,6 +64,7 @@ class BoardCell:
         _write(self, "_before", before)
         _write(self, "_noted", noted)
         _write(self, "_index", index)
+        restore(self, False, False, False, 0)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in _FIELDS:
@@ -74,6 +73,10 @@ class BoardCell:
             state = self.is_mine, self.is_revealed, self.is_flagged, self.adjacent_mines
             self._before[self._index] = state
         _write(self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self._noted.add(self._index)
+        object.__delattr__(self, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = state_of(self), vars(self)
@@ -102,13 +105,19 @@ class Cells:
         self.grid = tuple([self.all[start : start + cols] for start in range(0, size, cols)])
 
     def fill(self, mines: Sequence[int], counts: list[int]) -> None:
-        """Hides every cell. It goes field by field, which is quicker."""
-        for setter in (set_mine, set_revealed, set_flagged):
-            deque(map(setter, self.all, repeat(False)), 0)
+        """Hides every cell. Reading a field is far quicker than writing it."""
+        for index in mines:
+            counts[index] = 0
+        for cell, count in zip(self.all, counts, strict=True):
+            if cell.is_revealed is not False:
+                set_revealed(cell, False)
+            if cell.is_mine is not False or cell.is_flagged is not False:
+                set_mine(cell, False)
+                set_flagged(cell, False)
+            if cell.adjacent_mines is not count:
+                set_count(cell, count)
         for index in mines:
             set_mine(self.all[index], True)
-            counts[index] = 0
-        deque(map(set_count, self.all, counts), 0)
         self.before.clear()
 
 
