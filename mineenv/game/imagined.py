@@ -14,13 +14,6 @@ from mineenv.game.seeding import SEEDED_SLOTS
 from mineenv.support.errors import InputError, whole_number
 
 
-def plain_games(rules: Any) -> PlainGames:
-    if "_plain_games" not in vars(rules):
-        has_table = rules._is_learnt and rules._learnt.table is not None
-        vars(rules)["_plain_games"] = PlainGames(rules, rules._alphabet.codes, has_table)
-    return rules._plain_games
-
-
 def _start(plain: PlainGames, seed: int, *masks: np.ndarray, spare_lives: int = 0) -> Any:
     """The masks are those of the mines, the flags, the open cells and the warnings."""
     rng = random.Random(f"mineenv/imagined/{seed}")
@@ -32,7 +25,7 @@ class OpenGame:
     """A game that starts from any position, and hides nothing. Masks have an entry a cell."""
 
     def __init__(self, rules: Any) -> None:
-        self._rules, self._plain = rules, plain_games(rules)
+        self._rules, self._plain = rules, rules._plain_games
 
     def start(
         self,
@@ -96,7 +89,7 @@ class ImaginedGame:
     """What `Rules.imagine` returns. Its moves are single ones: Turbo adds no openings."""
 
     def __init__(self, rules: Any, mines: Any, view: Any = None, seed: int = 0) -> None:
-        self._rules, self._plain = rules, plain_games(rules)
+        self._rules, self._plain = rules, rules._plain_games
         is_mine, seen = self._mask(mines), self._checked_view(view)
         for wrong, fault in (
             (is_mine & (seen >= 0), "is open in the view. Leave it out of the mines"),

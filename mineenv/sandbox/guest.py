@@ -72,7 +72,8 @@ def load(source: str, names: dict[str, Any], seed: int) -> dict[str, Any]:
         return given[name] if is_given else __import__(name, *rest, **more)
 
     module = sys.modules["source"] = ModuleType("source")  # dataclasses look their module up
-    own = vars(builtins) | {"__import__": own_import, "hash": _hash}
+    own = vars(builtins).copy()
+    own["__import__"], own["hash"] = own_import, _hash
     vars(module).update(given, __builtins__=own)
     exec(_compiled(source), vars(module))
     return vars(module)
@@ -126,6 +127,8 @@ def ask(*arguments: Any) -> Any:
 
 def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Each outermost call of the result gets a call's fuel, and `name` is blamed for a failure."""
+    if not _is_watched:
+        return function
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         _ask_host(_encode(["run", name, not _running]))
@@ -137,7 +140,7 @@ def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             if _running:
                 _ask_host(_encode(["run", _running[-1], False]))
 
-    return call if _is_watched else function
+    return call
 
 
 def explain(error: BaseException) -> str:

@@ -6,6 +6,7 @@ a session makes its calls again, alone and watched, and only that verdict counts
 session makes its calls again too.
 """
 
+import copy
 import json
 import os
 import threading
@@ -22,6 +23,7 @@ SECONDS_A_SESSION = 60.0
 _SECONDS_A_CROSSING = 0.03  # what a batch aims at; each of its sessions is charged all of it
 
 Serve = Callable[..., Any] | None
+Call = tuple[str | None, Any]  # a method, or None to make the object, and the arguments
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _LOCK = threading.RLock()
 if hasattr(os, "register_at_fork"):  # a child gets a copy of each instance, between two calls
@@ -56,7 +58,7 @@ class Sandbox:
 
     def start(self, *arguments: Any) -> "Session":
         """The object is made by the session's first call."""
-        return Session(self, _encode([None, arguments]))
+        return Session(self, (None, arguments))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -84,7 +86,7 @@ class Session:
 
     _room: _Room | None = None
 
-    def __init__(self, sandbox: Sandbox, making: str) -> None:
+    def __init__(self, sandbox: Sandbox, making: Call) -> None:
         self._sandbox, self._calls = sandbox, [making]
         self._served: list[str] = []
         self._seat = self._calls_sent = 0
@@ -94,13 +96,18 @@ class Session:
         self.seconds = 0.0
 
     def call(self, method: str, *arguments: Any, serve: Serve = None) -> Any:
-        """`serve` answers `guest.ask`."""
+        """The arguments are kept, and must not change. `serve` answers `guest.ask`."""
         if serve and not self._is_alone:  # what the host does for it cannot be done twice
             self._leave(is_alone=True)
-        return _cross([(self, _encode([method, arguments]))], serve)[0]
+        return _cross([(self, (method, arguments))], serve)[0]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_room": None}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)
+        twin._calls, twin._served = self._calls.copy(), self._served.copy()
+        return twin
 
     def _leave(self, is_alone: bool = False) -> None:
         if self._room:
@@ -130,12 +137,12 @@ def call_each(
         while indices:
             size = sessions[indices[0]]._sandbox.batch if room.instance else 1
             some = indices[:size]
-            if answers := _cross([(sessions[i], _encode([method, arguments[i]])) for i in some]):
+            if answers := _cross([(sessions[i], (method, arguments[i])) for i in some]):
                 yield from zip(some, answers, strict=True)
                 del indices[:size]
 
 
-def _cross(calls: list[tuple[Session, str]], serve: Serve = None) -> list[Any]:
+def _cross(calls: list[tuple[Session, Call]], serve: Serve = None) -> list[Any]:
     """The sessions are in one room. Several give no answers if they must be asked one by one."""
     first, sandbox = calls[0][0], calls[0][0]._sandbox
     with _LOCK:
@@ -149,11 +156,9 @@ def _cross(calls: list[tuple[Session, str]], serve: Serve = None) -> list[Any]:
         if first._is_alone:
             watch = _Watch(first, instance, serve, a_call, began + in_all - first.seconds)
         instance.refuel(a_call if watch else a_call / 4)
-        message = "],[".join(
-            [",".join([str(s._seat), *s._calls[s._calls_sent :], call]) for s, call in calls]
-        )
+        message = _encode([(s._seat, *s._calls[s._calls_sent :], call) for s, call in calls])
         try:
-            answers = instance.exchange(f"[[{message}]]", watch)
+            answers = instance.exchange(message, watch)
             if len(answers) != len(calls):
                 raise SandboxError.corrupt()
             seconds = instance.seconds - began

@@ -9,7 +9,6 @@ from mineenv.game.codes import FLAG, HIDDEN, OTHER_CLUE, PLAYING, STALLED
 from mineenv.game.engines.dealing import deal_at_first_click
 from mineenv.game.engines.engine import Engine
 from mineenv.game.engines.state import MINE
-from mineenv.game.imagined import plain_games
 from mineenv.game.rules import Rules
 from mineenv.game.seeding import rule_seeds
 
@@ -21,7 +20,7 @@ class PlainEngine(Engine):
 
     def __init__(self, rules: Rules, size: int, keep_moves: bool, is_capped: bool) -> None:
         super().__init__(rules, size, keep_moves, is_capped)
-        self._plain = plain_games(rules)
+        self._plain = rules._plain_games
         self._games: list[Any] = [None] * size
         self._seeds: list[Any] = [None] * size
         self._safe_moves = [0] * size

@@ -35,11 +35,7 @@ def run_source(guest: Any, source: str, seed: int) -> dict[str, Any]:
 
 
 def build(guest: Any, recipe: dict[str, Any], seed: Any) -> Any:
-    """`recipe` names a built-in class by its module, or is `Sandboxed.recipe`."""
-    if "module" in recipe:
-        part = getattr(sys.modules[recipe["module"]], recipe["name"])(**recipe["options"])
-        part._seed = seed
-        return part
+    """`recipe` is `Sandboxed.recipe`."""
     options = {} if recipe["options"] == "{}" else ast.literal_eval(recipe["options"])
     options |= {"seed": seed} if recipe["takes_seed"] else {}
     stream = seed if type(seed) is int else 0  # the learner of clues gives a seed that it watches
@@ -52,17 +48,20 @@ def build(guest: Any, recipe: dict[str, Any], seed: Any) -> Any:
 
 
 def games(guest: Any, shape: Any, setup: Any, recipes: list[Any]) -> Callable[..., PlainGame]:
+    """The recipe of a built-in part names its module."""
     new_game = partial(PlainGame, Shape(*shape), Setup(*setup), guest.explain)
 
-    def start(seeds: list[int], *position: Any) -> PlainGame:
-        parts = [*map(partial(build, guest), recipes, seeds)]
-        methods = "reveal", "clues_at", "on_post_action", "evaluate"
-        for part, recipe, method in zip(parts, recipes, methods, strict=True):
-            if "source" in recipe:
-                vars(part)[method] = guest.watched(recipe["name"], getattr(part, method))
-        return new_game(parts, *position)
+    def make(recipe: dict[str, Any], method: str, seed: int) -> Any:
+        if "module" in recipe:
+            part = getattr(sys.modules[recipe["module"]], recipe["name"])(**recipe["options"])
+            part._seed = seed
+        else:
+            part = build(guest, recipe, seed)
+            vars(part)[method] = guest.watched(recipe["name"], getattr(part, method))
+        return part
 
-    return start
+    methods = "reveal", "clues_at", "on_post_action", "evaluate"
+    return lambda seeds, *position: new_game([*map(make, recipes, methods, seeds)], *position)
 
 
 def beside(guest: Any, recipe: Any, module: str, name: str) -> Any:

@@ -6,6 +6,7 @@ do the methods below that take a board run, each with a crossing of its own.
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -88,7 +89,12 @@ class Sandboxed(Seeded):
             return inside.cell_changes(board, self._held), opened
 
         numbers = {k: int(getattr(player, k)) for k in _OF_PLAYER} if player else {}
-        given = inside.cell_changes(board, self._held), sorted(board.warnings), numbers, argument
+        given = (
+            inside.cell_changes(board, self._held),
+            sorted(board.warnings),
+            numbers,
+            deepcopy(argument),
+        )
         with blaming(self.name):
             serve = reveal if method == "on_post_action" else None
             reply = self._mirror.call("run", method, *given, serve=serve)
