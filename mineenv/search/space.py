@@ -157,7 +157,7 @@ def _defaults(key: str, part: Part) -> dict[str, Any]:
     defaults = {}
     for name, default in read_program(part["source"], part["class"]).parameters.items():
         with suppress(ValueError):  # only a default that is written out can be varied
-            defaults[name] = ast.literal_eval(default)  # type: ignore[arg-type]
+            defaults[name] = ast.literal_eval(default)
     return defaults
 
 

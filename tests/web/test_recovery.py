@@ -38,6 +38,9 @@ class Sticks(mineenv.Agent):
     def act(self, observation):
         return int((observation == mineenv.HIDDEN).argmax())
 
+    def on_end(self, observation, outcome):
+        stall("on_end")
+
     def close(self):
         stall("close")
 
@@ -47,7 +50,7 @@ class Touchy(mineenv.RevealStrategy):
     def reveal(self, board, r, c):
         stall("reveal")
         if (r, c) == (0, 0):
-            raise ValueError("not the corner")
+            raise SystemExit("not the corner")
         board.grid[r][c].is_revealed = True
         return [(r, c)]
 '''
@@ -141,10 +144,9 @@ def test_a_click_that_a_rule_fails_is_not_made_and_a_mended_rule_is_used(visit, 
     assert board(visit(page.url.partition("?")[2])) == played
 
     (folder / "rule.py").write_text(CODE.replace("== (0, 0)", "== (-1, -1)"))
-    page.click("#restart")
-    expect(page.locator(".cell.hidden")).to_have_count(81)
+    page.reload()
     cell(page, 0).click()
-    expect(cell(page, 0)).to_have_text("0")
+    expect(page).to_have_url(re.compile(r"moves=40\.41\.0$"))
     page.refusals = 1
 
 
@@ -172,6 +174,13 @@ def test_an_agent_that_blocks_in_prepare_or_close_holds_up_nothing(visit, folder
     (folder / "close").touch()
     page.click("#new-game")
     expect(page.locator(".cell.hidden")).to_have_count(81)
+
+
+def test_the_last_move_is_shown_though_on_end_blocks(visit, folder):
+    page = visit("board=3x3/8&first_click=safe&seed=1")
+    (folder / "on_end").touch()
+    step(page, "Sticks", "Opens (0, 0)")
+    expect(page.locator("#status")).to_have_text("Cleared!")
 
 
 def test_an_endless_loop_in_a_rule_costs_only_its_move(monkeypatch):

@@ -1,4 +1,4 @@
-"""The odds that an agent such as `bayes` holds, as marks for the board."""
+"""The odds that an agent holds, as marks for the board."""
 
 from typing import Any
 

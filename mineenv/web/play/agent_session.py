@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any
@@ -27,7 +28,7 @@ from mineenv.web.play.live_game import LiveGame
 
 Turn = dict[str, Any]
 
-_GRACE_SECONDS = 2  # for which a cancelled agent may go on, before it is interrupted
+_GRACE_SECONDS = 2  # for which the page waits for a cancelled move, or for `on_end`
 _agent_threads = threading.BoundedSemaphore(64)
 
 
@@ -105,11 +106,9 @@ class _Player:
         _answer(self._turn, _stop("You took the game back."))
         # The built-in agents share compiled code with later games, and have deadlines of their own.
         if self._entrants.agent_class(self._name).__module__.partition(".")[0] not in OURS:
-            if thread := self._asking_thread:
-                self._entrants.stop_waiting_for(self._name, thread)
-            timer = threading.Timer(_GRACE_SECONDS, self._interrupt)
-            timer.daemon = True
-            timer.start()
+            if self._agent is None:
+                self._entrants.stop_waiting_for(self._name)
+            _after_grace(self._interrupt)
 
     def _interrupt(self) -> None:
         """An endless loop would slow every later click. A call that blocks ends when it returns."""
@@ -129,7 +128,7 @@ class _Player:
         turn["note"] = self._note()
         _agent_threads.release()
         if self._ending and self._agent:
-            _answer(future, turn)  # first, since `on_end` may block
+            _after_grace(lambda: _answer(future, turn))  # in case `on_end` blocks
             _call_on_end(self._agent, *self._ending)
         with self._lock:
             self.is_thinking, is_dismissed = False, self._is_dismissed
@@ -204,6 +203,12 @@ class _Player:
             self._entrants.release(agent)
 
 
+def _after_grace(work: Callable[[], None]) -> None:
+    timer = threading.Timer(_GRACE_SECONDS, work)
+    timer.daemon = True
+    timer.start()
+
+
 def _answer(future: Future[Turn], turn: Turn) -> None:
     """The first answer stands: the agent's move, or the news that it was cancelled."""
     with suppress(InvalidStateError):
@@ -222,7 +227,7 @@ def _call_on_end(agent: Agent, view: np.ndarray, outcome: int) -> None:
 
 def _why_failed(name: str, error: BaseException) -> str:
     if isinstance(error, RuleError):
-        return f"No move was made. {error}"
+        return str(error)
     if isinstance(error, MineenvError):
         return f"{name} cannot play. {error}"
     return f"{name} failed with {error_with_location(error)}."

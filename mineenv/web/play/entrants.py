@@ -29,7 +29,6 @@ class _Original:
 
     def __init__(self, agent: Agent | None = None) -> None:
         self.agent, self.lock = agent, threading.Lock()
-        self.thread: int | None = None  # the last to have taken the lock
 
 
 class Entrants:
@@ -56,7 +55,6 @@ class Entrants:
         """A new agent for one game. Copies of one that waits on a server share its budget."""
         original, resolved = self._originals[name], self._resolved[name]
         with original.lock:
-            original.thread = threading.get_ident()
             first = original.agent = original.agent or resolved.build()
             if (name, rules) not in self._prepared:
                 if len(self._prepared) > _MOST_PREPARED:
@@ -67,9 +65,9 @@ class Entrants:
         agent.prepared = prepared
         return agent
 
-    def stop_waiting_for(self, name: str, thread: int) -> None:
-        """If that thread is still preparing the agent, later games get a new original."""
-        if (original := self._originals[name]).lock.locked() and original.thread == thread:
+    def stop_waiting_for(self, name: str) -> None:
+        """If the agent is still being prepared, later games get a new original."""
+        if self._originals[name].lock.locked():
             self._originals[name] = _Original()
 
     def release(self, agent: Agent) -> None:

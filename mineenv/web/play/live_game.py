@@ -209,12 +209,15 @@ class LiveGame:
         with self._watched():
             try:
                 yield
-            except BaseException:
+            except Exception as error:
                 vars(self).update(was, _is_half_made=True)
                 del self._past[made:]
                 with suppress(RuleError):
                     self._arena, self._is_half_made = self._replayed(), False
-                raise
+                if not isinstance(error, RuleError):
+                    raise
+                cure = "The move was not made. Once the rule is mended, reload the page."
+                raise RuleError(f"{error} {cure}") from error
 
     def _replayed(self) -> Arena:
         arena = Arena(self.rules, is_capped=False)  # a person is not held to the cap on moves
