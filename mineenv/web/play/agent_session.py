@@ -127,9 +127,10 @@ class _Player:
             turn = _stop(_why_failed(self._name, error))
         turn["note"] = self._note()
         _agent_threads.release()
-        if self._ending and self._agent:
+        ending, self._ending = self._ending, None
+        if ending and self._agent:
             _after_grace(lambda: _answer(future, turn))  # in case `on_end` blocks
-            _call_on_end(self._agent, *self._ending)
+            _call_on_end(self._agent, *ending)
         with self._lock:
             self.is_thinking, is_dismissed = False, self._is_dismissed
         _answer(future, turn)
