@@ -110,6 +110,11 @@ class DrawsOnce(InfoStrategy):
         return count(board, r, c) + self.lies
 
 
+class DrawsUnseeded(DrawsOnce):
+    def __init__(self, seed=None):
+        self.lies = random.random() < 0.001
+
+
 class LiesLate(InfoStrategy):
     calls = 0
 
@@ -198,6 +203,7 @@ def test_a_table_shows_what_the_clue_does(clues):
         ("noisy", "random"),
         ("ranked", "changes with play"),
         (DrawsOnce, "random"),
+        (DrawsUnseeded, "random"),
         (clue(lambda self, b, r, c: count(b, r, c) + (self._rng.random() < 1e-9)), "random"),
         (clue(lambda self, b, r, c: count(b, r, c) + (self._draw(r) < 1e-9)), "random"),
         (clue(lambda self, b, r, c: count(b, r, c) + (self._seed == 12345)), "random"),
@@ -302,6 +308,23 @@ class Rule(InfoStrategy):
 """
     found = why_no_table(Rules("4x4/3", Mechanic(clues=sandboxed_part(source, "Rule"))))
     assert reason in found if reason else found is None
+
+
+@pytest.mark.parametrize("place", ["module", "constructor"])
+@pytest.mark.parametrize(("source", "is_exact"), [("random", False), ("random.Random(4)", True)])
+def test_a_file_that_draws_as_it_starts_is_another_rule_in_each_game(place, source, is_exact):
+    draw = f"{source}.random() < 0.001"
+    text = f"""
+import random
+LIES = {draw if place == "module" else False}
+class Rule(InfoStrategy):
+    def __init__(self):
+        self.lies = LIES if {place == "module"} else {draw}
+    def encode(self, board, r, c):
+        return board.grid[r][c].adjacent_mines + self.lies
+"""
+    rules = Rules("4x4/3", Mechanic(clues=sandboxed_part(text, "Rule")))
+    assert (why_no_table(rules) is None) == is_exact
 
 
 def test_diagrams_from_the_sandbox_cannot_lead_compiled_code_astray():

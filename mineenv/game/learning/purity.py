@@ -67,6 +67,7 @@ def unseeded(make: Callable[[Any], Any], stop: Callable[[str], Any]) -> Any:
     names = [name for name, member in vars(float).items() if callable(member)]
     harmless = ("__new__", "__getattribute__", "__bool__", "__getformat__", "fromhex")
     seed = type("Seed", (float,), {name: spy(name) for name in names if name not in harmless})(1)
+    shared = random.getstate()
     try:
         part = make(seed)
     except Exception:
@@ -74,12 +75,26 @@ def unseeded(make: Callable[[Any], Any], stop: Callable[[str], Any]) -> Any:
     fresh = random.Random(1.0).getstate()
     generators = [name for name, value in vars(part).items() if isinstance(value, random.Random)]
     seeded = sum(vars(part)[name].getstate() == fresh for name in generators)
-    if uses != ["__hash__"] * seeded:
+    if (
+        uses != ["__hash__"] * seeded
+        or random.getstate() != shared
+        or _has_drawn_from_own_module(part)
+    ):
         raise NotExact(DRAWS)
     is_built = True
     vars(part).update(dict.fromkeys([*generators, "_rng", "_seed"], _Tripwire(stop)))
     vars(part).update({name: _Tripwire(stop) for name, v in vars(part).items() if v is seed})
     return part
+
+
+def _has_drawn_from_own_module(part: Any) -> bool:
+    """A rule in a file runs anew for each game, beside a `random` that has the game's seed."""
+    found = vars(sys.modules.get(type(part).__module__, builtins)).get("random")
+    draw = vars(found).get("random") if isinstance(found, ModuleType) else found
+    stream = getattr(draw, "__self__", None)
+    if not isinstance(stream, random.Random) or draw is random.random:
+        return False
+    return stream.getstate()[1][-1] != random.Random(0).getstate()[1][-1]  # its place in a block
 
 
 class Unwatched:
