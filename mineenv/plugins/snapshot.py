@@ -40,6 +40,7 @@ class Source(NamedTuple):
 
 Snapshot = dict[str, Source]  # by module name
 _import_reads: dict[str, Reads] = {}  # by private package
+_expired: set[str] = set()
 
 
 def source_in(folder: Path, name: str) -> Source | None:
@@ -104,7 +105,9 @@ def import_privately(folder: Path, name: str, file: Source | None = None) -> Mod
     """Imports a module with the user's modules in `folder`, afresh if any of them has changed."""
     snapshot = gather([name], lambda n: file if n == FILE_MODULE else _source_among([folder], n))
     package = PRIVATE + hashlib.sha256(repr(sorted(snapshot.items())).encode()).hexdigest()[:12]
-    if package not in sys.modules or changed_files(import_reads(package)) or edited_files(package):
+    is_stale = package in _expired or changed_files(import_reads(package))
+    if is_stale or package not in sys.modules or edited_files(package):
+        _expired.discard(package)
         _import_reads[package] = Reads()
         for key in [key for key in IMPORTER.sources if key.startswith(package)]:
             sys.modules.pop(key, None)
@@ -119,6 +122,11 @@ def import_privately(folder: Path, name: str, file: Source | None = None) -> Mod
 def import_reads(module: str) -> Reads:
     """What a privately imported module, and those beside it, read as they were imported."""
     return _import_reads.get(module.partition(".")[0], Reads())
+
+
+def expire_import(module: str) -> None:
+    """Has a privately imported module run again when it is next asked for, to empty its caches."""
+    _expired.add(module.partition(".")[0])
 
 
 def _source_among(folders: Iterable[Path], name: str) -> Source | None:

@@ -5,7 +5,7 @@ import zlib
 from pathlib import PurePath
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_serializer
 
 from mineenv.plugins.sources import IN_SCRIPT
 
@@ -33,6 +33,10 @@ class Identity(BaseModel):
     moves: list[str] = []  # a digest of each fixed game, if the run's seed is another
     paid: bool = False  # whether a game may cost money, so that none is played for a check
     python: str = "{}.{}".format(*sys.version_info)
+
+    @field_serializer("files")
+    def _as_utf8(self, files: dict[str, str]) -> dict[str, str]:
+        return {path.encode(errors="replace").decode(): held for path, held in files.items()}
 
 
 def signature_change(kind: str, old: Identity, new: Identity) -> str:

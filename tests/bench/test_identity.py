@@ -148,6 +148,7 @@ LOADS = {
     "on import": bot("W[0]", f"W = {WEIGHTS}"),
     "when built": bot("self.w[0]").replace("vars(self).update(locals())", f"self.w = {WEIGHTS}"),
     "at each move": bot(f"{WEIGHTS}[0]"),
+    "once": bot("w()[0]", f"import functools\nw = functools.cache(lambda: {WEIGHTS})"),
     "in a thread": bot(
         "ThreadPoolExecutor().submit(np.load, 'net/weights.npy').result()[0]",
         "from concurrent.futures import ThreadPoolExecutor",

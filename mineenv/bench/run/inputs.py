@@ -10,7 +10,7 @@ from mineenv.bench.series import Series
 from mineenv.game.mechanic.identity import imported_parts
 from mineenv.game.mechanic.parts.options import options_of
 from mineenv.plugins.reads import Reads, changed_files, digest_now, is_users_file
-from mineenv.plugins.snapshot import gather, import_reads, source_in
+from mineenv.plugins.snapshot import expire_import, gather, import_reads, source_in
 from mineenv.plugins.sources import is_built_in
 from mineenv.plugins.specs import parameters
 from mineenv.storage.folders import files_in
@@ -21,11 +21,11 @@ class Inputs:
     def __init__(self, series: Series, agent_reads: Reads) -> None:
         agent, parts = series.agent, imported_parts(series.rules.mechanic).values()
         owners = [(agent.cls, agent.options), *((type(part), options_of(part)) for part in parts)]
-        self.reads = Reads()
+        self._modules, self.reads = [cls.__module__ for cls, _ in owners], Reads()
         for reads in (
             agent_reads,
             series.rule_reads,
-            *(import_reads(c.__module__) for c, _ in owners),
+            *map(import_reads, self._modules),
         ):
             self.reads.update(reads)
         self._skips_code = any(
@@ -72,6 +72,9 @@ class Inputs:
     def add(self, reads: Reads) -> None:
         known = self.files
         self.reads.update(reads)
+        for module in self._modules:
+            if self.reads.files - import_reads(module).files:  # it may keep what it has loaded
+                expire_import(module)
         for path, digest in sorted(reads.files):
             if known.setdefault(path, digest) != digest and path in self.files:
                 if not self._may_write(path):

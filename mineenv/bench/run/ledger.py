@@ -43,7 +43,7 @@ class Ledger:
         self.store, self._series, self._broken = Store(folder), series, broken
         self._agents, self._reads = agents, reads
         self._inputs = [Inputs(*pair) for pair in zip(series, reads, strict=True)]
-        self._saved = ""
+        self._saved: Manifest | None = None
 
     def merge(self, asked: Manifest, command: str, games_given: bool) -> None:
         """Refuses what differs from the stored run, and prepares each series."""
@@ -126,7 +126,7 @@ class Ledger:
             self.stored[i].rule_error = self._broken.error(i) if i in self._broken else ""
 
     def save(self) -> None:
-        store, state = self.store, self.store.manifest.model_dump_json()
+        store, state = self.store, self.store.manifest.model_copy(deep=True)
         if state != self._saved:
             store.save(experiment_text(store.manifest, store.folder.resolve()))
             self._saved = state
