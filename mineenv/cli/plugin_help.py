@@ -26,7 +26,7 @@ def write_starter(kind: str, name: str, starter: str) -> None:
     code = (files("mineenv.cli") / "starters" / f"{starter}.txt").read_text("utf-8")
     save(path, code.replace("NAME", cls).encode())
     spec = f"{path.as_posix()}:{cls}"
-    beside = "--agent random --agent pafg " * (kind == "agent")
+    beside = "--agent random --agent pafg " if kind == "agent" else ""
     print(f"Wrote {path}. Edit it, and then:")
     print(f"  mineenv {kind}s check {spec}\n  mineenv run {beside}--{kind} {spec}")
 

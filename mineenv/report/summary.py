@@ -263,8 +263,8 @@ class Summary:
         ]
         for note, mechanics in said.items():
             sharers: dict[str, list[str]] = {}
-            for agent, where in mechanics.items():
-                sharers.setdefault(", ".join(where), []).append(agent)
+            for agent, names in mechanics.items():
+                sharers.setdefault(", ".join(names), []).append(agent)
             notes += [f"{', '.join(who)} on {on}: {note}" for on, who in sharers.items()]
         compared = [*self.head_to_head, *self.across_mechanics]
         if not all(row["paired"] for row in compared):

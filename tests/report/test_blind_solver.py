@@ -78,7 +78,8 @@ def test_a_spread_with_no_sighted_agent_is_flagged_in_older_runs_too(tmp_path):
         assert "pafg ignores the clues and how mines move" in said and "--agent bayes" in said
         assert "than random, is at least" in said
         for series in manifest["series"]:
-            series.pop("unread_by_pafg", None)
+            for key in ("unread_by_pafg", "agent_ignores"):
+                series.pop(key, None)
         file.write_text(json.dumps(manifest))
 
 

@@ -143,8 +143,12 @@ def _overall(summary: Summary) -> list[str]:
 
 
 def _users_agents(summary: Summary, contests: list[Contest]) -> list[str]:
-    """The agents that users wrote are the ones that they look for, wherever those rank."""
-    own = dict.fromkeys(sample.agent for sample in agents.with_role("", summary.samples))
+    """The agents that users wrote are the ones that they look for, wherever those rank.
+
+    The settings of a swept one are left to its curve.
+    """
+    names = dict.fromkeys(sample.agent for sample in agents.with_role("", summary.samples))
+    own = [name for name in names if not summary.sweeps.place({"agent": name}, ["agent"]).values]
     overall = {row["agent"]: row for row in summary.overall}
     found = []
     for agent in own:
@@ -190,10 +194,10 @@ def trends(summary: Summary) -> list[str]:
     for points in curves.values():
         (_, first), *_, (_, last) = sorted(points * 2, key=lambda point: point[0])
         if first["agent"] != last["agent"]:
-            ends = [
-                f"{r['agent']} won {wins_of(r)} on {place_of(summary, r)}" for r in (first, last)
-            ]
-            found.append(f"{ends[0]}, and {ends[1]}.")
+            ends = [f"{row['agent']} won {wins_of(row)}" for row in (first, last)]
+            here, there = place_of(summary, first), place_of(summary, last)
+            elsewhere = "" if here == there else f" on {there}"
+            found.append(f"On {here}, {ends[0]}, and {ends[1]}{elsewhere}.")
         elif first is not last:
             ends = [f"{wins_of(row)} on {place_of(summary, row)}" for row in (first, last)]
             found.append(f"{first['agent']} won {ends[0]}, and {ends[1]}.")

@@ -1,6 +1,6 @@
 """What a sample's agent declares: its role, and the parts of the rules that it ignores.
 
-A run stores these. For older runs and DataFrames the agents are asked, which is slow to import.
+A run stores these. The agents are asked only where it does not, since they are slow to import.
 """
 
 from functools import lru_cache
@@ -12,9 +12,8 @@ from mineenv.support.errors import MineenvError
 
 def role(sample: Sample) -> str:
     """Empty for a user's agent, and "other" for a built-in one that has no role."""
-    stored = sample.sources[0].series.agent_role if sample.sources else None
-    if stored is not None:
-        return stored
+    if sample.sources:
+        return sample.sources[0].series.agent_role or ""
     from mineenv.agent.roles import built_in_agents, role_of
 
     name = split_spec(sample.spec)[0]
@@ -57,9 +56,7 @@ def ignored_by(sample: Sample) -> list[str]:
     if not sample.sources:
         return []
     stored = sample.sources[0].series.agent_ignores
-    if stored is not None:
-        return stored
-    return _asked(sample, split_spec(sample.spec)[0]) if role(sample) else []
+    return _asked(sample, split_spec(sample.spec)[0]) if stored is None else stored
 
 
 def needs_general_agent(sample: Sample) -> bool:
@@ -71,17 +68,13 @@ def needs_general_agent(sample: Sample) -> bool:
 
 
 def _asked(sample: Sample, name: str) -> list[str]:
+    """The oldest runs do not hold the answer, which built-in rules can give again."""
     from mineenv.replay.replay import names_users_code
 
     source = sample.sources[0]
-    series = source.series
-    if series.unread_by_pafg is None and names_users_code(source):
+    if names_users_code(source):
         return []
-    if series.unread_by_pafg is None:
-        return _declared(name, series.size, series.mechanic_spec)
-    # An agent that ignores a clue that is no count ignores all that the fixed solver does.
-    is_blind = series.unread_by_pafg and _declared(name, "beginner", "vanilla:clues=parity")
-    return series.unread_by_pafg if is_blind else []
+    return _declared(name, source.series.size, source.series.mechanic_spec)
 
 
 @lru_cache(maxsize=256)
