@@ -7,7 +7,6 @@ import numpy as np
 import mineenv
 from mineenv_agents.reasons import chance_of_mine
 
-_SURE_BUDGET = 1 << 16  # where some cell is always provably safe, it is worth any search
 _LONGEST_WAIT = 50
 _MOVES_PER_CELL = 4  # after so many, a game has stalled
 _TIE = 1e-9  # odds that differ by less are equal but for rounding
@@ -44,7 +43,7 @@ class Bayes(mineenv.BatchAgent):
         traits = odds.rules.mechanic.traits
         self._pins = odds.mines_move and odds.flags_pin
         self._waits = self.wait and (odds.mines_move or traits.warns)
-        is_puzzle = getattr(odds.rules.mechanic, "puzzle", None)
+        is_puzzle = odds.rules.mechanic.puzzle
         self.uses_flags = self._pins or self._waits or not (traits.ends_when_clear or is_puzzle)
 
     def reset_batch(self, rules: mineenv.Rules, streams: mineenv.Streams) -> None:
@@ -62,18 +61,21 @@ class Bayes(mineenv.BatchAgent):
             self.usage = self._counts
 
     def _learn(self, rules: mineenv.Rules) -> None:
-        mechanic, options = rules.mechanic, dict[str, Any](one_clue=self._one_clue)
-        if mechanic.no_guess or getattr(mechanic, "puzzle", None):
-            options |= {"budget": _SURE_BUDGET, "floods": False}  # the clues are enough there
-        odds = self.odds = mineenv.Odds(rules, self._capacity, **options)
+        mechanic = rules.mechanic
+        odds = self.odds = mineenv.Odds(
+            rules,
+            self._capacity,
+            one_clue=self._one_clue,
+            floods=not mechanic.no_guess,  # the clues are enough there
+        )
         self._choose_flags(odds)
         # Mines that may move are watched for, even if no sample showed one moving.
         self._needs_each_view = mechanic.traits.mines_move or odds.reads_clicks or odds.clues_change
-        # Each cell's neighbours, padded with a cell past the last.
-        self._neighbors = np.full((rules.cells, rules.max_count), rules.cells)
+        self._neighbors = np.full((rules.cells, rules.max_count), -1)
         for cell in range(rules.cells):
             near = [r * rules.cols + c for r, c in rules.neighbors(*divmod(cell, rules.cols))]
             self._neighbors[cell, : len(near)] = near
+        self._is_neighbor = self._neighbors >= 0
 
     def act_batch(self, observations: np.ndarray, games: np.ndarray) -> np.ndarray:
         cells, views = self.rules.cells, observations.reshape(len(games), -1)
@@ -114,7 +116,8 @@ class Bayes(mineenv.BatchAgent):
             offer(flagged & ~mines, cells, "This flag is on no proved mine, so it comes off.")
         if len(rows := np.flatnonzero(moves < 0)):
             risks = self.odds.probabilities(games[rows]).reshape(len(rows), cells)
-            risks[mines[rows]] = 1  # even where only samples say so
+            if self.odds.ignores:
+                risks[mines[rows]] = 1  # even where only samples say so
             if self.uses_flags:
                 # A flag goes on the likeliest mine or, if none is to spare, comes off one.
                 may_toggle = (hidden[rows] & has_flag[rows, None]) | flagged[rows]
@@ -139,9 +142,14 @@ class Bayes(mineenv.BatchAgent):
         return plans
 
     def _opening(self) -> int:
-        """Where a zero is not promised, a corner is likeliest to be one."""
-        rows, cols = self.rules.rows, self.rules.cols
-        inset = (3 if min(rows, cols) > 9 else 2) if self.rules.first_click == "zero" else 0
+        """Where a zero is not promised, a corner is likeliest to be one.
+
+        A cell further in pays only on a large board, and only if it clears a solid block.
+        """
+        rows, cols, inset = self.rules.rows, self.rules.cols, 0
+        if self.rules.first_click == "zero":
+            block = {(row, col) for row in (2, 3, 4) for col in (2, 3, 4)} - {(3, 3)}
+            inset = 3 if min(rows, cols) > 9 and block <= {*self.rules.neighbors(3, 3)} else 2
         return min(inset, rows - 1) * cols + min(inset, cols - 1)
 
     def _passes(self, games: np.ndarray, can_spare: np.ndarray, is_able: np.ndarray) -> np.ndarray:
@@ -168,11 +176,13 @@ class Bayes(mineenv.BatchAgent):
 
     def _break_tie(self, games: np.ndarray, risks: np.ndarray, safest: np.ndarray) -> np.ndarray:
         """Of the safest cells, it takes the one that is likeliest to have no mine around it."""
-        rows, cells = np.nonzero(safest)
-        clear = np.concatenate([1 - risks, np.ones((len(games), 1))], axis=1)
-        scores = np.full(risks.shape, -1.0)
-        scores[rows, cells] = clear[rows[:, None], self._neighbors[cells]].prod(axis=1)
-        return scores.argmax(axis=1)
+        rows, cells = np.divmod(np.flatnonzero(safest), safest.shape[1])
+        around = self._neighbors[cells]
+        clear = 1 - risks.take(around + (rows * safest.shape[1])[:, None])
+        scores = np.where(self._is_neighbor[cells], clear, 1).prod(axis=1)
+        best = np.maximum.reduceat(scores, np.searchsorted(rows, np.arange(len(games))))
+        is_best = scores == best[rows]
+        return cells[is_best][np.searchsorted(rows[is_best], np.arange(len(games)))]
 
 
 def _count(masks: np.ndarray) -> np.ndarray:

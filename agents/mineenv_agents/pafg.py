@@ -36,10 +36,7 @@ class Pafg(mineenv.BatchAgent):
 
     def announce(self, rules: mineenv.Rules, games: int) -> str:
         if rules.mechanic.goal.needs_flags and not rules.mechanic.turbo:
-            return (
-                "This goal needs flags and this agent places none, so its win rate says nothing "
-                "of its skill. Read its progress, or add turbo=true."
-            )
+            return "This goal needs flags, and this agent places none."
         return ""
 
     @classmethod
@@ -47,7 +44,7 @@ class Pafg(mineenv.BatchAgent):
         unused = {
             "the clues": not rules.plain_counts,
             "how mines move": rules.mechanic.traits.mines_move,
-            "the goal": not rules.mechanic.traits.ends_when_clear,
+            "the goal": not (rules.mechanic.traits.ends_when_clear or rules.mechanic.puzzle),
         }
         named = [part for part, is_unused in unused.items() if is_unused]
         # Any part that a user wrote may give away more than its clues do.

@@ -118,9 +118,3 @@ class GradedGames:
     @cached_property
     def _finder(self) -> LevelFinder:
         return LevelFinder(self._rules, len(self._batch))
-
-
-def graded_turns(
-    source: Source, rules: Rules, batch: Sequence[Record], every_safe_cell: bool = False
-) -> Iterator[Turn]:
-    return GradedGames(source, rules, batch, every_safe_cell).turns()

@@ -7,7 +7,7 @@ import numpy as np
 
 from mineenv.game.codes import FAILURES
 from mineenv.game.rules import Rules
-from mineenv.replay.judged_moves import batches, graded_turns, stored_records
+from mineenv.replay.judged_moves import CONTRADICTED, GradedGames, batches, stored_records
 from mineenv.solver.explain.judge import Verdict
 from mineenv.solver.explain.limits import limits_of
 from mineenv.storage.shard import outcome_codes
@@ -26,7 +26,9 @@ def games_with_blunders(
         )
     for batch in batches(islice(stored_records(source, start), games), rules):
         has_blunder = np.zeros(len(batch), bool)
-        for turn in graded_turns(source, rules, batch):
+        for turn in GradedGames(source, rules, batch).turns():
+            if turn.contradicts.any():
+                raise InputError(f"No move can be called a blunder: {CONTRADICTED}.")
             has_blunder[turn.places] |= turn.judged.verdicts == Verdict.BLUNDER.value
         yield from (batch[place]["game"] for place in np.flatnonzero(has_blunder))
 

@@ -11,3 +11,4 @@ import numpy as np
 
 int64 = cast(Callable[[Any], int], np.int64)
 uint16 = cast(Callable[[Any], int], np.uint16)
+uint64 = cast(Callable[[Any], int], np.uint64)  # as an index, it skips the test for a negative one

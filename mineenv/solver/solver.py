@@ -11,6 +11,7 @@ from mineenv.game.layout import cell_index
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
+from mineenv.jit.cache import compiled_for
 from mineenv.solver.clues import (
     batch_of_views,
     count_mask,
@@ -32,6 +33,8 @@ from mineenv.support.errors import InputError, whole_number
 
 _PLAN_LENGTH = 24
 _NO_RISKS = np.empty((0, 0))
+# By stage, whose types never vary: typing its arguments would take longer than a small batch.
+_MACHINE_CODE: dict[Any, Any] = {}
 
 
 class Solver(OwnsArrays):
@@ -202,4 +205,7 @@ class Solver(OwnsArrays):
         stuck = np.empty(len(games), np.int64)
         if len(games) == 0:
             return stuck
-        return stuck[: stage(self._grid, self._known, self._slots(games), stuck, *extras)]
+        arguments = self._grid, self._known, self._slots(games), stuck, *extras
+        if stage not in _MACHINE_CODE:
+            _MACHINE_CODE[stage] = compiled_for(stage, arguments)
+        return stuck[: _MACHINE_CODE[stage](*arguments)]

@@ -1,14 +1,18 @@
 """bayes plays by the odds, toward the goal, and on nothing but what a player sees."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 import mineenv
 from mineenv import HIDDEN, Rules
 from mineenv.arena.arena import Arena
+from mineenv.game.codes import WON
 from mineenv.game.seeding import stream_key
 from mineenv_agents.bayes import Bayes
 from support.commands import play
+from support.variants import Eyesight, Negation
 
 
 def won(games):
@@ -126,3 +130,21 @@ def test_where_clues_change_it_looks_after_every_click():
         Rules("beginner", "vanilla:clues=ranked"), mineenv.Streams(np.zeros(1, np.uint64))
     )
     assert agent.act_batch(np.full((1, 9, 9), HIDDEN, np.int8), np.arange(1)).shape == (1, 1)
+
+
+@pytest.mark.parametrize("option", [{"no_guess": True}, {"puzzle": 3}])
+@pytest.mark.parametrize("budget", [2000, 1])
+def test_it_wins_what_needs_no_guess_even_past_its_budget(option, budget, monkeypatch):
+    monkeypatch.setattr(mineenv, "Odds", partial(mineenv.Odds, budget=budget))
+    mechanic = mineenv.Mechanic("single", clues=Negation, **option)
+    rules, agent, live = Rules("9x9/22", mechanic), Bayes(), np.arange(4)
+    arena = Arena(rules, len(live))
+    arena.deal(live, np.full(len(live), stream_key(0, "board")), live)
+    agent.reset_batch(rules, mineenv.Streams(np.zeros(len(live), np.uint64)))
+    while len(live := arena.playing(live)):
+        arena.move(live, agent.act_batch(arena.observe(live), live))
+    assert (arena.status(np.arange(4)).outcome == WON).all() and not agent.approximations.any()
+
+
+def test_it_wins_under_a_clue_that_sees_far():
+    assert won(play("bayes", [mineenv.Mechanic(clues=Eyesight)], "12x12/20", games=30)) >= 0.9

@@ -8,7 +8,7 @@ import pytest
 import mineenv
 from mineenv.replay.replay import Replay, find_source
 from mineenv.report.moves.losses import judge_losses
-from mineenv.report.statistics.summary import Summary
+from mineenv.report.summary import Summary
 from mineenv.solver.explain.judge import Verdict
 from mineenv.storage.stored import StoredRun
 

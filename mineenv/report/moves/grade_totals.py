@@ -51,11 +51,14 @@ def grade_moves(
     """A row for each board, mechanic and agent. Where none could be graded, it says why."""
     judged_rules, found = JudgedRules(trust_code, played), []
     series = sum(len(sample.members) for sample in summary.samples)
+    marks: dict[Sample, list[Marks]] = {}  # agents that played alike are graded once
     for sample in summary.samples:
         try:
             rules = judged_rules.of(sample)
             moves = _sample_moves(rules, series)
-            repeats, why_not = [_marks(each, rules, moves) for each in sample.members], ""
+            if (twin := summary.first_twin(sample)) not in marks:
+                marks[twin] = [_marks(each, rules, moves) for each in twin.members]
+            repeats, why_not = marks[twin], ""
         except (InputError, RuleError) as error:
             repeats, why_not = [_no_marks(0)], str(error).rstrip(".")
         found.append(
@@ -109,11 +112,14 @@ def _marks(sample: Sample, rules: Rules, moves: int) -> Marks:
                     raise InputError(CONTRADICTED)
                 games, judged = done + turn.places, turn.judged
                 marks.verdicts[games, judged.verdicts] += 1
-                has_safe = turn.levels != NO_LEVEL
+                is_judged = judged.verdicts != Verdict.NOT_JUDGED.value
+                has_safe = is_judged & (turn.levels != NO_LEVEL)
                 where = games[has_safe], turn.levels[has_safe]
                 marks.chances[where] += 1
                 marks.taken[where] += judged.risks[has_safe] == 0
-                weighed = ~np.isnan(judged.risks) & (judged.verdicts != Verdict.OPENING.value)
+                weighed = (
+                    is_judged & ~np.isnan(judged.risks) & (judged.verdicts != Verdict.OPENING.value)
+                )
                 marks.weighed[games] += weighed
                 marks.excess[games] += np.where(weighed, judged.risks - judged.lowest_risks, 0)
                 marks.approximate[games] += weighed & ~judged.exact

@@ -15,11 +15,16 @@ _MAX_PROPAGATIONS = 30_000_000  # for one formula
 
 
 class Constraint(NamedTuple):
-    """Bit n of `counts` is set if `cells` may hold n mines."""
+    """Bit n of `counts` is set if `cells` may hold n mines. A `diagram` takes its place.
+
+    Each node of that is a cell, and the nodes that follow if it is safe and if it is a mine.
+    Nodes 0 and 1 stand for no and yes, so those listed are numbered from 2. The last is the root.
+    """
 
     clue: int
     cells: list[int]
     counts: int
+    diagram: Sequence[Sequence[int]] = ()
 
 
 class Core(NamedTuple):
@@ -130,6 +135,9 @@ class Formula:
 
     def _add(self, constraint: Constraint) -> None:
         switch = self._switches[constraint.clue] = self._fresh(1)[0]
+        if constraint.diagram:
+            self._add_diagram(switch, constraint.diagram)
+            return
         size = len(constraint.cells)
         banned = [n for n in range(size + 1) if not constraint.counts >> n & 1]
         if banned:
@@ -140,6 +148,15 @@ class Formula:
             for n in (n for n in banned if n <= cap):
                 fewer = [-at_least[n - 1]] if n else []
                 self._sat.add_clause([-switch, *fewer, *at_least[n : n + 1] * (n < cap)])
+
+    def _add_diagram(self, switch: int, diagram: Sequence[Sequence[int]]) -> None:
+        """A node's variable is true only if the cells lead from there to yes."""
+        holds = self._fresh(2 + len(diagram))
+        clauses = [[-holds[0]], [holds[1]], [-switch, holds[-1]]]
+        for node, (cell, if_safe, if_mine) in zip(holds[2:], diagram, strict=True):
+            mine, sides = self._variables[cell], [holds[if_safe], holds[if_mine]]
+            clauses += [-node, mine, sides[0]], [-node, -mine, sides[1]], [-node, *sides]
+        self._sat.append_formula(clauses)
 
     def _totalizer(self, variables: list[int], cap: int) -> list[int]:
         """A totalizer: output i is true exactly if more than i of `variables` are, up to `cap`."""

@@ -46,7 +46,9 @@ class GameReading:
             counter.read(_ONLY_GAME, batch_of_views(rules, seen, 1), np.array([click]))
             click = action if 0 <= action < rules.cells and seen.flat[action] == HIDDEN else -1
         counter.propagate(_ONLY_GAME)
-        counter.weigh(_ONLY_GAME)
+        counter.search(_ONLY_GAME)
+        if not counter.evidence.game["has_risks"][0]:
+            counter.weigh(_ONLY_GAME)
         self._read = Evidence(*(each.copy() for each in counter.evidence))
         self.risks = self._read.risks[0].reshape(view.shape)
         self.fits = not self._read.game["contradicted"][0]

@@ -39,7 +39,7 @@ def _core_with_total(position: Position, needed: list[Constraint], claim: Claim 
     every_count = range(position.rules.max_count + 1)
     allowed = {
         clue: [n for n in every_count if int(position.meanings[view[clue]]) >> n & 1]
-        for clue, _, _ in needed
+        for clue, *_ in needed
     }
     tries_left, irreducible = _CELLS_COUNTED // len(view), True
     chunk = len(needed)
@@ -48,7 +48,7 @@ def _core_with_total(position: Position, needed: list[Constraint], claim: Claim 
             rest = needed[: max(end - chunk, 0)] + needed[end:]
             solver.forget(_ONLY_GAME)
             solver.observe(view, _ONLY_GAME)
-            solver.restrict(0, {position.cell(clue): allowed[clue] for clue, _, _ in rest})
+            solver.restrict(0, {position.cell(clue): allowed[clue] for clue, *_ in rest})
             solver.count(_ONLY_GAME)
             tries_left -= 1
             if solver.contradicted[0]:

@@ -59,10 +59,6 @@ class Judgements(NamedTuple):
     exact: np.ndarray
 
 
-def why_not_judged(rules: Rules) -> str:
-    return limits_of(rules).no_verdicts
-
-
 def judge_move(found: Analysis, cell: int) -> Judgement:
     """The verdict on opening this hidden cell, from the answer sheet of the position before."""
     risks = found.probabilities.reshape(1, -1)
@@ -77,14 +73,7 @@ class Judge:
         every_safe_cell: go on to find all the safe cells, even once the opened one is proved safe.
     """
 
-    def __init__(
-        self,
-        rules: Rules,
-        games: int = 1,
-        *,
-        every_safe_cell: bool = False,
-        as_advice: bool = False,
-    ) -> None:
+    def __init__(self, rules: Rules, games: int = 1, *, every_safe_cell: bool = False) -> None:
         self._rules, self._every_safe_cell, limits = rules, every_safe_cell, limits_of(rules)
         self._can_judge, self._is_exact = not limits.no_verdicts, not limits.no_grades
         self._by_model = self._can_judge and needs_model(rules)

@@ -9,6 +9,7 @@ from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.model.certain import has_known_moves
 from mineenv.solver.model.tables import COMPARED, RuleModel
+from mineenv.solver.weighted.by_sat import decide_by_sat
 from mineenv.solver.weighted.evidence import Evidence, Implications, new_evidence, read_views
 from mineenv.solver.weighted.factors import Factor, new_factor
 from mineenv.solver.weighted.floods import SHAPE_NODES, read_shape
@@ -43,7 +44,7 @@ class WeightedCounter(OwnsArrays):
         tables, mechanic, clues = tables_of(rules), rules.mechanic, model.clues
         self.clues, self._grid, self._budget = clues, tables.grid, budget
         # A puzzle is a position whose earlier moves are not known.
-        is_whole_game = not getattr(mechanic, "puzzle", None)
+        is_whole_game = not mechanic.puzzle
         flood = model.flood if floods and is_whole_game else SINGLE
         flood = SINGLE if clues.tell_zero and flood != LATTICE else flood
         # A layout of the user's may have its given start on a number. A no-guess board never does.
@@ -77,7 +78,7 @@ class WeightedCounter(OwnsArrays):
         seen = slots, views, clicks, self._changed
         read_views(self._grid, self.clues, implied, self.evidence, *seen, has_shape)
         for row in np.flatnonzero(has_shape).tolist():
-            one, known = slots[row : row + 1], Evidence(*(a[slots[row]] for a in self.evidence))
+            one, known = slots[row : row + 1], self._row(slots[row])
             self.propagate(one)
             read_shape(self._grid, implied, known, int(clicks[row]), partial(self.propagate, one))
 
@@ -94,6 +95,22 @@ class WeightedCounter(OwnsArrays):
             scratch = self._factor, self._order, self._sweep, limits, self._chances
             weigh(self._grid, self.clues, self.evidence, slots, *scratch, is_stuck)
         return slots[is_stuck]
+
+    def search(self, slots: np.ndarray) -> np.ndarray:
+        """As `weigh`, and then by SAT where that was approximate and left no cell safe."""
+        games = self.evidence.game
+        before = games["approximations"].copy()
+        stuck = self.weigh(slots)
+        is_stuck = np.ones(len(stuck), bool)
+        for row in np.flatnonzero(games["approximations"][stuck] > before[stuck]).tolist():
+            one, known = stuck[row : row + 1], self._row(stuck[row])
+            if decide_by_sat(self._grid, self.clues, known, self._factor.pool, self._limits.mines):
+                games["approximations"][one], games["has_risks"][one] = before[one], False
+                is_stuck[row] = len(self.weigh(self.propagate(one))) > 0
+        return stuck[is_stuck]
+
+    def _row(self, slot: int) -> Evidence:
+        return Evidence(*(each[slot] for each in self.evidence))
 
     @cached_property
     def _factor(self) -> Factor:

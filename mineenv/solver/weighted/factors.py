@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.game.tables import MAX_NEIGHBORS, Grid
-from mineenv.jit.decorators import jit_inline_llvm, jit_internal
+from mineenv.jit.decorators import jit_internal
 from mineenv.solver.casts import int64
 from mineenv.solver.model.tables import COMPARED, COUNT, NEAREST, TABLE, ClueArrays
 from mineenv.solver.weighted.evidence import MINE, NONZERO, SHAPE, UNKNOWN, Evidence
-from mineenv.solver.weighted.restrict import YES, Pool, is_full, new_pool, restrict, split
+from mineenv.solver.weighted.restrict import YES, Pool, is_full, new_pool, restrict
 
-NEAREST_CELLS = 12  # past this many, a nearest-mine clue takes the other cells as independent
+# A nearest-mine clue with over 24 unknown cells takes all but 12 of them as independent.
+WHOLE_CHAIN, NEAREST_CELLS = 24, 12
+KEPT_NODES = 1 << 16  # the first nodes hold the diagrams of counts, which come up again and again
 MOST_NODES = 1 << 16  # of one factor: enough for any table over 17 cells
-_MIXER = 0x2545F4914F6CDD1D
 
 #: `ratio` is what a branch multiplies the factor's expected weight by; 0 if nothing fits after it.
 #: Nodes of a layer that weigh the cells still to come alike have the same `hash`.
@@ -28,6 +29,7 @@ NODE = np.dtype(
         ("hash", np.int64),
         ("value", np.float64),
         ("ratio", np.float64, 2),
+        ("change", np.int64, 2),  # what a branch adds to the hash
         ("next", np.int32, 2),
     ],
     align=True,
@@ -39,11 +41,15 @@ FACTOR = np.dtype(
         ("size", np.int64),  # its unknown cells
         ("key", np.int64),  # before any of them is a mine
         ("counts", np.int64),  # COMPARED: how many it compares, its own first
+        ("readings", np.int64),  # and how many codes it has shown
+        ("kept_end", np.int64),  # of the diagrams that are kept from one position to the next
         ("is_cut", np.bool_),  # whether some factor was simplified, since this was last cleared
     ],
     align=True,
 )
-TALLY = np.dtype([(name, np.int64) for name in ("cell", "known", "unknown", "shift", "value")])
+TALLY = np.dtype(
+    [(name, np.int64) for name in ("cell", "known", "unknown", "shift", "least", "value")]
+)
 
 
 class Factor(NamedTuple):
@@ -59,8 +65,10 @@ class Factor(NamedTuple):
     terms: np.ndarray  # int64
     weights: np.ndarray  # float64: NEAREST, by key
     counts: np.ndarray  # TALLY
+    readings: np.ndarray  # int64 (k, 2): a code, and a bit for each count that it compared
     layers: np.ndarray  # int64: where each layer of the last diagram starts
     nodes: np.ndarray  # NODE
+    kept: np.ndarray  # int64 (k, 2): by its hash, what decides a kept diagram, and its root
     pool: Pool
     rank: np.ndarray  # int32: TABLE, for each position in use, its place in `cells`
     every_cell: np.ndarray  # int32: the scope of a flood's diagram
@@ -74,19 +82,15 @@ def new_factor(cells: int, table_nodes: int) -> Factor:
         np.zeros(cells + 2, np.int64),
         np.zeros(cells + 2),
         np.zeros(MAX_NEIGHBORS + 1, TALLY),
+        np.zeros((MAX_NEIGHBORS + 1, 2), np.int64),
         np.zeros(cells + 3, np.int64),
-        np.zeros(8 * MOST_NODES + 64 * cells, NODE),
+        np.zeros(KEPT_NODES + 8 * MOST_NODES + 64 * cells, NODE),
+        np.zeros((1 << 12, 2), np.int64),
         new_pool(table_nodes, cells),
         np.zeros(cells, np.int32),
         np.arange(cells, dtype=np.int32),
         np.arange(2, dtype=np.int8),
     )
-
-
-@jit_inline_llvm
-def _mix(value: int) -> int:
-    value *= _MIXER
-    return (value ^ (value >> 29)) * _MIXER
 
 
 @jit_internal
@@ -169,7 +173,7 @@ def _gather_nearest(clues: ClueArrays, known: Evidence, density: float, factor: 
     rest = 1.0 if table.code[~node] == code or table.code[~node] < 0 else 0.0
     while size and factor.weights[factor.terms[size - 1]] == rest:
         size -= 1
-    kept = min(size, NEAREST_CELLS)
+    kept = size if size <= WHOLE_CHAIN else NEAREST_CELLS
     while 0 < kept < size and factor.terms[kept] == factor.terms[kept - 1]:
         kept += 1
     while size > kept:
@@ -191,6 +195,7 @@ def _gather_compared(grid: Grid, known: Evidence, factor: Factor) -> bool:
         count = factor.counts[head.counts]
         head.counts += 1
         count.cell, count.known, count.unknown, count.shift = other, 0, 0, shift
+        count.least = known.flood[other] == NONZERO
         for j in range(grid.degree[other]):
             near = grid.neighbors[other, j]
             count.known += known.status[near] == MINE
@@ -208,120 +213,14 @@ def _gather_compared(grid: Grid, known: Evidence, factor: Factor) -> bool:
         if shift > 56:
             head.is_cut = True
             return False
-    head.size = size
-    return True
-
-
-@jit_internal
-def _fits_readings(clues: ClueArrays, known: Evidence, factor: Factor, key: int) -> bool:
-    """Whether these counts give all that a comparing clue has shown as its neighbours opened."""
-    head = factor.head[0]
-    for i in range(head.counts):
-        count = factor.counts[i]
-        count.value = count.known + (key >> count.shift & count.unknown)
-        if count.value == 0 and known.flood[count.cell] == NONZERO:
-            return False
-    own = factor.counts[0].value
+    head.size, head.readings = size, 0
     for k in range(head.counts - 1, -1, -1):
-        code = known.readings[head.cell, k]
-        if code < 0:
-            continue
-        shown, taken = np.int64(clues.compared[0]) if k else own, 0
-        for i in range(1, head.counts):
-            count = factor.counts[i]
-            is_new = not (clues.distinct and taken >> count.value & 1)
-            if is_new and known.opened[count.cell] <= known.read_in[head.cell, k]:
-                taken |= 1 << count.value
-                shown += clues.compared[1 + (count.value >= own) + (count.value > own)]
-        if shown != code:
-            return False
+        if known.readings[head.cell, k] >= 0:
+            were_open = 0
+            for i in range(1, head.counts):
+                was_open = known.opened[factor.counts[i].cell] <= known.read_in[head.cell, k]
+                were_open |= int64(was_open) << i
+            factor.readings[head.readings, 0] = known.readings[head.cell, k]
+            factor.readings[head.readings, 1] = were_open
+            head.readings += 1
     return True
-
-
-@jit_internal
-def build(
-    clues: ClueArrays, known: Evidence, factor: Factor, root: int, density: float, floor: float
-) -> int:
-    """Builds the diagram of the factor at hand from node `root`, and returns where it ends.
-
-    No way to fill the cells weighs less than `floor`. A diagram that is too large ends at `root`.
-    """
-    head, nodes, layers = factor.head[0], factor.nodes, factor.layers
-    limit = min(root + MOST_NODES, len(nodes))
-    if root >= limit:
-        head.is_cut = True
-        return root
-    nodes[root].key, layers[0], end = head.key, root, root + 1
-    for depth in range(head.size):
-        start, layers[depth + 1] = layers[depth], end
-        is_too_large = end + 2 * (end - start) > limit
-        if head.kind == TABLE and not is_too_large:
-            end = _split_layer(factor.pool, nodes, start, end, factor.terms[depth])
-            is_too_large = is_full(factor.pool)
-        elif not is_too_large:
-            end = _merge_layer(nodes, start, end, factor.terms[depth], head.kind == NEAREST)
-        if is_too_large:
-            head.is_cut = True
-            return root
-    layers[head.size + 1] = end
-    for n in range(layers[head.size], end):
-        node = nodes[n]
-        if head.kind == NEAREST:
-            weight = factor.weights[node.key]
-        elif head.kind == TABLE:
-            weight = 1.0 if node.key == YES else 0.0
-        elif head.kind == COMPARED:
-            weight = 1.0 if _fits_readings(clues, known, factor, node.key) else 0.0
-        elif node.key or known.flood[head.cell] != NONZERO:
-            weight = clues.likelihood[known.seen[head.cell], node.key]
-        else:
-            weight = 0.0
-        node.value = max(weight, floor)
-        node.hash = _mix(root + 1) if node.value else 0
-    for n in range(layers[head.size] - 1, root - 1, -1):
-        node = nodes[n]
-        without, with_mine = nodes[node.next[0]], nodes[node.next[1]]
-        node.value = (1 - density) * without.value + density * with_mine.value
-        node.hash, node.ratio[0], node.ratio[1] = 0, 0.0, 0.0
-        if node.value:
-            scale = 1 / node.value
-            node.ratio[0], node.ratio[1] = without.value * scale, with_mine.value * scale
-            rounded = np.int64(node.ratio[1] * 2.0**36)
-            node.hash = _mix(_mix(without.hash + rounded) + with_mine.hash + 1)
-    return end
-
-
-@jit_inline_llvm
-def _merge_layer(nodes: np.ndarray, start: int, stop: int, term: int, is_least: bool) -> int:
-    """A layer's keys ascend, with a mine or without, so the next layer is a merge of the two."""
-    safe, mine, end = start, start, stop
-    while safe < stop or mine < stop:
-        key = min(nodes[mine].key, term) if is_least else nodes[mine].key + term
-        is_mine = safe == stop or (mine < stop and key < nodes[safe].key)
-        key = key if is_mine else nodes[safe].key
-        if end == stop or nodes[end - 1].key != key:
-            nodes[end].key = key
-            end += 1
-        if is_mine:
-            nodes[mine].next[1] = end - 1
-            mine += 1
-        else:
-            nodes[safe].next[0] = end - 1
-            safe += 1
-    return end
-
-
-@jit_inline_llvm
-def _split_layer(pool: Pool, nodes: np.ndarray, start: int, stop: int, position: int) -> int:
-    pool.head[0].stamp += 1
-    end = stop
-    for n in range(start, stop):
-        split(pool, nodes[n].key, position)
-        for side in range(2):
-            key = pool.nodes[nodes[n].key].sides[side]
-            pooled = pool.nodes[key]
-            if not (stop <= pooled.place < end and nodes[pooled.place].key == key):
-                nodes[end].key, pooled.place = key, end
-                end += 1
-            nodes[n].next[side] = pooled.place
-    return end

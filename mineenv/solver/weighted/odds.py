@@ -153,7 +153,11 @@ class Odds(OwnsArrays):
 
     def _decide(self, slots: np.ndarray) -> np.ndarray:
         stuck = self._counter.propagate(slots, to_the_end=False)
-        return stuck if self._one_clue else self._counter.weigh(stuck)
+        if self._one_clue:
+            return stuck
+        # Where the rules promise a provable cell, it is worth a costly search.
+        is_promised = self.rules.mechanic.no_guess or self.rules.mechanic.puzzle
+        return self._counter.search(stuck) if is_promised else self._counter.weigh(stuck)
 
     def _in_doubt(self, slots: np.ndarray) -> np.ndarray:
         evidence = self._counter.evidence

@@ -3,17 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mineenv.game.tables import Grid
-from mineenv.jit.decorators import jit_internal
+from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64
-from mineenv.solver.model.tables import ClueArrays
-from mineenv.solver.weighted.evidence import Evidence
-from mineenv.solver.weighted.factors import Factor, build, gather
+from mineenv.solver.model.tables import COUNT, ClueArrays
+from mineenv.solver.scans import SPAN, cells_equal
+from mineenv.solver.weighted.evidence import CLUE_BIT, FLOOD_BIT, NONZERO, Evidence
+from mineenv.solver.weighted.factors import KEPT_NODES, Factor, gather
+from mineenv.solver.weighted.layers import build, mix, weigh_branches
+
+DENSITY_STEPS = 100  # a density is a whole number of these parts, so that diagrams can be kept
 
 #: A factor's cells are the links from `first`. `left` counts those that are still to come.
 ENTRY = np.dtype(
-    [(name, np.int32) for name in ("number", "first", "size", "left", "root", "column")]
+    [(name, np.int64) for name in ("number", "first", "size", "left", "root", "column", "form")]
 )
 #: One cell of one factor. `next` is the cell's link to another factor, or -1.
 LINK = np.dtype([(name, np.int32) for name in ("cell", "entry", "next")])
@@ -37,8 +42,24 @@ def new_order(cells: int) -> Order:
         np.zeros(cells, np.int32),
         np.zeros(cells, np.int32),
         np.zeros(2 * cells + 1, np.bool_),
-        np.zeros(2 * cells, np.int32),
+        np.zeros(2 * cells + 1, np.int32),
     )
+
+
+@jit_inline_llvm
+def _list_unsettled(known: Evidence, numbers: np.ndarray) -> int:
+    count = 0
+    for start in range(0, len(known.seen), SPAN):
+        bits = cells_equal(known.unsettled, start, CLUE_BIT)
+        bits |= cells_equal(known.unsettled, start, FLOOD_BIT)
+        bits |= cells_equal(known.unsettled, start, CLUE_BIT | FLOOD_BIT)
+        while bits:
+            cell = start + trailing_zeros(bits)
+            bits &= bits - 1
+            for side in range(2):
+                numbers[count] = 2 * cell + side
+                count += known.unsettled[cell] >> side & 1
+    return count
 
 
 @jit_internal
@@ -60,17 +81,16 @@ def arrange(
     entries, links, begun = order.entries, order.links, order.begun
     for i in range(cells):
         order.link_of[i] = order.place[i] = -1
-        order.is_taken[2 * i] = order.is_taken[2 * i + 1] = False
     count = linked = 0
-    for number in range(2 * cells):
-        is_unsettled = known.unsettled[number >> 1] >> (number & 1) & 1
-        if not (is_unsettled and gather(grid, clues, known, number, density, factor)):
+    for number in begun[: _list_unsettled(known, begun)]:
+        if not gather(grid, clues, known, int64(number), density, factor):
             continue
         if linked + head.size > len(links):
             head.is_cut = True
         elif head.size:
-            entry = entries[count]
+            entry, order.is_taken[count] = entries[count], False
             entry.number, entry.first, entry.size, entry.left = number, linked, head.size, head.size
+            entry.form = _form(known, factor, density, floor)
             for j in range(head.size):
                 link, at = links[linked], factor.cells[j]
                 link.cell, link.entry, link.next = at, count, order.link_of[at]
@@ -80,14 +100,14 @@ def arrange(
     placed = columns = going = fresh = 0
     while True:
         # Finish the factor that is nearest its end, and start a new one only when none is begun.
-        best, least, kept = -1, 1 << 60, 0
+        best, least, still = -1, 1 << 60, 0
         for e in begun[:going]:
             if entries[e].left:
-                begun[kept], kept = e, kept + 1
+                begun[still], still = e, still + 1
                 cost = (int64(entries[e].left) << 32) + e
                 if cost < least:
                     best, least = int64(e), cost
-        going = kept
+        going = still
         while best < 0 and fresh < count and not entries[fresh].left:
             fresh += 1
         if best < 0 and fresh == count:
@@ -116,9 +136,17 @@ def arrange(
                             entry.column += 1
                         order.is_taken[entry.column] = True
                         columns = max(columns, entry.column + 1)
-    root = int64(0)
+    root = int64(KEPT_NODES)
+    if head.kept_end > KEPT_NODES // 2:
+        head.kept_end = 0
+        for i in range(len(factor.kept)):
+            factor.kept[i, 0] = 0
     for e in range(count):
         entry = entries[e]
+        entry.left, kept = entry.size, factor.kept[mix(entry.form) >> 32 & len(factor.kept) - 1]
+        if entry.form and kept[0] == entry.form:
+            entry.root = kept[1]
+            continue
         gather(grid, clues, known, int64(entry.number), density, factor)
         for i in range(1, head.size):
             at, term, j = factor.cells[i], factor.terms[i], i
@@ -126,7 +154,24 @@ def arrange(
                 factor.cells[j], factor.terms[j] = factor.cells[j - 1], factor.terms[j - 1]
                 j -= 1
             factor.cells[j], factor.terms[j] = at, term
-        end = build(clues, known, factor, root, density, floor)
-        entry.root = root if end > root and factor.nodes[root].value > 0 else -1
-        entry.left, root = entry.size, end
+        is_kept = entry.form != 0 and head.kept_end + (head.size + 2) ** 2 < KEPT_NODES
+        start = head.kept_end if is_kept else root
+        end, entry.root = build(clues, known, factor, start), -1
+        if end > start:
+            weigh_branches(factor, density, floor)
+            entry.root = start if factor.nodes[start].value > 0 else -1
+        if is_kept:
+            head.kept_end, kept[0], kept[1] = end, entry.form, entry.root
+        else:
+            root = end
     return placed, columns
+
+
+@jit_inline_llvm
+def _form(known: Evidence, factor: Factor, density: float, floor: float) -> int:
+    """All that decides the diagram of a count, as one number; 0 for any other factor."""
+    head = factor.head[0]
+    form = int64(round(density * DENSITY_STEPS)) * 128 + known.seen[head.cell]
+    form = (form * 64 + head.key) * 64 + head.size
+    form = form * 4 + 2 * (known.flood[head.cell] == NONZERO) + (floor > 0)
+    return form if head.kind == COUNT else 0

@@ -6,7 +6,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.tables import Grid
 from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
-from mineenv.solver.casts import int64
+from mineenv.solver.casts import int64, uint64
 from mineenv.solver.model.tables import COMPARED, COUNT, TABLE, ClueArrays
 from mineenv.solver.scans import SPAN, cells_equal
 from mineenv.solver.weighted.evidence import (
@@ -23,9 +23,11 @@ from mineenv.solver.weighted.evidence import (
     decide,
     evidence_of,
 )
-from mineenv.solver.weighted.factors import Factor, build, gather
+from mineenv.solver.weighted.factors import KEPT_NODES, Factor, gather
+from mineenv.solver.weighted.layers import build
 from mineenv.solver.weighted.restrict import NO, YES
 
+_FEW_CELLS = 5
 _DENSITY = 0.5  # any gives the same proofs
 
 
@@ -42,19 +44,20 @@ def propagate(
     """Decides the cells that one factor forces, until there are no more.
 
     Clues that compare counts are costly, and cheaper with each cell that opens. So unless
-    `to_the_end`, they wait while some hidden cell is safe.
+    `to_the_end`, they wait while some hidden cell is safe, and the smallest go first.
     """
     may_wait = clues.kind == COMPARED and not to_the_end
     for row in range(len(slots)):
         known, goes_on = evidence_of(evidence, slots[row]), True
         is_due, unsettled = known.is_due, known.unsettled
+        most_cells = _FEW_CELLS if may_wait else len(is_due)
         while goes_on and not (may_wait and has_safe_cell(known)):
             goes_on = False
             for cell in range(len(is_due) if known.game.shape_nodes else 0):
                 is_due[cell] |= known.flood[cell] == SHAPE  # which has no list of readers
             for start in range(0, len(is_due), SPAN):
                 bits = cells_equal(is_due, start, 1) & ~cells_equal(unsettled, start, 0)
-                while bits:
+                while bits and not (goes_on and may_wait):
                     cell = start + trailing_zeros(bits)
                     bits &= bits - 1
                     is_due[cell] = 0
@@ -63,7 +66,10 @@ def propagate(
                     if unsettled[cell] & CLUE_BIT and clues.kind == COUNT:
                         goes_on |= _apply_count(grid, clues, known, cell)
                     elif unsettled[cell] & CLUE_BIT:
-                        goes_on |= _apply(grid, clues, known, 2 * cell, factor)
+                        goes_on |= _apply(grid, clues, known, 2 * cell, factor, most_cells)
+            if not goes_on and most_cells < len(is_due):
+                goes_on = True
+                most_cells = 2 * most_cells if most_cells == _FEW_CELLS else len(is_due)
         is_stuck[row] = not has_safe_cell(known)
 
 
@@ -103,7 +109,7 @@ def _apply_count(grid: Grid, clues: ClueArrays, known: Evidence, cell: int) -> b
 @jit_internal
 def _apply_flood(grid: Grid, clues: ClueArrays, known: Evidence, cell: int, factor: Factor) -> bool:
     if known.flood[cell] != ZERO and known.flood[cell] != ZEROS_AROUND:
-        return _apply(grid, clues, known, 2 * cell + 1, factor)
+        return _apply(grid, clues, known, 2 * cell + 1, factor, len(known.seen))
     known.unsettled[cell] &= ~FLOOD_BIT
     for i in range(-1, grid.degree[cell] if known.flood[cell] == ZEROS_AROUND else 0):
         if i < 0 or known.detail[cell] >> i & 1:
@@ -117,28 +123,35 @@ def _apply_flood(grid: Grid, clues: ClueArrays, known: Evidence, cell: int, fact
 
 
 @jit_internal
-def _apply(grid: Grid, clues: ClueArrays, known: Evidence, number: int, factor: Factor) -> bool:
+def _apply(
+    grid: Grid, clues: ClueArrays, known: Evidence, number: int, factor: Factor, most_cells: int
+) -> bool:
     """Decides each cell that this factor allows one way only. Returns whether any was."""
-    head, layers, has_forced = factor.head[0], factor.layers, False
+    head, nodes, layers, has_forced = factor.head[0], factor.nodes, factor.layers, False
     head.is_cut = False
     says_something = gather(grid, clues, known, number, _DENSITY, factor)
     if not (head.is_cut or (says_something and head.size)):
         known.unsettled[number >> 1] &= ~(1 << (number & 1))
     if not says_something:
         return False
+    if head.size > most_cells:
+        known.is_due[number >> 1] = 1
+        return False
     if head.kind == TABLE:
         return _apply_table(grid, clues, known, factor)
-    if not build(clues, known, factor, int64(0), _DENSITY, 0.0):
+    if build(clues, known, factor, int64(KEPT_NODES)) == KEPT_NODES:
         return False
-    known.game.contradicted |= factor.nodes[0].value == 0
-    for depth in range(head.size):
+    for depth in range(head.size - 1, -1, -1):
         may_be_safe = may_be_mine = False
         for n in range(layers[depth], layers[depth + 1]):
-            may_be_safe |= factor.nodes[n].ratio[0] > 0
-            may_be_mine |= factor.nodes[n].ratio[1] > 0
+            node = nodes[uint64(n)]
+            if_safe, if_mine = nodes[uint64(node.next[0])].value, nodes[uint64(node.next[1])].value
+            node.value = max(if_safe, if_mine)
+            may_be_safe, may_be_mine = may_be_safe | (if_safe > 0), may_be_mine | (if_mine > 0)
         if may_be_safe != may_be_mine:
             decide(grid, clues, known, factor.cells[depth], MINE if may_be_mine else SAFE)
             has_forced = True
+    known.game.contradicted |= nodes[KEPT_NODES].value == 0
     return has_forced
 
 

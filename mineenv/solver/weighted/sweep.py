@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.jit.decorators import jit_internal
+from mineenv.solver.casts import uint64
+from mineenv.solver.weighted.layers import mix
 from mineenv.solver.weighted.order import Order
 
 WEIGHT_BUCKETS = 256  # a layer that is too wide sorts its states into this many classes by weight
@@ -35,7 +37,7 @@ class Sweep(NamedTuple):
     candidates: np.ndarray  # CANDIDATE (2, widest)
     rows: np.ndarray  # int32 (2, room): each candidate's node in each column
     table: np.ndarray  # int32: candidates by their hash
-    steps: np.ndarray  # int32 (2, factors): the column of each factor of a cell, and its root
+    steps: np.ndarray  # int64 (3, factors): for each factor of a cell, its column, root and salt
     buckets: np.ndarray  # int64
     terms: np.ndarray  # float64 (2, room): the polynomials forward and back
     joints: np.ndarray  # STATE: for each layer of one state, the polynomial of all cells before it
@@ -49,7 +51,7 @@ def new_sweep(cells: int, budget: int) -> Sweep:
         np.zeros((2, 2 * budget), CANDIDATE),
         np.zeros((2, max(128 * budget, 64 * cells)), np.int32),
         np.zeros(8 * budget, np.int32),
-        np.zeros((2, 2 * cells), np.int32),
+        np.zeros((3, 2 * cells), np.int64),
         np.zeros(WEIGHT_BUCKETS, np.int64),
         np.zeros((2, 16 * states)),
         np.zeros(cells + 2, STATE),
@@ -84,47 +86,52 @@ def sweep_forward(
             if entry.root >= 0:
                 steps[0, touched] = entry.column
                 steps[1, touched] = entry.root if entry.left == entry.size else -1
+                steps[2, touched] = mix(entry.number + 1) | 1  # since factors share diagrams
                 entry.left -= 1
                 touched += 1
         mask, made, heaviest = 3, 0, 0.0
         while mask < 4 * (layers[depth + 1] - layers[depth]) - 1:
             mask = 2 * mask + 1
         for i in range(mask + 1):
-            table[i] = -1
+            table[uint64(i)] = -1
         for i in range(count):
-            old = olds[i]
+            old = olds[uint64(i)]
             if old.kept < 0:
                 continue
-            state, row = states[old.kept], i * columns
+            state, row = states[uint64(old.kept)], i * columns
+            if_safe, if_mine, safe_key, mine_key = 1 - density, density, old.hash, old.hash
             for t in range(touched):
-                if steps[1, t] >= 0:
-                    old_rows[row + steps[0, t]] = steps[1, t]
+                column = uint64(row + steps[0, uint64(t)])
+                if steps[1, uint64(t)] >= 0:
+                    old_rows[column] = steps[1, uint64(t)]
+                node = nodes[uint64(old_rows[column])]
+                if_safe, if_mine = if_safe * node.ratio[0], if_mine * node.ratio[1]
+                safe_key += node.change[0] * steps[2, uint64(t)]
+                mine_key += node.change[1] * steps[2, uint64(t)]
             for is_mine in range(2):
-                ratio, key = density if is_mine else 1 - density, old.hash
-                for t in range(touched):
-                    node = nodes[old_rows[row + steps[0, t]]]
-                    ratio *= node.ratio[is_mine]
-                    key += nodes[node.next[is_mine]].hash - node.hash
+                ratio, key = (if_mine, mine_key) if is_mine else (if_safe, safe_key)
                 state.next[is_mine], state.ratio[is_mine] = -1, ratio
                 if ratio == 0:
                     continue
                 spot = (key >> 32) & mask
-                while table[spot] >= 0 and news[table[spot]].hash != key:
+                while table[uint64(spot)] >= 0 and news[uint64(table[uint64(spot)])].hash != key:
                     spot = (spot + 1) & mask
-                if table[spot] < 0:
-                    table[spot], news[made].hash, news[made].mass = made, key, 0.0
+                if table[uint64(spot)] < 0:
+                    new, start = news[uint64(made)], made * columns
+                    table[uint64(spot)], new.hash, new.mass = made, key, 0.0
                     for c in range(columns):
-                        new_rows[made * columns + c] = old_rows[row + c]
+                        new_rows[uint64(start + c)] = old_rows[uint64(row + c)]
                     for t in range(touched):
-                        node = nodes[old_rows[row + steps[0, t]]]
-                        new_rows[made * columns + steps[0, t]] = node.next[is_mine]
+                        column = uint64(start + steps[0, uint64(t)])
+                        new_rows[column] = nodes[uint64(new_rows[column])].next[is_mine]
                     made += 1
-                state.next[is_mine], new = table[spot], news[table[spot]]
+                state.next[is_mine] = table[uint64(spot)]
+                new = news[uint64(table[uint64(spot)])]
                 new.mass += old.mass * ratio
                 heaviest = max(heaviest, new.mass)
         if heaviest == 0:
             return False, has_dropped
-        end = layers[depth + 1]
+        end, scale = layers[depth + 1], 1 / heaviest
         room = min(budget, (len(states) - end) // min(length - depth, 8) - (length - depth) // 8)
         has_dropped |= made > room
         room = max(min(room, beam), 1) if has_dropped else room
@@ -140,16 +147,17 @@ def sweep_forward(
                 room -= sweep.buckets[lightest]
                 lightest += 1
         for i in range(made):
-            new = news[i]
+            new = news[uint64(i)]
             bucket = new.kept if lightest < WEIGHT_BUCKETS else 0
             room -= bucket == lightest
             is_kept = bucket < lightest or (bucket == lightest and room >= 0)
-            new.kept, new.mass = end if is_kept else -1, new.mass / heaviest
+            new.kept, new.mass = end if is_kept else -1, new.mass * scale
             end += is_kept
         for s in range(layers[depth], layers[depth + 1]):
+            state = states[uint64(s)]
             for is_mine in range(2):
-                if states[s].next[is_mine] >= 0:
-                    states[s].next[is_mine] = news[states[s].next[is_mine]].kept
-                    states[s].ratio[is_mine] /= heaviest
+                if state.next[is_mine] >= 0:
+                    state.next[is_mine] = news[uint64(state.next[is_mine])].kept
+                    state.ratio[is_mine] *= scale
         layers[depth + 2], count = end, made
     return True, has_dropped

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mineenv.jit.decorators import jit_inline_llvm, jit_internal
-from mineenv.solver.casts import int64
+from mineenv.solver.casts import int64, uint64
 from mineenv.solver.weighted.order import Order
 from mineenv.solver.weighted.sweep import Sweep
 
@@ -44,18 +44,18 @@ def weigh_states(
     for depth in range(length):
         is_joint = _is_joint(layers, depth)
         for s in range(layers[depth], layers[depth + 1]):
-            state = states[s]
+            state = states[uint64(s)]
             low, size, start = _terms_of(state, is_joint)
             for is_mine in range(2):
                 if state.next[is_mine] >= 0:
-                    target = states[state.next[is_mine]].start + step * is_mine + low
-                    _add(forward[target:], forward[start:], state.ratio[is_mine], size)
+                    target = states[uint64(state.next[is_mine])].start + step * is_mine + low
+                    _push(forward, start, target, state.ratio[is_mine], size)
         if _is_joint(layers, depth + 1):
             last, (_, size, start) = states[layers[depth + 1]], _terms_of(joints[at], False)
             at += 1
             for k in range(last.low, last.high + 1):
                 target = joints[at].start + joints[at - 1].low + k
-                _add(forward[target:], forward[start:], forward[last.start + k], size)
+                _push(forward, start, target, forward[last.start + k], size)
     if not _weigh_interior(sweep, joint, density, mines, interior, chances[len(chances) - 1]):
         return NO_LAYOUT
     for depth in range(length - 1, -1, -1):
@@ -63,19 +63,18 @@ def weigh_states(
             joint -= 1
             last, (low, size, start) = states[layers[depth + 1]], _terms_of(joints[joint], False)
             for k in range(last.low, last.high + 1):
-                after = back[joints[joint + 1].start + low + k :]
-                _add(back[start:], after, forward[last.start + k], size)
-                back[last.start + k] = _dot(forward[start:], after, size)
+                after, weight = joints[joint + 1].start + low + k, forward[last.start + k]
+                back[last.start + k] = _pull(forward, back, start, after, weight, size)
         chance, is_joint = chances[order.cells[depth]], _is_joint(layers, depth)
         chance[0] = chance[1] = 0.0
         for s in range(layers[depth], layers[depth + 1]):
-            state = states[s]
+            state = states[uint64(s)]
             low, size, start = _terms_of(state, is_joint)
             for is_mine in range(2):
                 if state.next[is_mine] >= 0:
-                    after = back[states[state.next[is_mine]].start + step * is_mine + low :]
-                    _add(back[start:], after, state.ratio[is_mine], size)
-                    chance[is_mine] += state.ratio[is_mine] * _dot(forward[start:], after, size)
+                    after = states[uint64(state.next[is_mine])].start + step * is_mine + low
+                    ratio = state.ratio[is_mine]
+                    chance[is_mine] += ratio * _pull(forward, back, start, after, ratio, size)
         if chance[0] + chance[1] == 0:
             return NO_LAYOUT
     return WEIGHED
@@ -95,16 +94,22 @@ def _terms_of(state: Any, starts_anew: bool) -> tuple[int, int, int]:
 
 
 @jit_inline_llvm
-def _add(target: np.ndarray, source: np.ndarray, scale: float, size: int) -> None:
+def _push(forward: np.ndarray, start: int, after: int, weight: float, size: int) -> None:
+    """Carries a polynomial along a branch."""
     for k in range(size):
-        target[k] += scale * source[k]
+        forward[uint64(after + k)] += weight * forward[uint64(start + k)]
 
 
 @jit_inline_llvm
-def _dot(first: np.ndarray, second: np.ndarray, size: int) -> float:
+def _pull(
+    forward: np.ndarray, back: np.ndarray, start: int, after: int, weight: float, size: int
+) -> float:
+    """Carries one back. Returns the weight of the layouts through the branch, less its own."""
     total = 0.0
     for k in range(size):
-        total += first[k] * second[k]
+        rest = back[uint64(after + k)]
+        back[uint64(start + k)] += weight * rest
+        total += forward[uint64(start + k)] * rest
     return total
 
 
@@ -116,11 +121,13 @@ def _place_terms(sweep: Sweep, length: int, step: int) -> tuple[int, int]:
         states[s].low, states[s].high = 1 << 30, 0
     joints[0].low, joints[0].high, joints[0].start, used, joint = 0, 0, 0, 1, 0
     for depth in range(length):
+        is_joint = _is_joint(layers, depth)
         for s in range(layers[depth], layers[depth + 1]):
-            low, size, _ = _terms_of(states[s], _is_joint(layers, depth))
+            state = states[uint64(s)]
+            low, size, _ = _terms_of(state, is_joint)
             for is_mine in range(2):
-                if states[s].next[is_mine] >= 0:
-                    after = states[states[s].next[is_mine]]
+                if state.next[is_mine] >= 0:
+                    after = states[uint64(state.next[is_mine])]
                     after.low = min(after.low, low + step * is_mine)
                     after.high = max(after.high, low + size - 1 + step * is_mine)
         for s in range(layers[depth + 1], layers[depth + 2]):

@@ -6,11 +6,11 @@ import numpy as np
 
 from mineenv.game.tables import Grid
 from mineenv.jit.decorators import jit_entry
-from mineenv.solver.casts import int64
+from mineenv.solver.casts import int64, uint64
 from mineenv.solver.model.tables import ClueArrays
 from mineenv.solver.weighted.evidence import MINE, SAFE, UNKNOWN, Evidence, decide, evidence_of
 from mineenv.solver.weighted.factors import Factor
-from mineenv.solver.weighted.order import Order, arrange
+from mineenv.solver.weighted.order import DENSITY_STEPS, Order, arrange
 from mineenv.solver.weighted.propagate import has_safe_cell
 from mineenv.solver.weighted.sweep import Sweep, sweep_forward
 from mineenv.solver.weighted.totals import NO_ROOM, WEIGHED, weigh_states
@@ -44,11 +44,12 @@ def weigh(
         game, status, risks = known.game, known.status, known.risks
         unknown, left = 0, limits.mines
         for i in range(len(status)):
-            unknown += status[i] == UNKNOWN
-            left -= status[i] == MINE
+            unknown += status[uint64(i)] == UNKNOWN
+            left -= status[uint64(i)] == MINE
         density = min(max(left / max(unknown, 1), 0.01), 0.95)
         if not limits.total_holds:
             density = max(density, 0.5 * limits.mines / len(status))
+        density = max(round(density * DENSITY_STEPS), 1) / DENSITY_STEPS
         factor.head[0].is_cut = False
         is_proof, is_weighed, floor = True, False, 0.0
         for _ in range(2):
@@ -74,14 +75,19 @@ def weigh(
             is_proof, floor = False, _DOUBT
         game.approximations += factor.head[0].is_cut or game.missed_a_flood or not is_proof
         game.has_risks = True
+        for depth in range(length + 1):  # the interior comes last
+            cell = int64(order.cells[depth]) if depth < length else len(status)
+            if_safe, if_mine = chances[cell, 0], chances[cell, 1]
+            risk = if_mine / (if_safe + if_mine) if is_weighed and if_safe + if_mine else density
+            is_proved = is_proof and (if_safe == 0) != (if_mine == 0)
+            chances[cell, 0] = risk if is_proved else min(max(risk, LEAST_RISK), MOST_RISK)
+        inside = chances[len(status), 0]
         for i in range(len(status)):
-            risks[i] = 1.0 if status[i] == MINE else 0.0
-            if status[i] == UNKNOWN:
-                chance = chances[i if order.place[i] >= 0 else len(status)]
-                risk = chance[1] / (chance[0] + chance[1]) if is_weighed else density
-                if is_proof and (chance[0] == 0) != (chance[1] == 0):
-                    decide(grid, clues, known, i, MINE if chance[1] else SAFE)
-                else:
-                    risk = min(max(risk, LEAST_RISK), MOST_RISK)
-                risks[i] = risk
+            risks[i] = (status[i] == UNKNOWN) * inside + (status[i] == MINE)
+        for cell in order.cells[:length]:
+            risks[cell] = chances[cell, 0]
+        for j in range(len(status) if inside == 0 or inside == 1 else length):
+            i = j if inside == 0 or inside == 1 else int64(order.cells[j])
+            if status[i] == UNKNOWN and (risks[i] == 0 or risks[i] == 1):
+                decide(grid, clues, known, i, MINE if risks[i] else SAFE)
         is_stuck[row] = not has_safe_cell(known)
