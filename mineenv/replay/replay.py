@@ -7,7 +7,9 @@ import numpy as np
 
 from mineenv.arena.arena import Arena
 from mineenv.game.codes import FLAG, HIDDEN, LOST, OUTCOMES, WON
+from mineenv.game.mechanic.mechanic import is_built_in, user_parts
 from mineenv.game.mechanic.parts.base import Cell
+from mineenv.game.mechanic.sandboxed import Sandboxed
 from mineenv.game.mechanic.specs import split_mechanic
 from mineenv.game.rules import Rules, as_first_coded
 from mineenv.game.seeding import stream_key
@@ -152,7 +154,7 @@ def checked_moves(rules: Rules, moves: Sequence[int]) -> Sequence[int]:
 
 class Replay:
     def __init__(self, source: Source, game: int, trust_code: bool = False) -> None:
-        self.record = stored_game(source, game)
+        self._source, self.record = source, stored_game(source, game)
         self.rules = stored_rules(source, trust_code)
         limits = limits_of(self.rules)
         self.not_judged = limits.no_verdicts
@@ -187,7 +189,19 @@ class Replay:
                 cell, before, view, judgement, bool(is_mine and before[cell] == HIDDEN), texts
             )
         if not ends_as_stored(arena, 0, self.record):
-            raise MineenvError("The replay does not end as the stored game did. Do not rely on it.")
+            cause = cause_of_mismatch(self._source, rules) or "Do not rely on it."
+            raise MineenvError(f"The replay does not end as the stored game did. {cause}")
+
+
+def cause_of_mismatch(source: Source, rules: Rules) -> str:
+    """Why a game that the first release stored may not replay; empty if no cause is known."""
+    if not any("pydantic-monty" in each.versions for each in source.run.manifest.invocations):
+        return ""
+    if any(isinstance(part, Sandboxed) for part in user_parts(rules.mechanic)):
+        return "The old sandbox had played its rule wrongly. Play the run again."
+    if not is_built_in(rules.mechanic, "reveal"):
+        return "Its reveal rule may have read a mine's own count, which is 0. Play the run again."
+    return ""
 
 
 def ends_as_stored(arena: Arena, slot: int, record: dict[str, Any]) -> bool:

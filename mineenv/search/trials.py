@@ -33,7 +33,7 @@ BLIND, GUESSWORK = "won without reading a clue", "mostly guesswork"
 _GAME_SECONDS = 10
 _MOST_APPROXIMATIONS = 3  # in a game, on average; each is a count that spent its whole budget
 _BLIND_WIN_RATE = 0.25
-_MOST_GUESSES = 0.1  # in a game, for each cell of the board
+_MOST_GUESSES = 0.05  # in a game, for each cell of the board
 _ALIKE_BUT_FOR = 0.05  # of the games, since a tie between guesses may fall another way
 
 Players = dict[Role, Sample]
