@@ -107,3 +107,8 @@ def test_other_tools_boards(text):
 def test_a_board_that_could_mean_two_things_is_refused(text, words):
     with pytest.raises(InputError, match=words):
         parse_position(text, "a", 1)
+
+
+def test_our_own_rendering_with_an_exploded_mine_reads_back():
+    view = np.array([[0, 1, -3, -1], [0, 1, 2, -1], [0, 0, 1, -2]])
+    assert parse_position(board_text(view), "board", 2)[0].tolist() == view.tolist()

@@ -55,8 +55,8 @@ def doubtful_symbols(rows: list[Row], is_labelled: bool, mines: int) -> dict[str
 
 
 def _is_our_rendering(grid: np.ndarray, used: set[str], mines: int) -> bool:
-    """As `board_text` prints it, where a zero may touch a hidden cell under some reveal rules."""
-    if any(not word.isdigit() or word == "0" for word in used - set("#.FX*")):
+    """As `board_text` prints it, with a zero as `0`, or as `.` in what older versions printed."""
+    if {"0", "."} <= used or not all(map(str.isdigit, used - set("#.FX*"))):
         return False
     return "#" in used or bool(np.isin(grid, list("FX*")).sum() == mines)
 
