@@ -28,6 +28,7 @@ publish: .venv/.run
 			$(BIN)/mineenv report results/$$study --out results/published/$$study.$$kind; \
 		done; \
 	done
+	sed -i.old 's|$(CURDIR)/||g' results/published/*.html && rm results/published/*.old
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

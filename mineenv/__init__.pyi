@@ -7,6 +7,7 @@ from .bench.checks.agents import check_agent as check_agent
 from .bench.checks.rules import check_mechanic as check_mechanic
 from .bench.run.evaluate import evaluate as evaluate
 from .bench.run.practice import practice as practice
+from .exam.rules import sample_mechanics as sample_mechanics
 from .game.codes import EXPLODED as EXPLODED
 from .game.codes import FLAG as FLAG
 from .game.codes import HIDDEN as HIDDEN

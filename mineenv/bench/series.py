@@ -9,6 +9,7 @@ from mineenv.game.mechanic.mechanic import needs_trust
 from mineenv.game.rules import Rules
 from mineenv.plugins.reads import Reads
 from mineenv.plugins.sources import is_built_in
+from mineenv.storage.exam_item import ExamItem
 from mineenv.support.notices import series_name
 
 
@@ -24,6 +25,8 @@ class Series:
     sweep: dict[str, int | float | str] = field(default_factory=dict)
     templates: tuple[str, str, str] | None = None  # the labels, with each {NAME} unfilled
     first_click: str | None = None  # its mechanic's own, if that is not the run's
+    games: int | None = None  # if not the plan's
+    exam: ExamItem | None = None
     rule_reads: Reads = field(default_factory=Reads)  # what building its rules read
 
     @property

@@ -11,6 +11,7 @@ import typer
 
 from mineenv.cli import (
     agents,
+    exam,
     explain,
     export,
     generate,
@@ -32,7 +33,7 @@ _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = group("Benchmark agents against Minesweeper and its rule variants.")
 for command in (
-    *(run.run, report.report, replay.replay, export.export),
+    *(run.run, exam.exam, report.report, replay.replay, export.export),
     *(explain.explain, generate.generate, play.play, search.search),
 ):
     app.command()(command)

@@ -44,7 +44,8 @@ def report(
             metavar="NAME",
             help="One table, as csv, md, latex or text: results (csv's default), overall, "
             "skill_spread, win_spread, reasoning_spread, spread_differences, llm_lift, "
-            "head_to_head, across_mechanics, by_run, by_replicate, timing, moves, losses or "
+            "head_to_head, across_mechanics, by_run, by_replicate, timing, moves, losses, exam, "
+            "exam_differences or "
             "(not as csv) moves_by_level and overview.",
         ),
     ] = None,
@@ -121,6 +122,8 @@ def _table_name(named: str | None, kind: str) -> str | None:
 
 
 def _replay_games(summary: "Summary", table: str | None, trust_code: bool) -> None:
+    if table is None and summary.is_exam:
+        return
     if table in (None, "moves", "moves_by_level"):
         from mineenv.report.moves.grade_totals import grade_moves
 
@@ -133,7 +136,7 @@ def _replay_games(summary: "Summary", table: str | None, trust_code: bool) -> No
 
 def _one_table(summary: "Summary", kind: str, name: str) -> str:
     from mineenv.report.formats import latex, plain, text
-    from mineenv.report.sections import TABLES, named_rows
+    from mineenv.report.sections import TABLES
     from mineenv.report.sentences.caveats import no_model
     from mineenv.report.tables.moves import ungraded, unjudged
 
@@ -141,7 +144,7 @@ def _one_table(summary: "Summary", kind: str, name: str) -> str:
     for note in [*summary.notes, *no_model(summary)]:  # a table has no place for them
         tell(note)
     if kind == "csv":
-        if not (rows := named_rows(summary, name)):
+        if not (rows := getattr(summary, name)):
             tell(f"These runs give no rows for {name}.")
         return plain.as_csv(rows)
     table = TABLES[name](summary)

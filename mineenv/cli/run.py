@@ -1,6 +1,7 @@
 """`mineenv run`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +19,13 @@ from mineenv.support.notices import shell_command, tell
 
 if TYPE_CHECKING:
     from mineenv.bench.run.runner import Runner
+
+Jobs = Annotated[int | None, Option(metavar="J", help="Workers. Default: all cores.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+Out = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The run folder; one that exists is resumed or extended."),
+]
 
 
 def run(
@@ -70,14 +78,9 @@ def run(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="End any game that takes longer.")
     ] = None,
-    jobs: Annotated[int | None, Option(metavar="J", help="Workers. Default: all cores.")] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The run folder; one that exists is resumed or extended."),
-    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: Out = None,
     json: Json = False,
     full: Annotated[bool, Option("--full", help="Print every table and finding.")] = False,
     no_report: Annotated[bool, Option("--no-report", help="Skip the HTML report.")] = False,
@@ -114,12 +117,27 @@ def run(
         folder = new_folder(Path("results")) if out is None else user_path(out)
     wants_grades = json or full or not no_report
     with _compiling_for_grades(runner, jobs) if wants_grades else nullcontext():
-        with prints_aside():
-            problems = _play(runner, folder, shell_command(["mineenv", *context.obj]), no_report)
-        if any(folder.glob("games/*.parquet")):
-            _present(folder, runner, json, full, no_report)
+        play_and_present(runner, folder, context.obj, json, full, no_report)
+
+
+def play_and_present(
+    runner: "Runner",
+    folder: Path,
+    words: list[str],
+    json: bool,
+    full: bool = False,
+    no_report: bool = False,
+    when_stored: Callable[[Path], None] = lambda folder: None,
+) -> None:
+    with prints_aside():
+        problems = _play(runner, folder, shell_command(["mineenv", *words]), no_report)
+    if any(folder.glob("games/*.parquet")):
+        when_stored(folder)
+        _present(folder, runner, json, full, no_report)
     if problems:
-        raise MineenvError(" ".join(problems))
+        from mineenv.report.sentences.phrases import capped
+
+        raise MineenvError(" ".join(capped(problems, "series could not be finished either")))
 
 
 def _compiling_for_grades(runner: "Runner", jobs: int | None) -> AbstractContextManager[None]:
@@ -164,9 +182,10 @@ def _present(folder: Path, runner: "Runner", json: bool, full: bool, no_report: 
     from mineenv.report.summary import Summary
 
     summary = Summary.of_runs([folder])
+    more = "`mineenv report`" if summary.is_exam else "--full"
     if not (json or full):  # before the games are replayed, which it does not need
-        print(text.as_short_text(summary, "--full", wants_color()), end="", flush=True)
-    if json or full or not no_report:
+        print(text.as_short_text(summary, more, wants_color()), end="", flush=True)
+    if (json or full or not no_report) and not summary.is_exam:
         from mineenv.report.moves.grade_totals import grade_moves
         from mineenv.report.moves.losses import judge_losses
 

@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from mineenv.report import exam
 from mineenv.report.figures.chart import Chart
 from mineenv.report.figures.charts import Charts
 from mineenv.report.figures.curves import skill_curves, sweep_curves
 from mineenv.report.sentences import measures
 from mineenv.report.sentences.findings import findings
 from mineenv.report.sentences.phrases import by_setting, plural
-from mineenv.report.summary import Row, Summary, ranked
+from mineenv.report.summary import Summary, ranked
 from mineenv.report.tables import comparisons, moves, results
 from mineenv.report.tables.table import Table
 from mineenv.support.notices import shell_command
 
-# What `--table` can name. As CSV, it gives the rows that `named_rows` has under that name.
+# What `--table` can name. As CSV, it gives the summary's rows of that name.
 TABLES: dict[str, Callable[[Summary], Table]] = {
     "results": results.results,
     "overview": results.overview,
@@ -33,6 +34,8 @@ TABLES: dict[str, Callable[[Summary], Table]] = {
     "moves": moves.moves,
     "moves_by_level": moves.moves_by_level,
     "losses": moves.losses,
+    "exam": exam.leaderboard,
+    "exam_differences": exam.differences,
 }
 _ALL_PAIRS = 600  # past this many, a page compares only neighbours in each ranking
 
@@ -45,17 +48,8 @@ class Section(NamedTuple):
     leads: bool = False  # whether a page shows it before it says what the names mean
 
 
-def named_rows(summary: Summary, name: str) -> list[Row]:
-    return getattr(summary, name)
-
-
-def as_dict(summary: Summary) -> Row:
-    """What JSON holds."""
-    return summary.as_json()
-
-
 def all_findings(summary: Summary) -> list[str]:
-    return findings(summary)
+    return exam.findings(summary) if summary.is_exam else findings(summary)
 
 
 def headline_tables(summary: Summary) -> list[Table]:
@@ -69,6 +63,10 @@ def headline_tables(summary: Summary) -> list[Table]:
 
 def sections(summary: Summary, for_page: bool = False) -> list[Section]:
     """A page leaves out the charts and pairs that would make it too long."""
+    if summary.is_exam:
+        boards = [*exam.leaderboards(summary), exam.differences(summary)]
+        figures = [exam.chart(summary)] if summary.exam else []
+        return [Section("Leaderboard", [t for t in boards if t.rows], figures, leads=True)]
     charts = Charts(summary, every=not for_page)
 
     def tables(*names: str) -> list[Table]:

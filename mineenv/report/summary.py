@@ -11,6 +11,7 @@ from mineenv.game.codes import FAILURES, OTHER_CLUE, OUTCOMES
 from mineenv.report.pooling.pooling import pool_runs
 from mineenv.report.pooling.replicates import join_repeats
 from mineenv.report.statistics import agents, rows, significance
+from mineenv.report.statistics.exam import ExamScores
 from mineenv.report.statistics.lift import lift_rows
 from mineenv.report.statistics.overall import Overall
 from mineenv.report.statistics.pairing import Pairs
@@ -26,7 +27,7 @@ FORMAT = 1
 TABLES = (
     *("results", "skill_spread", "llm_lift", "head_to_head", "across_mechanics", "timing"),
     *("spread_differences", "overall", "by_run", "by_replicate", "win_spread", "moves"),
-    "reasoning_spread",
+    *("reasoning_spread", "exam", "exam_differences"),
 )
 
 
@@ -49,6 +50,8 @@ class Summary:
         # Games must be replayed for these two, so they are filled by those that want them.
         self.moves: list[Row] = []
         self.losses: list[Row] = []
+        self.is_exam = any(run.manifest.exam_version for run in runs)
+        self._exam = ExamScores(runs if self.is_exam else (), self.samples)
         self._pairs = Pairs()
         self._spreads = Spreads(list(self.groups.values()), self._pairs, best, baseline)
 
@@ -129,6 +132,14 @@ class Summary:
     @cached_property
     def overall_scope(self) -> Overall:
         return Overall(self.samples)
+
+    @cached_property
+    def exam(self) -> list[Row]:
+        return self._exam.rows()
+
+    @cached_property
+    def exam_differences(self) -> list[Row]:
+        return self._exam.differences()
 
     @cached_property
     def timing(self) -> list[Row]:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from mineenv.storage.exam_item import ExamItem
 from mineenv.storage.identity import Identity
 from mineenv.support.errors import InputError
 from mineenv.support.files import read_text
@@ -42,6 +43,7 @@ class StoredSeries(BaseModel):
     agent_ignores: list[str] | None = None  # what it makes no use of under these rules
     sweep: dict[str, int | float | str] = {}  # the swept values that this series depends on
     templates: tuple[str, str, str] | None = None  # the labels with each {NAME} left unfilled
+    exam: ExamItem | None = None
     unrepeatable: bool = False  # whether a game went another way when it was played again
     prepared: dict[str, Any] | None = None
     unsupported_reason: str = Field(default="", alias="unable")  # why it cannot play these rules
@@ -101,6 +103,11 @@ class Manifest(BaseModel):
     replicates: str | None = None  # the sweep whose values are repeats of one agent
     invocations: list[Invocation] = []
     series: list[StoredSeries] = []
+
+    @property
+    def exam_version(self) -> int | None:
+        """None for a run that is no exam."""
+        return next((each.exam.version for each in self.series if each.exam), None)
 
     @property
     def own_boards(self) -> bool:

@@ -55,6 +55,12 @@ def refusal(folder: Path, difference: str) -> InputError:
 def _difference(
     stored: Manifest, asked: Manifest, built: Mapping[str, Mechanic], games_given: bool
 ) -> str:
+    if stored.exam_version != asked.exam_version:
+        kinds = (
+            f"an exam of version {each.exam_version}" if each.exam_version else "an ordinary run"
+            for each in (stored, asked)
+        )
+        return "it is {}, and this is {}".format(*kinds)
     for key in ("seed", "first_click", "timeout"):
         if getattr(stored, key) != getattr(asked, key):
             return _changed(f"the {key}", getattr(stored, key), getattr(asked, key))

@@ -75,5 +75,5 @@ def test_a_bad_file(cli, tmp_path, text, words):
     "path", sorted(ROOT.glob("experiments/*.toml")), ids=lambda path: path.stem
 )
 def test_our_studies_are_valid(path):
-    fewest = {"quickstart": 2000, "llm-benchmark": 50}.get(path.stem, 5000)
+    fewest = {"quickstart": 2000}.get(path.stem, 5000)
     assert plan(read_experiment(path)).games >= fewest

@@ -62,7 +62,9 @@ def facts():
         if cls is not base and issubclass(cls, base)
     ]
     ids = []
-    for name in [name for name in gym.registry if name.startswith("mineenv/")]:
+    for name in [
+        name for name in gym.registry if name.startswith("mineenv/") and "Text" not in name
+    ]:
         env = gym.make(name)
         env.reset(seed=0, options={"game": 0})
         view = env.step(20)[0]

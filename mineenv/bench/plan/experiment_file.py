@@ -51,6 +51,8 @@ def _experiment(table: dict[str, Any], folder: Path) -> Experiment:
 
 def experiment_text(manifest: Manifest, folder: Path) -> str:
     """The file that, from `folder`, plays a run's games again."""
+    if manifest.exam_version:  # no experiment can say which agent plays which part
+        return "# This run is an exam. Its commands are in manifest.json.\n"
     series = manifest.series
     check_utf8(*(spec for each in series for spec in (each.agent_spec, each.mechanic_spec)))
     table: dict[str, Any] = {

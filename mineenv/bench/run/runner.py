@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mineenv.bench.plan import precision
-from mineenv.bench.plan.experiment import Experiment, plan
+from mineenv.bench.plan.experiment import Experiment, Plan, plan
 from mineenv.bench.run.ledger import Ledger
 from mineenv.bench.run.preparation import (
     build_agents,
@@ -57,9 +57,11 @@ class ExecutionOptions:
 class Runner:
     """Making one checks all the input. Only `run` touches the disk."""
 
-    def __init__(self, experiment: Experiment, options: ExecutionOptions) -> None:
+    def __init__(
+        self, experiment: Experiment, options: ExecutionOptions, planned: Plan | None = None
+    ) -> None:
         self._experiment, self._options = experiment, options.checked()
-        self._plan = plan(experiment)
+        self._plan = planned or plan(experiment)
         self._series, self._games = self._plan.series, self._plan.games
         # Before any constructor runs, since one may fill a notebook's globals.
         records = {each.labels: stored_series(each, self._games or 0) for each in self._series}
@@ -197,6 +199,7 @@ class Runner:
         for job in jobs:
             series, games = self._series[job.series], len(job.backlog)
             agent = self._agents[job.series]
-            is_due = games and job.series not in self._broken
+            # An exam has given one total for its many series.
+            is_due = games and job.series not in self._broken and not series.exam
             if is_due and (message := agent.announce(series.rules, games)):
                 tell(f"{series}: {message}")

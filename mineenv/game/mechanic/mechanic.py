@@ -12,7 +12,9 @@ from mineenv.game.mechanic.identity import identity_of
 from mineenv.game.mechanic.mechanic_file import (
     FileNotes,
     is_mechanic_file,
+    mechanic_file_bytes,
     read_mechanic_table,
+    table_of,
 )
 from mineenv.game.mechanic.parts.base import Part
 from mineenv.game.mechanic.parts.behaviors import MineBehavior
@@ -30,7 +32,7 @@ from mineenv.game.mechanic.specs import (
 )
 from mineenv.plugins.specs import join_label, one_label
 from mineenv.support.errors import InputError
-from mineenv.support.files import read_toml
+from mineenv.support.files import read_toml, user_path, write_atomically
 
 _NO_FILE = FileNotes()
 _PUZZLE_WORDS = (
@@ -128,6 +130,10 @@ class Mechanic:
             for part in user_parts(self)
         ]
         return "\n\n".join(dict.fromkeys(sources))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes it as a mechanic file."""
+        write_atomically(user_path(path), mechanic_file_bytes(table_of(self, self.file)))
 
     def __eq__(self, other: object) -> bool:
         return self is other or (

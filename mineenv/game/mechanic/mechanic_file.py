@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from mineenv.game.board import parse_board
 from mineenv.game.codes import FIRST_CLICKS
+from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.record import Entry, Record, WrittenClass
+from mineenv.game.mechanic.sandboxed import Sandboxed
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 from mineenv.game.mechanic.specs import split_mechanic
 from mineenv.plugins.loading import is_code_reference
@@ -48,6 +50,28 @@ def read_mechanic_table(written: Mapping[str, Any]) -> tuple[Record, FileNotes]:
         raise InputError('It sets nothing. Add a line such as reveal = "checkerboard".')
     entries = {key: _entry(key, table.get(key, slot.default)) for key, slot in SLOTS.items()}
     return Record(entries, {key: table[key] for key in SETTINGS if key in table}), _notes(table)
+
+
+def table_of(mechanic: object, notes: FileNotes) -> dict[str, Any]:
+    """What `read_mechanic_table` reads back, without all that is at its default."""
+    table: dict[str, Any] = notes._asdict()
+    for key, setting in SETTINGS.items():
+        if getattr(mechanic, key) != setting.default:
+            table[key] = getattr(mechanic, key)
+    for key, slot in SLOTS.items():
+        part = getattr(mechanic, key)
+        if isinstance(part, Sandboxed):
+            table[key] = {"class": part.name, "source": part.source, "options": part.options}
+        elif not (name := slot.name_of(part)):
+            raise InputError(
+                f"A mechanic file cannot name outside code, such as {part.class_name()}. Write the "
+                f"file by hand, with the class in [{key}] as `class` and `source`."
+            )
+        elif options := options_of(part):
+            table[key] = {"name": name, "options": options}
+        elif name != slot.default:
+            table[key] = name
+    return table
 
 
 def mechanic_file_bytes(table: Mapping[str, Any]) -> bytes:

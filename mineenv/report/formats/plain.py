@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from mineenv.report.sections import all_findings, as_dict, sections
+from mineenv.report.sections import all_findings, sections
 from mineenv.report.sentences.caveats import usage
 from mineenv.report.sentences.estimates import FormattedEstimate
 from mineenv.report.sentences.introduction import glossary, introduction
@@ -19,7 +19,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]|(?<=:)/(?=/)|(?<=www)\.|@")
 
 def as_json(summary: Summary, with_losses: bool = False) -> str:
     more = {"losses": summary.losses} if with_losses else {}
-    return json.dumps(as_dict(summary) | more, indent=1, allow_nan=False) + "\n"
+    return json.dumps(summary.as_json() | more, indent=1, allow_nan=False) + "\n"
 
 
 def flattened(row: Row) -> Row:
@@ -28,7 +28,9 @@ def flattened(row: Row) -> Row:
     for key, value in row.items():
         if key.startswith("by_level"):
             continue
-        if key == "ci" or key.endswith("_ci"):
+        if key in ("by_tier", "by_depth"):
+            flat |= {f"{key.removeprefix('by_')}_{step}": score for step, score in value.items()}
+        elif key == "ci" or key.endswith("_ci"):
             flat[f"{key[:-2]}low"], flat[f"{key[:-2]}high"] = value
         elif key != "sweep":
             flat[key] = "; ".join(value) if isinstance(value, list) else value

@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
+from mineenv.report import exam
 from mineenv.report.sections import all_findings, headline_tables, sections
 from mineenv.report.sentences import caveats, estimates, rankings
 from mineenv.report.sentences.estimates import FormattedEstimate
@@ -22,10 +23,15 @@ _BOLD, _DIM = "1", "2"  # ANSI codes
 
 def as_short_text(summary: Summary, more: str, color: bool = False, compare: bool = False) -> str:
     """The results, the headline measures and two notes. `more` is the flag that gives the rest."""
-    blocks = [_table(table, color) for table in [_results(summary), *headline_tables(summary)]]
-    if compare:
+    if summary.is_exam:
+        leads = exam.differences(summary, neighbors_only=True)
+        tables = [*exam.leaderboards(summary), *([leads] if compare and leads.rows else [])]
+        notes = [*exam.cautions(summary), *summary.warnings]
+    else:
+        tables, notes = [_results(summary), *headline_tables(summary)], cautions(summary)
+    blocks = [_table(table, color) for table in tables]
+    if compare and not summary.is_exam:
         blocks.append(_wrapped(rankings.comparison(summary)))
-    notes = cautions(summary)
     rest = f", and {plural(len(notes) - _NOTES, 'more note')}" if len(notes) > _NOTES else ""
     ending = f"Brackets hold 95% intervals. {more} gives every table{rest}."
     blocks += [_wrapped([*caveats.usage(summary), *notes[:_NOTES], ending]), *_failures(summary)]
@@ -63,7 +69,7 @@ def _failures(summary: Summary) -> list[str]:
             + "".join(f"    {line}\n" for line in row["detail"].splitlines())
             + f"To see it again: {row['command']}"
         )
-        for row in summary.failures
+        for row in caveats.shown_failures(summary)
     ]
 
 

@@ -26,6 +26,8 @@ def browse(run: StoredRun) -> str:
 
 
 def rerun(run: StoredRun) -> str:
+    if run.manifest.exam_version:
+        return run.manifest.invocations[-1].command
     return shell_command(["mineenv", "run", run.folder.resolve() / "experiment.toml"])
 
 

@@ -39,8 +39,8 @@ def example_losses(
     summary: Summary, trust_code: bool = False, played: Container[tuple[str, str]] = ()
 ) -> list[Example]:
     """`played` has the boards and mechanics that this process has just run, and so trusts."""
-    chosen: dict[Sample, list[tuple[Source, int]]] = {}
-    for sample in summary.samples:
+    chosen = _exam_losses(summary) if summary.is_exam else {}
+    for sample in () if summary.is_exam else summary.samples:
         if len(chosen) < _MOST_SERIES and (losses := _telling_losses(sample, chosen)):
             chosen[sample] = losses
     return [
@@ -53,6 +53,16 @@ def example_losses(
         for sample, losses in chosen.items()
         for source, game in losses
     ]
+
+
+def _exam_losses(summary: Summary) -> dict[Sample, list[tuple[Source, int]]]:
+    """One in each tier for each agent and part. The scale gives them only if it stands alone."""
+    losers = [s for s in summary.samples if s.outcomes["lost"] and agents.role(s) != "luck"]
+    first: dict[tuple[str, str, int], Sample] = {}
+    for sample in [s for s in losers if agents.role(s) != "trivial"] or losers:
+        if item := sample.sources[0].series.exam:
+            first.setdefault((sample.agent, item.part, item.tier), sample)
+    return {each: [next(_losses(each))[:2]] for each in islice(first.values(), _MOST_SERIES)}
 
 
 def _telling_losses(sample: Sample, shown: Iterable[Sample]) -> list[tuple[Source, int]]:
@@ -91,6 +101,8 @@ def _example(title: str, source: Source, game: int, trust_code: bool) -> Example
     # One reply may name several moves, so the last of them may have no entry of its own.
     asked_at = max((move for move in said if move is not None and move < moves), default=None)
     verdict = f"Move {moves}. {step.describe()}"
+    if source.series.exam:
+        verdict += f" The rule: {replayed.rules.mechanic.clues.describe()}"
     if asked_at is not None and asked_at < moves - 1:
         verdict += f" The agent's last reply came before move {asked_at + 1}."
     board = board_text(step.before, [step.cell], rules=replayed.rules, texts=step.texts)

@@ -1,5 +1,7 @@
 """Sentences on how the agents played, which explain their scores."""
 
+from collections import Counter
+
 from mineenv.report.sentences import estimates
 from mineenv.report.sentences.phrases import (
     by_setting,
@@ -74,7 +76,25 @@ def failures(summary: Summary) -> list[str]:
     return capped(sentences, "results include games that went wrong")
 
 
+def shown_failures(summary: Summary) -> list[Row]:
+    """An exam has a hundred series for each agent, so it gets one row with their total."""
+    if not summary.is_exam:
+        return summary.failures
+    return [row | {"mechanic": "the exam"} for row in _totals(summary.failures)]
+
+
+def _totals(rows: list[Row]) -> list[Row]:
+    """Each agent's first row, with the counts of all its rows."""
+    found: dict[str, Row] = {}
+    for row in rows:
+        found.setdefault(row["agent"], row | {"counts": Counter()})["counts"].update(row["counts"])
+    return list(found.values())
+
+
 def usage(summary: Summary) -> list[str]:
+    if summary.is_exam:
+        totals = _totals(summary.usage)
+        return [f"{row['agent']} used {estimates.counted(row['counts'])}." for row in totals]
     return [
         f"{row['agent']} on {place_of(summary, row)} used {estimates.counted(row['counts'])}."
         for row in summary.usage

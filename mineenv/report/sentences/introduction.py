@@ -3,7 +3,7 @@
 import math
 
 from mineenv.plugins.specs import split_spec
-from mineenv.report.sentences import measures
+from mineenv.report.sentences import exam, measures
 from mineenv.report.sentences.phrases import FEW, listed, plural
 from mineenv.report.statistics import agents
 from mineenv.report.summary import Summary
@@ -20,6 +20,8 @@ _LEVELS = {
 
 
 def introduction(summary: Summary) -> str:
+    if summary.is_exam:
+        return exam.introduction(summary)
     players = {sample.agent for sample in summary.samples}
     mechanics = dict.fromkeys(mechanic for _, mechanic in summary.groups)
     games = sum(row["games"] for row in summary.results)
@@ -69,6 +71,9 @@ def mechanic_descriptions(summary: Summary) -> dict[str, str]:
 
 
 def glossary(summary: Summary) -> dict[str, dict[str, str]]:
+    if summary.is_exam:
+        names = {"Agents": agent_descriptions(summary), "Measures": exam.TERMS}
+        return names | {"Rules": exam.rules(summary)}
     found = {
         "Agents": agent_descriptions(summary),
         "Mechanics": mechanic_descriptions(summary),

@@ -36,7 +36,7 @@ def capped(sentences: list[str], rest: str) -> list[str]:
 def place_name(summary: Summary, board: str, mechanic: str) -> str:
     """Leaves out what every game shares."""
     boards, mechanics = map(set, zip(*summary.groups, strict=True))
-    if len(boards) == 1:
+    if len(boards) == 1 or summary.is_exam:
         return mechanic
     board = summary.sweeps.board_name(board)
     return board if len(mechanics) == 1 else f"{board} {mechanic}"

@@ -11,6 +11,7 @@ from mineenv.game.learning.diagrams import (
 )
 from mineenv.game.learning.recorder import Geometry, blank_board
 from mineenv.game.mechanic.parts.base import BuiltIn, Cell, Part, Seeded, checked_share
+from mineenv.game.mechanic.parts.formula import State, parse_formula
 
 Clue = int | str
 
@@ -180,6 +181,37 @@ class Split(ScannedClue):
         return [f"{beside}|{count - beside}" for beside in range(min(count, 4) + 1)]
 
 
+class Formula(ScannedClue):
+    """An open cell shows the value of a formula over the mines near it."""
+
+    def __init__(self, of: str = "mines(ring) + mines_on(odd_square, ring)") -> None:
+        parse_formula(of)
+        self.of = of
+
+    def describe(self) -> str:
+        return parse_formula(self.of).words
+
+    def scan(self, board: Any, r: int, c: int) -> tuple[Hashable, list[tuple[Cell, Hashable]]]:
+        return parse_formula(self.of).scan(board.in_bounds, r, c)
+
+    def step(self, state: State, role: State, is_mine: bool) -> State:
+        return parse_formula(self.of).with_mine(state, role) if is_mine else state
+
+    def show(self, state: State) -> int:
+        return parse_formula(self.of).value(state)
+
+    def all_clues(self, most: int) -> list[Clue]:
+        return list(parse_formula(self.of).values)
+
+    def diagrams(self, geometry: Geometry) -> Diagrams:
+        """One rule is often played in several ways, and only the board's size matters here."""
+        known, size = parse_formula(self.of).diagrams, (geometry.rows, geometry.cols)
+        if size not in known:
+            known.clear()
+            known[size] = super().diagrams(geometry)
+        return known[size]
+
+
 class Noisy(BuiltIn, InfoStrategy):
     """An open cell shows how many of its neighbours are mines, but with a {chance:percent} chance
     it is off by one, up or down equally, and never below 0. Each cell's error stays the same
@@ -315,4 +347,5 @@ CLUES: dict[str, type] = {
     "distance": Distance,
     "direction": Direction,
     "flags": Flags,
+    "formula": Formula,
 }

@@ -1,0 +1,1 @@
+"""New rules drawn from a seed, and the exam that agents sit under them."""

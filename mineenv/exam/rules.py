@@ -1,0 +1,136 @@
+"""Draws new rules from a seed: a clue, and a board on which it has no-guess games and puzzles."""
+
+import hashlib
+import random
+from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle, islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from mineenv.arena.arena import Arena
+from mineenv.arena.dealing import can_deal
+from mineenv.bench.plan.experiment import MAX_SEED
+from mineenv.exam.formulas import TIERS, FormulaDrawer
+from mineenv.game.codes import WON
+from mineenv.game.mechanic.mechanic import Mechanic, built_mechanic, changed
+from mineenv.game.mechanic.mechanic_file import read_mechanic_table
+from mineenv.game.mechanic.parts.formula import ParsedFormula, parse_formula
+from mineenv.game.rules import Rules
+from mineenv.game.seeding import stream_key
+from mineenv.support.errors import InputError, whole_number
+
+#: It rises whenever a seed gives other rules or boards, so that such exams are never compared.
+VERSION = 1
+DEPTHS = (2, 3, 4, 5)
+MOST_RULES = 100_000
+
+_SIDE = 11
+_MINES = (42, 34)  # the densest that will do
+_MOST_CELLS = 13
+_EFFORT = 0.05  # a rule must have boards to spare
+_COMMONEST_CLUE = 0.6  # the share of cells that may show any one value
+_TRIAL_GAMES = 20
+
+
+class DrawnRule(NamedTuple):
+    mechanic: Mechanic
+    tier: int
+
+
+def sample_mechanics(count: int, seed: int = 0) -> list[Mechanic]:
+    """New rules, of the exam's three tiers in turn. No exam of any seed has one of them.
+
+    Each has its own board, and a longer list begins with the shorter one.
+    """
+    return [rule.mechanic for rule in drawn_rules(count, seed, for_exam=False)]
+
+
+def drawn_rules(count: int, seed: int, for_exam: bool) -> list[DrawnRule]:
+    count = whole_number("The number of rules", count, 1, MOST_RULES)
+    seed = whole_number("The seed", seed, 0, MAX_SEED)
+    seen = {_fingerprint(_probed_clues(parse_formula("mines(ring)")))}
+    streams = {tier: _rules_of_tier(tier, seed, for_exam, seen) for tier in TIERS}
+    return [DrawnRule(next(streams[tier]), tier) for tier in islice(cycle(TIERS), count)]
+
+
+def ways_to_play(mechanic: Mechanic) -> dict[int | None, Rules]:
+    """The rule's puzzles by their depth, and under None its no-guess games."""
+    return {
+        depth: Rules(mechanic=changed(mechanic, puzzle=depth, no_guess=depth is None))
+        for depth in (None, *DEPTHS)
+    }
+
+
+def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iterator[Mechanic]:
+    drawer = FormulaDrawer(f"mineenv/{'exam' if for_exam else 'training'}/{seed}/{tier}")
+    while True:
+        text = drawer.draw(tier)
+        try:
+            formula = parse_formula(text)
+        except InputError:  # its terms have too many combinations
+            continue
+        if len(formula.offsets) > _MOST_CELLS:
+            continue
+        clues = _probed_clues(formula)
+        name = _fingerprint(clues)
+        # Every rule belongs for good to the exams or to training, however it is written.
+        if name in seen or (name < "8") != for_exam:
+            continue
+        seen.add(name)
+        if max(Counter(clues).values()) > _COMMONEST_CLUE * len(clues):
+            continue
+        for mines in _MINES:
+            mechanic = _mechanic(f"rule-{name}", text, mines)
+            games, *puzzles = ways_to_play(mechanic).values()
+            if not can_deal(games, _EFFORT):
+                continue
+            if _is_trivial(games):
+                break
+            if all(can_deal(rules, _EFFORT) for rules in puzzles):
+                yield mechanic
+                break
+
+
+def _is_trivial(games: Rules) -> bool:
+    """Whether one clue at a time, as Turbo takes them, is often enough to win."""
+    arena = Arena(Rules(mechanic=changed(games.mechanic, turbo=True)), _TRIAL_GAMES)
+    slots = np.arange(_TRIAL_GAMES)
+    arena.deal(slots, stream_key(0, "practice-board"), slots)
+    return int(np.count_nonzero(arena.status(slots).outcome == WON)) > 1
+
+
+def _mechanic(name: str, formula: str, mines: int) -> Mechanic:
+    table = {
+        "name": name,
+        "description": parse_formula(formula).words,
+        "board": f"{_SIDE}x{_SIDE}/{mines}",
+        "reveal": "single",  # a flood would tell of the plain count
+        "clues": {"name": "formula", "options": {"of": formula}},
+    }
+    return built_mechanic(*read_mechanic_table(table))
+
+
+def _probed_clues(formula: ParsedFormula) -> list[int]:
+    """What it shows on some fixed boards with no edge, at a cell of each parity."""
+    clues = []
+    for cell in product((0, 1), repeat=2):
+        start, scanned = formula.scan(lambda r, c: True, *cell)
+        for mines in _PROBES:
+            state = start
+            for near, amounts in scanned:
+                if near in mines:
+                    state = formula.with_mine(state, amounts)
+            clues.append(formula.value(state))
+    return clues
+
+
+def _fingerprint(clues: list[int]) -> str:
+    """The same for two formulas that tell the same, even if they number their clues otherwise."""
+    order = list(dict.fromkeys(clues))
+    return hashlib.sha256(repr([*map(order.index, clues)]).encode()).hexdigest()[:10]
+
+
+_random = random.Random("mineenv/exam/probes").random
+_PROBES = [{at for at in product(range(-3, 5), repeat=2) if _random() < 0.3} for _ in range(48)]

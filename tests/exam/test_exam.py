@@ -1,0 +1,163 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import mineenv
+from mineenv.exam.rules import drawn_rules
+from mineenv.game.mechanic.mechanic import user_parts
+from mineenv.report.statistics.exam import over_rules
+from support.commands import ROOT, program
+from support.llm_server import ScriptedServer
+
+SMALL = ["exam", "--rules", 3, "--jobs", 1]
+FIXTURE = ROOT / "tests/data/formats/exam-1"
+PLAYERS = """
+import numpy as np
+import mineenv
+
+class Careless(mineenv.Agent):
+    "Reasons perfectly, but with a chance at each move opens any hidden cell."
+    def __init__(self, chance: float):
+        self.chance = chance
+    def reset(self, rules, rng):
+        super().reset(rules, rng)
+        self.odds = mineenv.Odds(rules)
+    def act(self, observation):
+        hidden = np.flatnonzero(observation == mineenv.HIDDEN)
+        if self.rng.random() < self.chance:
+            return int(self.rng.choice(hidden))
+        self.odds.observe(observation[None], [0])
+        return int(hidden[self.odds.probabilities([0])[0].ravel()[hidden].argmin()])
+
+class Choosy(Careless):
+    def prepare(self, rules):
+        if "remainder" in rules.describe() or "difference" in rules.describe():
+            raise mineenv.CannotPlay("That is too hard.")
+"""
+
+
+def scores(summary, part):
+    return {row["agent"]: row for row in summary["exam"] if row["part"] == part}
+
+
+@pytest.fixture(scope="module")
+def sat(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exam")
+    (folder / "players.py").write_text(PLAYERS)
+    (folder / "same.py").write_text(
+        "class Adapted(Solver):\n    def opening(self, *_):\n        pass\n"
+    )
+    agents = [f"players.py:Careless:chance={chance},label={chance}" for chance in (0.05, 0.4, 0.8)]
+    words = [
+        word for agent in [*agents, "pafg-llm:adaptation=same.py"] for word in ("--agent", agent)
+    ]
+    done = program(*SMALL, *words, "--games", 5, "--json", "--out", "run", cwd=folder)
+    assert done.code == 0, done.err
+    return folder / "run", json.loads(done.out)
+
+
+@pytest.mark.slow
+def test_the_scale_and_players_of_rising_strength_come_out_in_order(sat):
+    _, summary = sat
+    for part in ("games", "puzzles"):
+        score = {agent: row["score"] for agent, row in scores(summary, part).items()}
+        unchanged = next(value for agent, value in score.items() if agent.startswith("pafg-llm"))
+        assert score["bayes"] == 1 and max(score["trivial"], score["random"], unchanged) <= 1 / 3
+    assert score["0.05"] > score["0.4"] > score["0.8"] > score["random"]
+    assert not any(
+        row["approximate_games"] for row in summary["results"] if row["agent"] == "bayes"
+    )
+    assert list(scores(summary, "puzzles")["0.4"]["by_depth"]) == ["2", "3", "4", "5"]
+
+
+@pytest.mark.slow
+def test_scores_and_leads_are_those_of_the_stored_games(sat):
+    folder, summary = sat
+    games = mineenv.load(folder).astype({"mechanic": str, "agent": str})
+    games = games[games["mechanic"].str.contains("puzzle")]
+    games = games.assign(rule=games["mechanic"].str[:15], won=games["outcome"] == "won")
+    shares = games.groupby(["agent", "rule"])["won"].mean().groupby("agent").mean()
+    found = {agent: row["score"] for agent, row in scores(summary, "puzzles").items()}
+    assert found == pytest.approx(shares.to_dict())
+    for row in summary["exam_differences"]:
+        if row["part"] == "puzzles":
+            assert row["value"] == pytest.approx(shares[row["agent"]] - shares[row["rival"]])
+
+
+@pytest.mark.slow
+def test_its_rules_are_files_and_every_format_has_the_leaderboard(sat, cli):
+    folder, _ = sat
+    saved = {file.stem: mineenv.Mechanic(file) for file in (folder / "rules").iterdir()}
+    assert saved == {rule.mechanic.file.name: rule.mechanic for rule in drawn_rules(3, 0, True)}
+    assert not any(map(user_parts, saved.values()))
+    for kind in ("md", "latex", "text", "html"):
+        assert "Puzzles: 3 rules" in cli("report", folder, "--format", kind).out
+    assert "The rule: An open cell shows" in (folder / "report.html").read_text("utf-8")
+    assert ",depth_5" in cli("report", folder, "--format", "csv", "--table", "exam").out
+
+
+@pytest.mark.slow
+def test_a_rule_that_an_agent_cannot_take_up_scores_nothing(cli, tmp_path):
+    (tmp_path / "players.py").write_text(PLAYERS)
+    done = cli(*SMALL, "--part", "puzzles", "--agent", "players.py:Choosy:chance=0", "--json")
+    row = next(row for row in json.loads(done.out)["exam"] if "Choosy" in row["agent"])
+    assert 0 < row["unplayable_rules"] < row["rules"] == 3
+    assert row["score"] == pytest.approx(1 - row["unplayable_rules"] / 3)
+
+
+@pytest.mark.slow
+def test_a_model_is_told_the_words_takes_the_puzzles_and_resumes_after_its_budget(cli, tmp_path):
+    server = ScriptedServer()
+    agent = f"llm:model=m,base_url={server.url},cache={tmp_path / 'cache'},concurrency=1"
+    words = [*SMALL, "--games", 1, "--out", "run", "--agent"]
+    try:
+        stopped = cli(*words, f"{agent},max_requests=9")
+        assert stopped.code == 1 and "expect about 12 requests" in stopped.err
+        assert "(unranked: 2 rules)" in cli("report", "run", "--format", "text").out
+        done = cli(*words, agent, "--json")
+    finally:
+        server.stop()
+    rows = [row for row in json.loads(done.out)["exam"] if row["agent"].startswith("llm")]
+    assert [(row["part"], row["rules"], row["complete"]) for row in rows] == [("puzzles", 3, True)]
+    assert len(server.requests) == 12
+    sent = json.dumps(server.requests)
+    assert "The cell shows" in sent and "mines(" not in sent
+
+
+@pytest.mark.slow
+def test_a_stored_exam_opens_extends_and_is_ranked_with_no_other_seed(cli):
+    shutil.copytree(FIXTURE, "old")
+    assert "bayes" in cli("report", "old", "--format", "text").out
+    words = ["exam", "--rules", 1, "--part", "games", "--jobs", 1]
+    done = cli(*words, "--games", 3, "--out", "old")
+    assert done.code == 0 and "3 are left" in done.err
+    assert cli(*words, "--games", 1, "--seed", 5, "--out", "private").code == 0
+    cli("report", "old", "private").refused("seed 0", "seed 5", "Report on each alone")
+    cli("report", "old", FIXTURE.with_name("run-1")).refused("is no exam")
+    cli("run", "--agent", "random", "--out", "old").refused("it is an exam of version 1")
+
+
+@pytest.mark.slow
+def test_a_seed_gives_the_same_rules_and_training_meets_none_of_them():
+    """If the names change, so must the exam's version."""
+    standard = [rule.mechanic.file for rule in drawn_rules(3, 0, True)]
+    assert [(file.name, file.board) for file in standard] == [
+        ("rule-7429eba1e4", "11x11/42"),
+        ("rule-375d54d990", "11x11/42"),
+        ("rule-172a526454", "11x11/42"),
+    ]
+    training = mineenv.sample_mechanics(4, 0)
+    assert training[:2] == mineenv.sample_mechanics(2, 0)
+    assert max(file.name for file in standard) < "rule-8" <= min(m.file.name for m in training)
+    assert len(list(mineenv.puzzles(training[0], depth=2, count=2))) == 2
+
+
+@pytest.mark.parametrize("rules", [6, 24])
+@pytest.mark.parametrize("shape", [(0.3, 0.3), (2, 2), (8, 0.3), (0.5, 6)])
+def test_the_interval_covers_the_score_over_all_rules(rules, shape):
+    generator, truth = np.random.default_rng(0), shape[0] / sum(shape)
+    exams = generator.binomial(10, generator.beta(*shape, (1000, rules))) / 10
+    intervals = (over_rules("score", each, 0)["ci"] for each in exams)
+    assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.94
