@@ -7,6 +7,7 @@ So a build outlasts upgrades, and with it the seed of text hashes, which each bu
 import atexit
 import hashlib
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,7 @@ class WitWorld(wit_world.WitWorld):
 gc.collect()
 gc.freeze()
 """
+_adopted: list[bytes] = []
 
 
 @cache
@@ -74,30 +76,49 @@ def component() -> Any:
     from wasmtime import WasmtimeError
     from wasmtime.component import Component
 
-    portable = portable_path()
+    portable = _portable_path()
     compiled = portable.with_suffix(f".{version('wasmtime')}-{platform.machine()}")
     try:
-        portable.parent.mkdir(parents=True, exist_ok=True)
         with off_the_clock(), FileLock(portable.with_suffix(".lock")):
+            if _adopted and not _is_whole(portable):
+                _keep(portable, _adopted[0])
             if _is_whole(compiled):
                 with suppress(WasmtimeError):  # it was compiled for another processor
                     return Component.deserialize_file(engine(), str(compiled))
-            tell("Building the sandbox, which takes about half a minute. The result is kept.")
+            tell(f"Building the sandbox in {portable.parent}, which takes about half a minute.")
             # The compiler leaves threads, and hundreds of megabytes, in the process that runs it.
-            command = [sys.executable, "-P", "-m", __name__, portable, compiled]
+            command = [sys.executable, "-P", "-m", __name__, str(portable), str(compiled)]
             subprocess.run(command, check=True, capture_output=True, text=True)
             return Component.deserialize_file(engine(), str(compiled))
     except (OSError, subprocess.CalledProcessError) as error:
         cause = (getattr(error, "stderr", "").strip() or str(error)).splitlines()[-1].rstrip(".")
-        raise MineenvError(
-            f"Cannot build the sandbox in {portable.parent}: {cause}. Check that the folder can be "
-            "written, and has 100 MB free."
-        ) from None
+        raise MineenvError(f"Cannot build the sandbox: {cause}. It needs 60 MB free.") from None
 
 
-def portable_path() -> Path:
-    key = hashlib.sha256(f"{version('componentize-py')}{_WORLD}{_APP}".encode()).hexdigest()
-    return user_cache_path("mineenv") / "sandbox" / f"{key[:16]}.wasm"
+def build_in_use() -> bytes | None:
+    """What another machine must `adopt` to order sets of texts as this process does."""
+    is_used = component.cache_info().currsize and _is_whole(_portable_path())
+    return _portable_path().read_bytes() if is_used else None
+
+
+def adopt(build: bytes | None) -> None:
+    """Call it before the sandbox's first use."""
+    _adopted[:] = [build] if build else []
+
+
+def _portable_path() -> Path:
+    inputs = _adopted[0] if _adopted else f"{version('componentize-py')}{_WORLD}{_APP}".encode()
+    return _folder() / f"{hashlib.sha256(inputs).hexdigest()[:16]}.wasm"
+
+
+@cache
+def _folder() -> Path:
+    with suppress(OSError):
+        (folder := user_cache_path("mineenv") / "sandbox").mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return folder
+    atexit.register(shutil.rmtree, name := tempfile.mkdtemp(), ignore_errors=True)
+    return Path(name)
 
 
 def _checksum_file(path: Path) -> Path:

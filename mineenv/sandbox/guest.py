@@ -106,7 +106,9 @@ def _own_random(seed: int) -> ModuleType:
 
 
 def _hash(value: Any) -> int:
-    """That of a 64-bit CPython, for whole numbers and tuples. Rules seed generators with it."""
+    """Rules seed generators with it, so it is a 64-bit CPython's, and a text's never varies."""
+    if type(value) is str:
+        return binascii.crc32(value.encode(errors="replace"))
     if type(value).__hash__ is int.__hash__:
         size = abs(value) % ((1 << 61) - 1)
         return size if value >= 0 else -2 if size == 1 else -size

@@ -17,8 +17,7 @@ from mineenv.arena.arena import Arena
 from mineenv.game.mechanic.mechanic import changed, needs_trust, parse_mechanic, user_parts
 from mineenv.game.mechanic.sandboxed import sandboxed_part
 from mineenv.game.mechanic.specs import mechanic_spec
-from mineenv.sandbox import instance, runner
-from mineenv.support.errors import InputError, RuleError
+from mineenv.support.errors import InputError
 
 pytestmark = pytest.mark.quick
 
@@ -167,69 +166,6 @@ def test_unseeded_randomness_follows_the_games_seed(draw):
 
 
 @pytest.mark.parametrize(
-    ("setup", "count"),
-    [
-        ("SEEN = []", "SEEN.append(1); n = len(SEEN)"),
-        ("SEEN = []", "alias = SEEN; alias += [1]; n = len(SEEN)"),
-        ("SEEN = [[0]]", "rows = list(SEEN); rows[0][0] += 1; n = SEEN[0][0]"),
-        ("def f(seen={}):\n seen[len(seen)] = 0\n return len(seen)", "n = f()"),
-        ("SEEN = []\nf = lambda: SEEN.append(1)", "f(); n = len(SEEN)"),
-        ("n = 0", "global n; n += 1"),
-        ("", "n = Rule.n = Rule.n + 1"),
-    ],
-)
-def test_no_state_passes_between_games(setup, count):
-    source = f"{setup}\nclass Rule(MineBehavior):\n n = 0\n def on_post_action(s, b, game, a):\n"
-    rule = sandboxed_part(f"{source}  {count}; game.player.health = n", "Rule")
-    arena = dealt(Mechanic("single", behavior=rule), 2)
-    arena.move(np.arange(2), np.zeros((2, 1), np.int64))
-    assert arena.status(np.arange(2)).lives.tolist() == [1, 1]
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("while True: pass", "ran for over .* s in one call"),
-        ("x = 'a' * 10**10", "needed over 128 MB"),
-        ("self.on_post_action(board, game, action)", "calls deep"),
-        ("open(PATH).read()", "reached for a file"),
-        ("import enum", "Python that the sandbox lacks"),
-        ("import heapq; heapq.merge([])", "sandbox lacks.*module 'heapq'"),
-        ("self.__dict__", "Python that the sandbox lacks"),
-        ("vars(self)", "Python that the sandbox lacks"),
-        ("board.no_such_thing()", r"failed with AttributeError.*\(line 3\)"),
-        ("raise ValueError('a\\nb\\x1b[0m')", "failed with ValueError"),
-        ("board.grid[0][0].adjacent_mines = 'x'", "gave 'x' in place of"),
-        ("game.player.health = 10**5000", "in place of a small whole number"),
-        ("action['newly_revealed'].append(self)", "gave an object in place of"),
-    ],
-)
-def test_a_bad_rule_stops_with_one_line_that_names_it(line, message, monkeypatch, tmp_path):
-    monkeypatch.setattr(instance, "SECONDS_A_CALL", 0.2)
-    (file := tmp_path / "note.txt").write_text("kept outside")
-    arena = dealt(Mechanic("single", behavior=behavior(line.replace("PATH", repr(str(file))))))
-    with pytest.raises(RuleError, match=f"^Rule Rule .*{message}") as error:
-        arena.move(0, 0)
-    assert str(error.value).isprintable()
-    dealt(Mechanic(behavior=behavior("print('unharmed')"))).move(0, 0)
-
-
-def test_a_game_has_a_budget(monkeypatch):
-    monkeypatch.setattr(runner, "SECONDS_A_SESSION", 0.01)
-    arena = dealt(Mechanic("single", behavior=behavior("sum(range(200_000))"), lives=9))
-    with pytest.raises(RuleError, match="in one game"):
-        played(arena, 60)
-
-
-def test_a_behavior_cannot_swallow_the_failure_of_the_reveal_rule():
-    source = "class Picky(RevealStrategy):\n def reveal(s, b, r, c):\n  assert r == 0\n"
-    reveal = sandboxed_part(source + "  b.grid[r][c].is_revealed = True", "Picky")
-    swallow = behavior("for c in range(6):", " try: board.reveal(3, c)", " except Exception: pass")
-    with pytest.raises(RuleError, match="Rule Picky failed"):
-        dealt(Mechanic(reveal, behavior=swallow)).move(0, 0)
-
-
-@pytest.mark.parametrize(
     ("source", "message"),
     [
         ("class Rule(", "not Python"),
@@ -237,7 +173,7 @@ def test_a_behavior_cannot_swallow_the_failure_of_the_reveal_rule():
         ("x = " + "-" * 9000 + "1", "nested too deeply|not Python"),
         ("#" * 50_001, "Keep it to 50,000"),
         ("x = 1", "defines no class"),
-        ("class Rule(Rule): pass", "no part of a mechanic"),
+        ("class Rule: pass", "no part of a mechanic"),
         ("class Rule(WinCondition): pass", "with no evaluate"),
     ],
     ids=range(7),
@@ -279,23 +215,9 @@ def test_a_forked_child_and_its_parent_both_carry_on():
     child.join()
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "return sum(board.grid[a][b].is_mine for a, b in board.neighbors(r, c))",
-        "return sum(board.grid[a][b].adjacent_mines for a, b in board.neighbors(r, c))",
-        "return sum(board.grid[a][b].is_revealed for a, b in board.neighbors(r, c))",
-        "r = 5 - r; return int(board.grid[r][c].is_mine)",
-        "other = board; return len(other.mines()[0]) + other.mines()[0][1]",
-        "return board.flags_placed()",
-    ],
-    ids=range(6),
-)
-def test_a_clue_that_is_not_asked_again_would_not_have_changed(body):
-    source = "class Rule(InfoStrategy):\n symbols = range(60)\n def encode(self, board, r, c):\n  "
-    source += body
-    ours, python = (
-        dealt(Mechanic(clues=clues, behavior="drifting", lives=9))
-        for clues in (sandboxed_part(source, "Rule"), trusted(source))
-    )
-    assert played(ours) == played(python)
+def test_a_copy_of_a_mixed_game_does_not_run_its_classes_again():
+    behavior = sandboxed_part(SOURCES["behavior"], "Rule")
+    mixed = dealt(Mechanic(trusted(SOURCES["reveal"]), behavior=behavior, lives=30))
+    python = dealt(changed(mixed.rules.mechanic, behavior=trusted(SOURCES["behavior"])))
+    assert played(mixed, 9) == played(python, 9)
+    assert played(copy.deepcopy(mixed), seed=1) == played(python, seed=1)

@@ -45,12 +45,11 @@ class Sandboxed(Seeded):
         self.recipe |= {"options": repr(self.options), "takes_seed": program.takes_seed}
         names = [n for n in dir(type(self)) if type(getattr(type(self), n)) is bool]
         names = [n for n in names if n not in _SET_BY_US]
-        kinds = tuple[str, bool, *[StrictBool] * len(names)]  # type: ignore[misc]
-        self._words, has_set, *values = self._ask(kinds, reading.declared, names)
+        kinds = tuple[str, *[StrictBool] * len(names)]  # type: ignore[misc]
+        self._words, *values = self._ask(kinds, reading.declared, names)
         vars(self).update(zip(names, values, strict=True))
-        if isinstance(self, RevealStrategy | MineBehavior):
-            if not (has_set or "moves_mines" in program.members):
-                self.moves_mines = program.may_move_mines
+        if isinstance(self, RevealStrategy):  # RuleSweeper's rules declare nothing
+            self.moves_mines |= program.may_move_mines and "moves_mines" not in program.members
             self.recipe["declared"] = {"moves_mines": self.moves_mines, "is_lenient": True}
         if isinstance(self, MineBehavior):
             self.warns |= program.mentions_warnings

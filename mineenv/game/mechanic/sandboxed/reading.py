@@ -60,7 +60,7 @@ def _read(guest: Any, source: str, name: str) -> list[Any]:
         {each.name: "" if each.default is each.empty else repr(each.default) for each in options},
         types,
         any(each.name == "seed" or each.kind == each.VAR_KEYWORD for each in given),
-        _may_move_mines(tree),
+        _may_move_mines(tree, name),
         any(getattr(node, "attr", "") == "warnings" for node in ast.walk(tree)),
     ]
 
@@ -69,28 +69,29 @@ _TYPES = ("bool", "int", "float", "str")
 _AS_TEXT: dict[str, Any] = {"annotation_format": 4}  # annotations may name what does not exist
 
 
-def _may_move_mines(tree: ast.Module) -> bool:
-    """Or change a count, or hide a cell. The guard stops a rule that does so unannounced."""
-    nodes = list(ast.walk(tree))
-    names = {getattr(node, "attr", None) or getattr(node, "id", "") for node in nodes}
-    openings = [
-        target
-        for node in nodes
-        if isinstance(node, ast.Assign) and getattr(node.value, "value", None) is True
-        for target in node.targets
-        if getattr(target, "attr", "") == "is_revealed"
-    ]
-    return bool(names & {"move_mine", "recompute_adjacency", "setattr", "warnings"}) or any(
-        node.attr in ("is_mine", "adjacent_mines", "is_revealed") and node not in openings
-        for node in nodes
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-    )
+def _may_move_mines(tree: ast.Module, name: str) -> bool:
+    """Whether a class, or what it names, plainly changes a mine or a count, or hides a cell."""
+    defined = {getattr(statement, "name", ""): statement for statement in tree.body}
+    nodes = list(ast.walk(defined.pop(name, tree)))
+    for node in nodes:
+        match node:
+            case ast.Name(used) if used in defined:
+                nodes += ast.walk(defined.pop(used))
+            case ast.Name("setattr") | ast.Attribute(_, "move_mine" | "recompute_adjacency"):
+                return True
+            case ast.Attribute(_, "is_mine" | "adjacent_mines", ast.Store()):
+                return True
+            case ast.Assign([ast.Attribute(_, "is_revealed")], value) if (
+                ast.unparse(value) != "True"
+            ):
+                return True
+    return False
 
 
 def declared(make: Make, names: list[str]) -> list[Any]:
     part = make(0)
     values = [getattr(part, name) for name in names]
-    return [part.describe(), "moves_mines" in vars(part), *map(bool, values)]
+    return [part.describe(), *map(bool, values)]
 
 
 def answers(make: Make, member: str, calls: list[Any]) -> list[Any]:
