@@ -62,7 +62,7 @@ def engine() -> Any:
     import wasmtime
 
     # Its finalizers fail noisily once Python has begun to take its modules apart.
-    atexit.register(setattr, wasmtime.Managed, "__del__", lambda self: None)
+    atexit.register(setattr, vars(wasmtime)["Managed"], "__del__", lambda self: None)
     config = wasmtime.Config()
     config.consume_fuel, config.max_wasm_stack = True, 1 << 20
     if sys.platform == "darwin":
@@ -137,7 +137,7 @@ def _keep(path: Path, data: bytes) -> None:
 
 
 def _build(portable: Path, compiled: Path) -> None:
-    import componentize_py
+    import componentize_py  # type: ignore[import-untyped]
     from wasmtime.component import Component
 
     if not _is_whole(portable):

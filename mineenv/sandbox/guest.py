@@ -107,12 +107,13 @@ def _own_random(seed: int) -> ModuleType:
 
 def _hash(value: Any) -> int:
     """Rules seed generators with it, so it is a 64-bit CPython's, and a text's never varies."""
-    if type(value) is str:
+    method: Any = type(value).__hash__
+    if method is str.__hash__:
         return binascii.crc32(value.encode(errors="replace"))
-    if type(value).__hash__ is int.__hash__:
+    if method is int.__hash__:
         size = abs(value) % ((1 << 61) - 1)
         return size if value >= 0 else -2 if size == 1 else -size
-    if type(value).__hash__ is not tuple.__hash__:
+    if method is not tuple.__hash__:
         return hash(value)
     mask, word = (1 << 64) - 1, 2870177450012600261  # the constants are xxHash's
     for each in value:

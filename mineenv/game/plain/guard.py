@@ -51,7 +51,10 @@ def run_behavior(rule: Any, game: Any, action: dict[str, Any]) -> None:
         if board.warnings:
             _check_warnings(board, rule.moves_mines)
         health = game.player.health
-        if not (type(health) is int or isinstance(health, Integral)) or abs(health) > _MOST_HEALTH:
+        if (
+            not (type(health) is int or isinstance(health, Integral))
+            or abs(int(health)) > _MOST_HEALTH
+        ):
             raise _Fault(f"set health to {health!r:.40}. Keep it a small whole number")
     except (Exception, SystemExit) as error:
         _fail(board, f"Behaviour {rule.class_name()}, after a move at {place},", error)

@@ -8,9 +8,8 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from functools import lru_cache
-from typing import Annotated, Any
-
-from pydantic import Field, StrictBool, StrictInt
+from types import GenericAlias
+from typing import Any
 
 from mineenv.game.mechanic.parts.base import Cell, Seeded
 from mineenv.game.mechanic.parts.behaviors import MineBehavior
@@ -24,16 +23,16 @@ from mineenv.game.mechanic.sandboxed.program import blaming, checked, read_progr
 from mineenv.sandbox import Sandbox, SandboxError, Session
 from mineenv.support.errors import InputError
 
-_Number = Annotated[int, Field(strict=True, ge=-(10**9), le=10**9)]
-_Cells = list[tuple[_Number, _Number]]
-_Changes = list[tuple[_Number, bool, bool, bool, _Number]]
-_Clue = StrictInt | str
+_Cells = list[Cell]
+_Changes = list[tuple[int, bool, bool, bool, int]]
 _CALLS_BESIDE = 15  # the fuel of `run_beside`, in calls
+_OF_PLAYER = ("health", "mines_hit", "moves", "cells_revealed")
 _SET_BY_US = ("is_function_of_count", "is_lenient")
 
 
 class Sandboxed(Seeded):
     _mirror: Session | None = None
+    _board: Any = None
 
     def __init__(self, name: str, source: str, options: dict[str, Any] | None = None) -> None:
         self.name, self.source, self.options = name, source, options or {}
@@ -45,9 +44,8 @@ class Sandboxed(Seeded):
         self.recipe |= {"options": repr(self.options), "takes_seed": program.takes_seed}
         names = [n for n in dir(type(self)) if type(getattr(type(self), n)) is bool]
         names = [n for n in names if n not in _SET_BY_US]
-        kinds = tuple[str, *[StrictBool] * len(names)]  # type: ignore[misc]
-        self._words, *values = self._ask(kinds, reading.declared, names)
-        vars(self).update(zip(names, values, strict=True))
+        self._words, values = self._ask(tuple[str, dict[str, bool]], reading.declared, names)
+        vars(self).update({name: values.get(name, False) for name in names})
         if isinstance(self, RevealStrategy):  # RuleSweeper's rules declare nothing
             self.moves_mines |= program.may_move_mines and "moves_mines" not in program.members
             self.recipe["declared"] = {"moves_mines": self.moves_mines, "is_lenient": True}
@@ -66,8 +64,7 @@ class Sandboxed(Seeded):
             return checked(_kept_answer(function, json.dumps([self.recipe, *arguments])), kind)
 
     def _answers(self, kind: Any, member: str, calls: list[Any]) -> Any:
-        each = Annotated[list[kind], Field(min_length=len(calls))]  # type: ignore[valid-type]
-        return self._ask(each, reading.answers, member, calls)
+        return self._ask(GenericAlias(tuple, (kind,) * len(calls)), reading.answers, member, calls)
 
     def _play(self, kind: Any, method: str, board: Any, argument: Any, player: Any = None) -> Any:
         if not self._mirror or self._board is not board:
@@ -77,12 +74,12 @@ class Sandboxed(Seeded):
             self._held: list[Any] = [(False, False, False, 0)] * size
 
         def take(changes: Any) -> None:
-            if not all(0 <= each[0] < len(self._held) for each in changes):
+            if not all(0 <= i < len(self._held) and abs(count) < 2**31 for i, *_, count in changes):
                 raise SandboxError.corrupt()
             inside.apply_changes(board, self._held, changes)
 
         def reveal(asked: Any) -> Any:
-            changes, r, c = checked(asked, tuple[_Changes, _Number, _Number])
+            changes, r, c = checked(asked, tuple[_Changes, int, int])
             take(changes)
             opened = board.reveal(r, c)
             return inside.cell_changes(board, self._held), opened
@@ -97,15 +94,12 @@ class Sandboxed(Seeded):
         with blaming(self.name):
             serve = reveal if method == "on_post_action" else None
             reply = self._mirror.call("run", method, *given, serve=serve)
-            kinds = tuple[kind, _Changes, _Cells, _Number, _Number]  # type: ignore[valid-type]
+            kinds = GenericAlias(tuple, (kind, _Changes, _Cells, int, int))
             answer, changes, warnings, health, mines_hit = checked(reply, kinds)
             take(changes)
         if serve:
             board.warnings, player.health, player.mines_hit = set(warnings), health, mines_hit
         return answer
-
-
-_OF_PLAYER = ("health", "mines_hit", "moves", "cells_revealed")
 
 
 class SandboxedReveal(Sandboxed, RevealStrategy):
@@ -134,30 +128,30 @@ class SandboxedGoal(Sandboxed, WinCondition):
 class SandboxedInfo(Sandboxed, InfoStrategy):
     @property
     def symbols(self) -> list[Clue] | None:  # type: ignore[override]
-        return self._answers(list[_Clue] | None, "symbols", [[]])[0]
+        return self._answers(list[Clue] | None, "symbols", [[]])[0]
 
     @property
     def chances(self) -> Callable[[int], dict[Clue, float]]:
         if "chances" not in self.program.members:
             raise AttributeError("chances")
-        pairs = list[tuple[_Clue, float]]
+        pairs = list[tuple[Clue, float]]
         return lambda count: dict(self._answers(pairs, "chances", [[int(count)]])[0])
 
     def clues_for_count(self, count: int) -> list[Clue] | None:
         if "clues_for_count" not in self.program.members:
             return None
-        return self._answers(list[_Clue] | None, "clues_for_count", [[int(count)]])[0]
+        return self._answers(list[Clue] | None, "clues_for_count", [[int(count)]])[0]
 
     def encode(self, board: Any, r: int, c: int) -> Clue:
         return self.clues_at(board, [(r, c)])[0]
 
     def clues_at(self, board: Any, cells: Sequence[Cell]) -> list[Clue]:
-        return self._play(list[_Clue], "clues_at", board, cells)
+        return self._play(list[Clue], "clues_at", board, cells)
 
 
 class SandboxedEncoding(Sandboxed, ClueEncoding):
     def encode(self, count: int) -> int:
-        return self._answers(_Number, "encode", [[int(count)]])[0]
+        return self._answers(int, "encode", [[int(count)]])[0]
 
 
 class SandboxedNeighborhood(Sandboxed, Neighborhood):

@@ -1,12 +1,11 @@
 """What was read of a rule's source, and the checks of all that comes back from the sandbox."""
 
 import ast
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
-
-from pydantic import TypeAdapter, ValidationError
 
 from mineenv.game.mechanic.sandboxed import reading
 from mineenv.plugins.specs import convert
@@ -89,14 +88,20 @@ def blaming(name: str) -> Iterator[None]:
 
 def checked(answer: Any, kind: Any) -> Any:
     """Nothing from the sandbox is used before its type is known."""
+    from pydantic import ValidationError  # which is slow to import
+
     try:
-        return _adapter(kind).validate_python(answer)
+        return _adapter(kind).validate_json(json.dumps(answer), strict=True)
     except ValidationError as error:
         wrong = error.errors()[0]
-        raise SandboxError("wrong", f"gave {wrong['input']!r:.40}: {wrong['msg']}") from None
+        raise SandboxError("wrong", f"gave {wrong['input']!r:.40}. {wrong['msg']}") from None
 
 
-_adapter = cache(TypeAdapter)
+@cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
 
 
 def _literal(text: str, otherwise: Any) -> Any:

@@ -34,7 +34,8 @@ def _read(guest: Any, source: str, name: str) -> list[Any]:
     found = {k: v for k, v in run_source(guest, source, 0).items() if isinstance(v, type)}
     if not (classes := {k: v for k, v in found.items() if v.__module__ == "source"}):
         raise InputError(f"The source defines no class. Put {name} in it.")
-    if not (cls := classes.get(name)):
+    cls: Any = classes.get(name)
+    if not cls:
         raise unknown_name("class in the source", name, classes)
     if len(kinds := [kind for kind, base in BASES.items() if issubclass(cls, base)]) != 1:
         raise InputError(f"{name} is no part of a mechanic. Subclass one of {', '.join(KINDS)}.")
@@ -90,8 +91,7 @@ def _may_move_mines(tree: ast.Module, name: str) -> bool:
 
 def declared(make: Make, names: list[str]) -> list[Any]:
     part = make(0)
-    values = [getattr(part, name) for name in names]
-    return [part.describe(), *map(bool, values)]
+    return [part.describe(), {name: bool(getattr(part, name)) for name in names}]
 
 
 def answers(make: Make, member: str, calls: list[Any]) -> list[Any]:
