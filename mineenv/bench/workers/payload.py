@@ -31,9 +31,12 @@ class WorkerPayload(NamedTuple):
     values: Values
     search_path: list[str] | None  # None on another machine
     has_close_hook: bool  # if no agent has one, a worker can be killed without notice
+    sandbox: bytes | None  # for another machine, whose own build would order sets in another way
 
 
 def pack(series: list[Series], remote: bool) -> WorkerPayload:
+    from mineenv.sandbox.build import build_in_use  # spares each worker its imports
+
     parts = [part for each in series for part in user_parts(each.rules.mechanic)]
     agents = [(each.agent.cls, each.agent.options) for each in series]
     code = snapshot_of([agents, parts, [vars(part) for part in parts]])
@@ -43,10 +46,15 @@ def pack(series: list[Series], remote: bool) -> WorkerPayload:
         pickled_values(shared_modules(code)),
         None if remote else sys.path.copy(),
         any(defines_hook(each.agent.cls, "close") for each in series),
+        build_in_use() if remote else None,
     )
 
 
 def unpack_code(payload: WorkerPayload, scratch: Path) -> None:
+    if payload.sandbox is not None:
+        from mineenv.sandbox.build import adopt
+
+        adopt(payload.sandbox)
     if payload.search_path is not None:
         sys.path[:] = payload.search_path
     code = dict(payload.code)
