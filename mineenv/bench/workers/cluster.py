@@ -2,6 +2,7 @@
 
 import threading
 import uuid
+import warnings
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
@@ -59,7 +60,10 @@ class ClusterExecutor:
     def __init__(self, series: list[Series], client: Any) -> None:
         self._client, self._run = client, uuid.uuid4().hex
         # A task's result, unlike scattered data, is made again if the worker that holds it dies.
-        self._payload = client.submit(_unwrap, _Opaque(pack(series, remote=True)), pure=False)
+        payload = _Opaque(pack(series, remote=True))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # it is sent only once
+            self._payload = client.submit(_unwrap, payload, pure=False)
         self._running: set[Any] = set()
         self._waiting = False
 
