@@ -159,7 +159,9 @@ def analysis(field):
 
 
 def learning(mechanic):
-    return lambda n: len([mineenv.Rules("12x12/20", mechanic).symbols for _ in range(n)])
+    """Nearly all of the first game of `bayes` under a rule goes to learning it."""
+    games("bayes", "clues=split")(2)  # compiles, if need be
+    return games("bayes", mechanic, "12x12/20")
 
 
 def puzzles(depth):

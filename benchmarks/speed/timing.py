@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,8 +21,8 @@ class Skipped(Exception):
 
 def cpu_seconds():
     """Of this process and all that it has started."""
-    total = 0
-    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+    total = time.process_time() + sum(os.times()[2:4])
+    for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             total += sum(process.cpu_times()[:4])
     return total
