@@ -6,6 +6,7 @@ import pytest
 import mineenv
 from mineenv import HIDDEN, Mechanic, Odds, Rules
 from mineenv.arena.arena import Arena
+from mineenv.game.codes import PLAYING
 from mineenv.game.seeding import stream_key
 from mineenv.report.moves.grade_totals import grade_moves
 from mineenv.report.summary import Summary
@@ -178,3 +179,19 @@ def test_giving_up_where_a_cell_was_safe_is_a_miss(tmp_path):
     weak, strong = sorted(rows, key=lambda row: "domination" not in row["agent"])
     assert weak["safe_move_rate"] < strong["safe_move_rate"] == 1
     assert weak["by_level"]["domination"] == 1 > weak["by_level"]["gradient"]
+
+
+@pytest.mark.parametrize("reveal", ["vanilla", "checkerboard", "lattice", "ripple"])
+@pytest.mark.parametrize("option", ["turbo", "no_guess"])
+def test_cells_that_open_by_themselves_mislead_no_proof(reveal, option):
+    rules = Rules("7x7/7", f"{reveal}:clues=liar,{option}=true")
+    for seed in range(8):
+        arena, odds, click, rng = dealt(rules, seed), Odds(rules), -1, np.random.default_rng(seed)
+        while arena.status(0).outcome == PLAYING:
+            view, mines = arena.observe(0), arena.layout(0).mines
+            odds.observe(view[None], [0], [click])
+            risks = odds.probabilities([0]).ravel()
+            assert risks[mines].all() and (np.delete(risks, mines) < 1).all()
+            click = rng.choice(np.setdiff1d(np.flatnonzero(view == HIDDEN), mines))
+            arena.move(0, int(click))
+        assert odds.exact and not (reveal == "vanilla" and odds.approximations[0])

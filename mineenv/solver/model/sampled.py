@@ -47,6 +47,7 @@ def _with_moves(rules: Rules, model: RuleModel) -> RuleModel:
     traits = rules.mechanic.traits
     if certain.has_known_moves(rules):
         known = certain.certain_model(rules)
+        model = model.ignoring(*known.ignores[1:])  # the first is about the clue
         model = replace(model, flood=known.flood, mines_move=known.mines_move)
         return replace(model, flags_pin=known.flags_pin)
     model = replace(model, is_sampled=model.is_sampled or not traits.counts_are_true)

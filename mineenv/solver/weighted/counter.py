@@ -4,13 +4,19 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mineenv.game.codes import HIDDEN, LATTICE, SINGLE, VANILLA
+from mineenv.game.codes import FLAG, HIDDEN, LATTICE, SINGLE, VANILLA
 from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 from mineenv.solver.model.certain import has_known_moves
 from mineenv.solver.model.tables import COMPARED, RuleModel
 from mineenv.solver.weighted.by_sat import decide_by_sat
-from mineenv.solver.weighted.evidence import Evidence, Implications, new_evidence, read_views
+from mineenv.solver.weighted.evidence import (
+    UNKNOWN,
+    Evidence,
+    Implications,
+    new_evidence,
+    read_views,
+)
 from mineenv.solver.weighted.factors import Factor, new_factor
 from mineenv.solver.weighted.floods import SHAPE_NODES, read_shape
 from mineenv.solver.weighted.order import Order, new_order
@@ -76,7 +82,14 @@ class WeightedCounter(OwnsArrays):
         """`clicks` is corrected in place: see `read_views`."""
         has_shape, implied = np.empty(len(slots), np.bool_), self._implied
         seen = slots, views, clicks, self._changed
+        missed = self.evidence.game["missed_a_flood"]
+        had_missed = missed[slots]
         read_views(self._grid, self.clues, implied, self.evidence, *seen, has_shape)
+        if implied.flood == VANILLA and not implied.one_click_a_move:
+            # Turbo's flags come with the flood. One that is on a proved mine has hidden nothing.
+            self.propagate(fresh := slots[missed[slots] & ~had_missed])
+            is_flag = self.evidence.seen[fresh] == FLAG
+            missed[fresh] = (is_flag & (self.evidence.status[fresh] == UNKNOWN)).any(axis=1)
         for row in np.flatnonzero(has_shape).tolist():
             one, known = slots[row : row + 1], self._row(slots[row])
             self.propagate(one)
