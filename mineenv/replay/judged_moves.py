@@ -92,10 +92,12 @@ class GradedGames:
             yield Turn(number, places, views, actions, judged, levels, after, contradicts)
         for slot, record in enumerate(batch):
             if not replay.ends_as_stored(arena, slot, record):
-                agent = self._source.series.agent
-                raise InputError(
-                    f"Game {record['game']} of {agent} does not replay as it was stored."
+                agent, why = (
+                    self._source.series.agent,
+                    replay.cause_of_mismatch(self._source, rules),
                 )
+                fault = f"Game {record['game']} of {agent} does not replay as it was stored."
+                raise InputError(f"{fault} {why}".strip())
 
     def levels_given_up(self) -> np.ndarray:
         """After the turns: the level of the position in which each game was left undecided.

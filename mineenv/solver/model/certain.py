@@ -75,8 +75,9 @@ def _kept_clues(name: str, rules: Rules) -> RuleModel | None:
         return RuleModel(arrays)
     if (table := clue_table(rules)) is not None:
         return RuleModel(table_arrays(rules, table))
-    # A built-in clue that is left points at the nearest mine, on a board too large for its table.
-    return fit_nearest(Sampler(rules)) if is_built_in(rules.mechanic, "clues") else None
+    if type(rules.mechanic.clues) in (clues.Distance, clues.Direction):
+        return fit_nearest(Sampler(rules))  # the board is too large for their tables
+    return None
 
 
 def _built_in_clues(rules: Rules) -> ClueArrays | None:
