@@ -95,7 +95,7 @@ def find_sources(
 def _spellings(source: Source, kind: str) -> set[str]:
     series = source.series
     spec = series.size if kind == "board" else getattr(series, f"{kind}_spec")
-    target, _ = split_spec(spec)
+    target, _ = split_mechanic(spec) if kind == "mechanic" else split_spec(spec)
     # A file may be named by its last parts, as it was on the command line.
     tails = {"/".join(spec.split("/")[cut:]) for cut in range(1, target.count("/") + 1)}
     return {name.lower() for name in {getattr(series, kind), spec, target, *tails}}
@@ -198,7 +198,10 @@ def cause_of_mismatch(source: Source, rules: Rules) -> str:
     if not any("pydantic-monty" in each.versions for each in source.run.manifest.invocations):
         return ""
     if any(isinstance(part, Sandboxed) for part in user_parts(rules.mechanic)):
-        return "The old sandbox had played its rule wrongly. Play the run again."
+        return (
+            "This game no longer replays, because the old sandbox had played it wrongly. "
+            "Play the run again."
+        )
     if not is_built_in(rules.mechanic, "reveal"):
         return "Its reveal rule may have read a mine's own count, which is 0. Play the run again."
     return ""

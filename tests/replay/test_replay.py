@@ -85,3 +85,16 @@ def test_code_named_in_a_run_is_never_run_unasked(cli, tmp_path):
     assert "would run a user" in cli("report", "run", "--format", "html").out
     assert len(mineenv.load("run")) == 3
     assert not (tmp_path / "was run").exists()
+
+
+def test_a_rule_whose_source_reads_like_options_is_found_and_an_old_mismatch_is_explained(cli):
+    source = "class Far(ClueEncoding):\n    def encode(self, count):\n"
+    source += "        a, b = 1, 2\n        a, b = b, a\n        return count\n"
+    Path("far.toml").write_text(f"[clues]\nclass = 'Far'\nsource = '''\n{source}'''\n")
+    play("random", ["vanilla", "far.toml"], "6x6/4", games=1, out="r")
+    assert cli("replay", "r", "--agent", "random", "--mechanic", "far", "--game", 0).code == 0
+    replay = Replay(source := find_source(StoredRun("r"), "random", "far", None), 0)
+    source.run.manifest.invocations[0].versions["pydantic-monty"] = "1.7"
+    replay.record["opened"] += 1
+    with pytest.raises(mineenv.MineenvError, match="old sandbox had played it wrongly"):
+        list(replay.steps())
