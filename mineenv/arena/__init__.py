@@ -1,1 +1,1 @@
-"""The one driver of games: an engine, with Turbo and no-guess boards."""
+"""The one driver of games: an engine, with Turbo, no-guess boards and puzzles."""

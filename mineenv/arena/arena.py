@@ -177,6 +177,11 @@ class Arena(OwnsArrays):
         start = self.layout(slot).start
         if self._engine.tables.first_click == GIVEN and start == NO_MOVE:
             raise InputError("This layout has no zero to start from. Use another first-click rule.")
+        if self._dealer and self._engine.boards.truth[slot, start] != 0:
+            raise InputError(
+                f"A no-guess game starts at a zero, and {divmod(start, self.rules.cols)} is none. "
+                "Give another start cell, or leave out no_guess."
+            )
         if self._dealer and not self._dealer.clears(self._engine.boards.truth[slot], seed, start):
             raise InputError(
                 f"This layout needs a guess when started at {divmod(start, self.rules.cols)}, and "

@@ -150,7 +150,7 @@ def _search(tables: Tables, prover: Prover, seed: np.uint64, tried: int) -> tupl
 @jit_entry
 def _is_cleared(prover: Prover, seed: np.uint64, start: int) -> bool:
     use_seeds(prover, seed, seed)
-    return prover.truth[start] == 0 and _solve_from(prover, start, as_int(1000 * _BUDGET)) == 0
+    return _solve_from(prover, start, as_int(1000 * _BUDGET)) == 0
 
 
 class TableDealer(ProvingDealer):

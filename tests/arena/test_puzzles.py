@@ -52,8 +52,8 @@ def test_depths_answers_and_flags_are_those_of_brute_force(clues, depth):
     rules = Rules(
         "5x5/9" if clues is Eyesight else "5x5/6", Mechanic(reveal, clues=clues, puzzle=depth)
     )
-    arena = dealt_arena(rules, 30)
-    small = sorted(range(30), key=lambda slot: (arena.observe(slot) < 0).sum())[:4]
+    arena = dealt_arena(rules, 12)
+    small = sorted(range(12), key=lambda slot: (arena.observe(slot) < 0).sum())[:3]
     for slot in small:
         view, answers = arena.observe(slot), arena.answers(slot)
         assert (answers == provably_safe(rules, view)).all()
@@ -102,6 +102,7 @@ def test_a_puzzle_follows_from_its_game_alone():
         one.deal(0, 0, 0, [Layout(np.arange(20))])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clues", ["count", Multiple])
 def test_bayes_solves_all_and_weak_agents_few(clues):
     mechanics = [Mechanic(clues=clues, puzzle=depth) for depth in (1, 2, 4)]

@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import mineenv
 from mineenv import FLAG, HIDDEN, InputError, Mechanic, Rules
 from mineenv.arena.dealing import can_deal
 from mineenv.arena.generation import no_guess_layouts
+from mineenv.cli.main import app
 from mineenv.game.codes import PLAYING, WON
 from mineenv.game.layout import Layout
+from mineenv.storage.layouts import read_layouts
 from support.engines import dealt_arena, statuses
 from support.invented import Invented, assignments, clue_fits, provably_safe, safe_in
 from support.variants import VARIANTS, Multiple
@@ -48,8 +51,17 @@ def test_generated_boards_are_the_games_of_a_run_and_can_be_laid_again():
     arena, layouts = dealt_arena(rules, 5), [*no_guess_layouts(rules, 5, 0, None)]
     assert [arena.layout(i).mines.tolist() for i in range(5)] == [m.tolist() for m, _ in layouts]
     arena.deal(np.arange(5), mineenv.game.seeding.stream_key(0, "board"), np.arange(5), layouts)
-    with pytest.raises(InputError, match="needs a guess"):
+    with pytest.raises(InputError, match="starts at a zero"):
         arena.deal(0, 0, 0, [Layout(np.arange(14), 14)])
+
+
+def test_generate_takes_a_mechanic(tmp_path):
+    spec = "single:clues=split"
+    command = ["generate", "--mechanic", spec, "--board", "7x7/16", "--count", "4", "--no-guess"]
+    assert CliRunner().invoke(app, [*command, "--out", str(tmp_path)]).exit_code == 0
+    arena = dealt_arena(Rules("7x7/16", f"{spec},no_guess=true"), 4)
+    for game, (mines, start) in enumerate(read_layouts(tmp_path).games):
+        assert (sorted(mines), start) == (list(arena.layout(game).mines), arena.layout(game).start)
 
 
 def test_what_cannot_be_promised_is_refused_with_its_reason():
