@@ -70,5 +70,5 @@ def generate(
         ) from None
     bar = tqdm(layouts, total=count, unit=" boards", leave=False, file=sys.stderr, disable=None)
     write_layouts(out, rules.board, bar)
-    boards = f"{count:,} {rules.board.name} board{'s' * (count != 1)}"
+    boards = f"{count:,} {rules.board.name} board{'' if count == 1 else 's'}"
     print(f"Wrote {boards} to {out}, with start cells in {INDEX}.")

@@ -105,7 +105,7 @@ def test_a_puzzle_follows_from_its_game_alone():
 @pytest.mark.slow
 @pytest.mark.parametrize("clues", ["count", Multiple])
 def test_bayes_solves_all_and_weak_agents_few(clues):
-    mechanics = [Mechanic(clues=clues, puzzle=depth) for depth in (1, 2, 4)]
+    mechanics = [Mechanic(clues=clues, puzzle=depth) for depth in (1, 2, 3)]
     for mechanic in mechanics:
         for agent, (least, most) in {
             "bayes": (1, 1),

@@ -11,7 +11,7 @@ from mineenv.game.engines.extended.clues import redraw
 from mineenv.game.engines.extended.state import (
     BEHAVIOR_WORD,
     BY_COUNT,
-    Game,
+    GameArrays,
     Parts,
     as_int,
     fraction,
@@ -23,7 +23,7 @@ from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 
 
 @jit_inline_llvm
-def explode(parts: Parts, game: Game, cell: int) -> None:
+def explode(parts: Parts, game: GameArrays, cell: int) -> None:
     game.visible[cell] = EXPLODED
     game.game_state.lives = max(game.game_state.lives - parts.damage, 0)
     if game.game_state.lives == 0:
@@ -31,7 +31,7 @@ def explode(parts: Parts, game: Game, cell: int) -> None:
 
 
 @jit_inline_llvm
-def _list_mines(game: Game) -> int:
+def _list_mines(game: GameArrays) -> int:
     """Puts the mines in `game.cells`, in reading order, and returns their number."""
     found = np.uint64(0)  # unsigned, so that Numba does not test for an index from the end
     for cell in range(len(game.truth)):
@@ -41,7 +41,7 @@ def _list_mines(game: Game) -> int:
 
 
 @jit_inline_llvm
-def _change_counts(tables: Tables, game: Game, mine: int, change: int) -> None:
+def _change_counts(tables: Tables, game: GameArrays, mine: int, change: int) -> None:
     """Adds a mine or takes one away. Open cells around it show their new counts."""
     grid, truth, view = tables.grid, game.truth, game.visible
     truth[mine] += change * MINE
@@ -54,7 +54,7 @@ def _change_counts(tables: Tables, game: Game, mine: int, change: int) -> None:
 
 
 @jit_internal
-def drift(tables: Tables, parts: Parts, game: Game) -> None:
+def drift(tables: Tables, parts: Parts, game: GameArrays) -> None:
     grid, truth, view, mines = tables.grid, game.truth, game.visible, game.cells
     seed, first = draw(game.game_state.seed, BEHAVIOR_WORD), game.rule_state.turn * len(view)
     movers = np.uint64(0)
@@ -83,7 +83,7 @@ def drift(tables: Tables, parts: Parts, game: Game) -> None:
 
 
 @jit_internal
-def set_off_chain(grid: Grid, parts: Parts, game: Game) -> None:
+def set_off_chain(grid: Grid, parts: Parts, game: GameArrays) -> None:
     queue, head, tail = game.cells, 0, 1
     queue[0] = game.rule_state.cell
     while head < tail:
@@ -100,7 +100,7 @@ def set_off_chain(grid: Grid, parts: Parts, game: Game) -> None:
 
 
 @jit_internal
-def warn(parts: Parts, game: Game) -> None:
+def warn(parts: Parts, game: GameArrays) -> None:
     view, mines, hidden = game.visible, game.cells, 0
     seed, first = draw(game.game_state.seed, BEHAVIOR_WORD), game.rule_state.turn * len(view)
     for i in range(_list_mines(game)):

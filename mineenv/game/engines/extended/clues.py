@@ -12,7 +12,7 @@ from mineenv.game.engines.extended.state import (
     LIAR,
     NOISY,
     RANKED,
-    Game,
+    GameArrays,
     Parts,
     as_int,
     fraction,
@@ -41,7 +41,7 @@ def _offset(parts: Parts, start: int, end: int) -> tuple[int, int]:
 
 
 @jit_internal
-def map_nearest_mines(parts: Parts, game: Game) -> None:
+def map_nearest_mines(parts: Parts, game: GameArrays) -> None:
     """Spreads outward from all mines at once, a king's move at a time."""
     nearest, queue, rows, cols = game.nearest, game.cells, parts.rows, parts.cols
     head = tail = 0
@@ -79,7 +79,7 @@ def leaf_of(table: ClueTable, truth: np.ndarray, cell: int) -> int:
 
 
 @jit_inline_llvm
-def _clue(grid: Grid, parts: Parts, game: Game, cell: int) -> int:
+def _clue(grid: Grid, parts: Parts, game: GameArrays, cell: int) -> int:
     count, found = as_int(game.truth[cell]), 0
     if parts.clues == BY_TABLE:
         return parts.table.code[leaf_of(parts.table, game.truth, cell)]
@@ -103,14 +103,14 @@ def _clue(grid: Grid, parts: Parts, game: Game, cell: int) -> int:
 
 
 @jit_internal
-def redraw(grid: Grid, parts: Parts, game: Game, cell: int) -> None:
+def redraw(grid: Grid, parts: Parts, game: GameArrays, cell: int) -> None:
     """Brings a cell's clue up to date, if it shows one."""
     if game.visible[cell] >= 0:
         game.visible[cell] = _clue(grid, parts, game, cell)
 
 
 @jit_internal
-def redraw_readers(grid: Grid, parts: Parts, game: Game, cell: int) -> None:
+def redraw_readers(grid: Grid, parts: Parts, game: GameArrays, cell: int) -> None:
     """Redraws the cells that have this one for a neighbour."""
     for i in range(grid.reverse_degree[cell]):
         redraw(grid, parts, game, as_int(grid.reverse_neighbors[cell, i]))

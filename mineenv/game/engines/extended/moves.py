@@ -17,7 +17,7 @@ from mineenv.game.engines.extended.state import (
     RANKED,
     SURVIVE,
     TELEGRAPHED,
-    Game,
+    GameArrays,
     Parts,
     RuleArrays,
     as_int,
@@ -29,7 +29,7 @@ from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 
 
 @jit_inline_llvm
-def _is_won(parts: Parts, game: Game) -> bool:
+def _is_won(parts: Parts, game: GameArrays) -> bool:
     if parts.goal == SURVIVE:
         return game.rule_state.moves >= parts.goal_target
     if parts.goal != FLAG_ALL:
@@ -42,7 +42,7 @@ def _is_won(parts: Parts, game: Game) -> bool:
 
 
 @jit_internal
-def _toggle_flag(grid: Grid, parts: Parts, game: Game, cell: int) -> bool:
+def _toggle_flag(grid: Grid, parts: Parts, game: GameArrays, cell: int) -> bool:
     """Returns whether the flag changed: not on an open cell, nor past the limit on flags."""
     view, rule_state = game.visible, game.rule_state
     if view[cell] == FLAG:
@@ -59,7 +59,7 @@ def _toggle_flag(grid: Grid, parts: Parts, game: Game, cell: int) -> bool:
 
 
 @jit_inline_llvm
-def _open(tables: Tables, parts: Parts, board: OneBoard, game: Game, clicked: int) -> None:
+def _open(tables: Tables, parts: Parts, board: OneBoard, game: GameArrays, clicked: int) -> None:
     opened = flood(tables, board, clicked)
     game.game_state.opened += opened
     for i in range(0 if parts.clues == BY_COUNT else opened):
@@ -71,7 +71,7 @@ def _open(tables: Tables, parts: Parts, board: OneBoard, game: Game, clicked: in
 
 @jit_inline_llvm
 def _act(
-    tables: Tables, parts: Parts, board: OneBoard, game: Game, action: int, by_player: bool
+    tables: Tables, parts: Parts, board: OneBoard, game: GameArrays, action: int, by_player: bool
 ) -> bool:
     """Returns whether the action changed the board. If so, a move is open, once mines are dealt."""
     game_state, rule_state, hit_mine = game.game_state, game.rule_state, False
@@ -100,7 +100,7 @@ def _act(
 
 
 @jit_internal
-def _settle(tables: Tables, parts: Parts, game: Game) -> None:
+def _settle(tables: Tables, parts: Parts, game: GameArrays) -> None:
     game_state, rule_state = game.game_state, game.rule_state
     if not rule_state.is_open or game_state.outcome != PLAYING:
         return

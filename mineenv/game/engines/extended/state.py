@@ -61,7 +61,7 @@ class RuleArrays(NamedTuple):
     around: np.ndarray  # uint16 (MAX_NEIGHBORS + 1,): scratch
 
 
-class Game(NamedTuple):
+class GameArrays(NamedTuple):
     """One slot of `Boards` and of `RuleArrays`."""
 
     truth: np.ndarray
@@ -86,8 +86,8 @@ def new_rule_arrays(parts: Parts, boards: int) -> RuleArrays:
 
 
 @jit_inline_numba
-def game_at(boards: Boards, arrays: RuleArrays, slot: int) -> Game:
-    return Game(
+def game_at(boards: Boards, arrays: RuleArrays, slot: int) -> GameArrays:
+    return GameArrays(
         boards.truth[slot],
         boards.visible[slot],
         boards.game_state[slot],
