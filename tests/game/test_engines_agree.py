@@ -15,6 +15,7 @@ from mineenv.game.layout import Layout
 from mineenv.game.mechanic.slots import SLOTS
 from support.engines import (
     EVERY_PART,
+    FORMULA,
     NEIGHBORHOODS,
     PARTS_BOARD,
     REVEALS,
@@ -107,7 +108,7 @@ def play_both(rules, seed, turns=12):
 
 @pytest.mark.parametrize("first_click", ["zero", "given"])
 def test_the_engines_agree_on_every_part(first_click):
-    for seed, spec in enumerate(EVERY_PART):
+    for seed, spec in enumerate([*EVERY_PART, FORMULA]):
         play_both(Rules(PARTS_BOARD, spec, first_click), seed)
 
 

@@ -8,7 +8,7 @@ from mineenv.game.layout import fixed_layout
 from mineenv.game.mechanic.mechanic import parse_mechanic
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 from mineenv.game.mechanic.specs import mechanic_spec
-from support.engines import CLUES, EVERY_PART, MECHANICS, NEIGHBORHOODS, REVEALS
+from support.engines import CLUES, EVERY_PART, FORMULA, MECHANICS, NEIGHBORHOODS, REVEALS
 from support.reference import neighbors_by_name
 
 pytestmark = pytest.mark.quick
@@ -54,7 +54,7 @@ def test_every_mechanic_differs_from_the_rest_and_survives_its_spec_and_a_pickle
 
 
 def test_the_contract_tests_meet_every_part_and_setting():
-    mechanics = [parse_mechanic(spec) for spec in [*EVERY_PART, "puzzle=2"]]
+    mechanics = [parse_mechanic(spec) for spec in [*EVERY_PART, "puzzle=2", FORMULA]]
     for key, slot in SLOTS.items():
         assert {slot.name_of(getattr(each, key)) for each in mechanics} == set(slot.built_in)
     for key, setting in SETTINGS.items():

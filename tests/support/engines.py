@@ -33,6 +33,7 @@ EVERY_PART = [
     "vanilla:clues=flags,flag_limit=2",
     "vanilla:goal=flag-all,lives=2",
 ]
+FORMULA = "vanilla:clues=formula,of=(mines(knight) + 2 * mines(u, d)) % 3"
 _OPTIONS = {
     "noisy": ("clues.chance", [0, 0.2, 0.7, 1]),
     "drifting": ("behavior.chance", [0, 0.3, 0.8, 1]),
