@@ -38,7 +38,10 @@ def as_file(mechanic):
 
 
 def spec(mechanic):
-    return as_file(mechanic[5:]) if mechanic.startswith("file:") else mechanic
+    """A spec names its reveal rule first, with no key."""
+    return (
+        as_file(mechanic[5:]) if mechanic.startswith("file:") else mechanic.removeprefix("reveal=")
+    )
 
 
 def games(agent, mechanic="vanilla", board="intermediate"):
