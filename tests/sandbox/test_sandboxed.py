@@ -221,3 +221,25 @@ def test_a_copy_of_a_mixed_game_does_not_run_its_classes_again():
     python = dealt(changed(mixed.rules.mechanic, behavior=trusted(SOURCES["behavior"])))
     assert played(mixed, 9) == played(python, 9)
     assert played(copy.deepcopy(mixed), seed=1) == played(python, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_local"),
+    [
+        ("return sum(board.grid[a][b].adjacent_mines for a, b in board.neighbors(r, c))", True),
+        ("return sum(board.grid[a][b].is_revealed for a, b in board.neighbors(r, c))", True),
+        ("return sum(board.grid[b][a].is_revealed for a, b in board.neighbors(r, c))", False),
+        ("r = 5 - r; return int(board.grid[r][c].is_revealed)", False),
+        ("self.n = vars(self).get('n', 0) + 1; return self.n % 9", False),
+        ("return board.flags_placed()", False),
+    ],
+    ids=range(6),
+)
+def test_a_clue_that_is_not_asked_again_would_not_have_changed(body, is_local):
+    source = "class Rule(InfoStrategy):\n symbols = range(60)\n def encode(self, board, r, c):\n  "
+    part = sandboxed_part(source + body, "Rule")
+    ours, python = (
+        dealt(Mechanic(clues=clues, behavior="drifting", lives=9))
+        for clues in (part, trusted(source + body))
+    )
+    assert part.program.is_local == is_local and played(ours) == played(python)

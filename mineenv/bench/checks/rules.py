@@ -135,7 +135,9 @@ def _play(arena: Arena, number: int, player: str | list[int], deadline: float) -
         positions.append(_position(arena))
         while arena.status(0).outcome == PLAYING:  # the arena ends an endless game as stalled
             if isinstance(player, str):
-                moves.append(_choose(rules, positions[-1], player, rng))
+                is_answer = rules.mechanic.puzzle and player in _ATTEMPTS  # luck wins no puzzle
+                move = _choose(rules, positions[-1], player, rng)
+                moves.append(int(arena.answers(0).argmax()) if is_answer else move)
             elif len(moves) < len(player):
                 moves.append(player[len(moves)])
             else:

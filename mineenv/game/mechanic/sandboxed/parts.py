@@ -49,6 +49,8 @@ class Sandboxed(Seeded):
         if isinstance(self, RevealStrategy):  # RuleSweeper's rules declare nothing
             self.moves_mines |= program.may_move_mines and "moves_mines" not in program.members
             self.recipe["declared"] = {"moves_mines": self.moves_mines, "is_lenient": True}
+        if isinstance(self, InfoStrategy) and program.is_local:
+            self.recipe["declared"] = {"is_local": True}
         if isinstance(self, MineBehavior):
             self.warns |= program.mentions_warnings
 

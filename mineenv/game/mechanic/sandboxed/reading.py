@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -63,9 +64,12 @@ def _read(guest: Any, source: str, name: str) -> list[Any]:
         any(each.name == "seed" or each.kind == each.VAR_KEYWORD for each in given),
         _may_move_mines(tree, name),
         any(getattr(node, "attr", "") == "warnings" for node in ast.walk(tree)),
+        not members & {"clue_at", "clues_at"} and _is_local(tree, cls),
     ]
 
 
+_PURE_BUILTINS = {"abs", "all", "any", "bool", "enumerate", "int", "len", "list", "max", "min"}
+_PURE_BUILTINS |= {"range", "round", "set", "sorted", "str", "sum", "tuple", "zip"}
 _TYPES = ("bool", "int", "float", "str")
 _AS_TEXT: dict[str, Any] = {"annotation_format": 4}  # annotations may name what does not exist
 
@@ -87,6 +91,42 @@ def _may_move_mines(tree: ast.Module, name: str) -> bool:
             ):
                 return True
     return False
+
+
+def _is_local(tree: ast.Module, cls: Any) -> bool:
+    """Whether `encode` plainly reads its own cell and the neighbours, and nothing that lasts.
+
+    Such a clue is asked again only near a change, which makes the same game sooner.
+    """
+    code = getattr(getattr(cls, "encode", None), "__code__", None)
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    found = [each for each in functions if code and each.lineno == code.co_firstlineno]
+    if not code or len(found) != 1 or code.co_argcount != 4 or found[0].args.kwonlyargs:
+        return False
+    own, board, r, c = code.co_varnames[:4]
+    text = "\n".join(map(ast.unparse, found[0].body[bool(ast.get_docstring(found[0])) :]))
+    loop = rf"for (\w+), (\w+) in {board}\.neighbors\({r}, {c}\)(?=[:\])}} ])(?! [-+*|&])"
+    pairs = {(r, c), *re.findall(loop, text)}
+    places = [name for pair in pairs for name in pair]
+    reads = "|".join(rf"{board}\.grid\[{row}\]\[{col}\]" for row, col in pairs)
+    rest = re.sub(rf"\b({reads}|{board}\.config)", "0 .real", re.sub(loop, "for _ in []", text))
+    nodes = list(ast.walk(ast.parse(rest)))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    stored = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    pure = _PURE_BUILTINS - cls.encode.__globals__.keys()
+    return (
+        len({*places, own, board}) == len(places) + 2
+        and not stored & {*places, own, board}
+        and {node.id for node in names} <= stored | pure | {*places}
+        and not any(
+            isinstance(node, ast.Global | ast.Nonlocal | ast.arg | ast.alias) for node in nodes
+        )
+        and all(
+            isinstance(node.ctx, ast.Load) and not node.attr.startswith("_")
+            for node in nodes
+            if isinstance(node, ast.Attribute)
+        )
+    )
 
 
 def declared(make: Make, names: list[str]) -> list[Any]:
