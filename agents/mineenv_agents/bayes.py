@@ -161,7 +161,7 @@ class Bayes(mineenv.BatchAgent):
         return passes
 
     def _guess(self, games: np.ndarray, risks: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-        offered = np.where(hidden, risks, 2)
+        offered = risks + np.uint8(2) * ~hidden
         least = offered.min(axis=1)
         cells = self._break_tie(games, risks, offered <= least[:, None] * (1 + _TIE))
         # If the game goes on with only proved mines left, a proof was wrong or the goal needs more.

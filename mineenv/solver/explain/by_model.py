@@ -48,6 +48,7 @@ class GameReading:
         counter.propagate(_ONLY_GAME)
         counter.search(_ONLY_GAME)
         if not counter.evidence.game["has_risks"][0]:
+            counter.propagate(_ONLY_GAME)
             counter.weigh(_ONLY_GAME)
         self._read = Evidence(*(each.copy() for each in counter.evidence))
         self.risks = self._read.risks[0].reshape(view.shape)

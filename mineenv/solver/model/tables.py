@@ -36,6 +36,7 @@ class ClueArrays(NamedTuple):
 
     kind: int
     table: ClueTable
+    reach: np.ndarray  # int32 (cells, codes): NEAREST, the node past the last that can give a code
     likelihood: np.ndarray  # float64 (CODES, counts)
     counts: np.ndarray  # int64 (CODES,): a bit for each count whose likelihood is not 0
     zero_code: np.ndarray  # int8 (cells,): what a zero is sure to show there, or -1
@@ -90,6 +91,7 @@ def count_arrays(rules: Rules, likelihood: np.ndarray, stay_as_shown: bool = Tru
     return ClueArrays(
         kind=COUNT,
         table=_empty_table(rules.cells),
+        reach=np.zeros((rules.cells, 0), np.int32),
         likelihood=np.array(likelihood, np.float64, order="C"),
         counts=is_possible @ (1 << np.arange(likelihood.shape[1])),
         zero_code=np.full(rules.cells, zero_codes[0] if is_sure else -1, np.int8),
@@ -126,13 +128,22 @@ def table_arrays(rules: Rules, table: ClueTable) -> ClueArrays:
         if len(scope) <= degree and {*scope.tolist()} <= {*grid.neighbors[cell, :degree].tolist()}:
             zero_code[cell], is_told = zero_of(int(table.root[cell]), int(table.end[cell]), degree)
         tell_zero &= is_told
-    return silent_arrays(rules)._replace(
-        kind=NEAREST if (table.nodes[:, 2] < 0).all() else TABLE,
-        table=table,
-        zero_code=zero_code,
-        tell_zero=tell_zero,
-        stay_as_shown=True,
+    arrays = silent_arrays(rules)._replace(
+        kind=TABLE, table=table, zero_code=zero_code, tell_zero=tell_zero, stay_as_shown=True
     )
+    is_chain = (table.nodes[:, 2] < 0).all()
+    return arrays._replace(kind=NEAREST, reach=_reach(table)) if is_chain else arrays
+
+
+def _reach(table: ClueTable) -> np.ndarray:
+    roots, first, shape = np.unique(table.root, return_index=True, return_inverse=True)
+    reach = np.repeat(roots[:, None], CODES, axis=1)
+    for row, root, end in zip(reach, roots.tolist(), table.end[first].tolist(), strict=True):
+        if root >= 0:
+            np.maximum.at(row, table.code[~table.nodes[root:end, 2]], np.arange(root, end) + 1)
+            last = table.code[~table.nodes[end - 1, 1]]
+            row[last if last >= 0 else slice(None)] = end
+    return np.ascontiguousarray(reach[shape])
 
 
 def _empty_table(cells: int) -> ClueTable:

@@ -114,6 +114,9 @@ class WeightedCounter(OwnsArrays):
         games = self.evidence.game
         before = games["approximations"].copy()
         stuck = self.weigh(slots)
+        # Rough odds that have proved a cell safe need not be used, so they do not count.
+        rough = np.setdiff1d(slots[games["approximations"][slots] > before[slots]], stuck)
+        games["approximations"][rough], games["has_risks"][rough] = before[rough], False
         is_stuck = np.ones(len(stuck), bool)
         for row in np.flatnonzero(games["approximations"][stuck] > before[stuck]).tolist():
             one, known = stuck[row : row + 1], self._row(stuck[row])

@@ -11,7 +11,7 @@ import numpy as np
 
 from mineenv.game.tables import MAX_NEIGHBORS, Grid
 from mineenv.jit.decorators import jit_internal
-from mineenv.solver.casts import int64
+from mineenv.solver.casts import int64, uint64
 from mineenv.solver.model.tables import COMPARED, COUNT, NEAREST, TABLE, ClueArrays
 from mineenv.solver.weighted.evidence import MINE, NONZERO, SHAPE, UNKNOWN, Evidence
 from mineenv.solver.weighted.restrict import YES, Pool, is_full, new_pool, restrict
@@ -160,17 +160,21 @@ def _gather_table(
 def _gather_nearest(clues: ClueArrays, known: Evidence, density: float, factor: Factor) -> None:
     """Cells in a row that all fit the code, or all do not, share a term."""
     head, table = factor.head[0], clues.table
-    code, node, start = known.seen[head.cell], table.root[head.cell], table.scope_start[head.cell]
+    code, root, start = known.seen[head.cell], table.root[head.cell], table.scope_start[head.cell]
     size = key = 0
-    while node >= 0:
-        near = table.scope[start + table.nodes[node, 0]]
+    leaf, stop = root, clues.reach[head.cell, code]
+    for node in range(root, stop):
+        near = uint64(table.scope[uint64(start + node - root)])
+        if known.status[near] == MINE:
+            leaf = table.nodes[uint64(node), 2]
+            break
+        leaf = table.nodes[uint64(node), 1]
         if known.status[near] == UNKNOWN:
-            weight = 1.0 if table.code[~table.nodes[node, 2]] == code else 0.0
+            weight = 1.0 if table.code[uint64(~table.nodes[uint64(node), 2])] == code else 0.0
             key += size > 0 and weight != factor.weights[key]
             factor.cells[size], factor.terms[size], factor.weights[key] = near, key, weight
             size += 1
-        node = table.nodes[node, 1 + (known.status[near] == MINE)]
-    rest = 1.0 if table.code[~node] == code or table.code[~node] < 0 else 0.0
+    rest = 1.0 if leaf < 0 and (table.code[~leaf] == code or table.code[~leaf] < 0) else 0.0
     while size and factor.weights[factor.terms[size - 1]] == rest:
         size -= 1
     kept = size if size <= WHOLE_CHAIN else NEAREST_CELLS
