@@ -191,9 +191,10 @@ def page_clicks(**choice):
         clicks = 0
         for seed in range(SEED, SEED + count):
             game = post("games", choice={"board": "expert", "seed": seed, **choice})
+            move = f"games/{game['id']}/move"
             while game["outcome"] == "playing":
                 cell = game["cells"].index(mineenv.HIDDEN)
-                game, clicks = post(f"games/{game['id']}/move", kind="click", cell=cell), clicks + 1
+                game, clicks = post(move, kind="click", cell=cell), clicks + 1
         return clicks
 
     return work
