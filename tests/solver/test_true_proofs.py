@@ -195,3 +195,8 @@ def test_cells_that_open_by_themselves_mislead_no_proof(reveal, option):
             click = rng.choice(np.setdiff1d(np.flatnonzero(view == HIDDEN), mines))
             arena.move(0, int(click))
         assert odds.exact and not (reveal == "vanilla" and odds.approximations[0])
+
+
+def test_a_puzzle_has_no_start_to_leave_unread():
+    rules = Rules("9x9/22", "single:clues=liar,puzzle=2")
+    assert Odds(rules).exact and not limits_of(rules).no_grades

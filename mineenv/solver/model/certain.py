@@ -51,8 +51,8 @@ def _kept_model(name: str, rules: Rules) -> RuleModel:
     model = replace(model, flood=int(tables_of(rules).flood))
     if type(mechanic.behavior) is behaviors.ChainReaction and mechanic.lives > mechanic.damage:
         return model.ignoring(SHOWN_MINES)
-    is_start_unread = model.flood == SINGLE and not (model.clues.tell_zero or mechanic.no_guess)
-    if rules.first_click == "given" and is_start_unread:
+    takes_layouts = rules.first_click == "given" and not (mechanic.no_guess or mechanic.puzzle)
+    if takes_layouts and model.flood == SINGLE and not model.clues.tell_zero:
         return model.ignoring("It ignores that the start is a zero, as in a layout it may not be.")
     return model
 
