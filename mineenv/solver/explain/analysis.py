@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mineenv.game.board import make_board
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 from mineenv.game.mechanic.mechanic import is_built_in, is_default
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.game.rules import Rules
@@ -48,7 +48,7 @@ class Analysis:
     ) -> None:
         """`by_counts` has the classic solver's risks, and `reading` explains any other proofs."""
         self._rules, self._view, self._by_counts, self._reading = rules, view, by_counts, reading
-        self.probabilities = np.where(np.isin(view, (HIDDEN, FLAG, WARNING)), risks, np.nan)
+        self.probabilities = np.where((view < 0) & (view != EXPLODED), risks, np.nan)
         self.exact = exact
 
     @property
@@ -129,7 +129,7 @@ def analyze_game(rules: Rules, view: np.ndarray, past: "Past | None") -> Analysi
 
 def _by_counts(rules: Rules, view: np.ndarray) -> tuple[np.ndarray, bool]:
     with _SOLVERS_IN_USE:
-        solver = _solver_for(rules.mechanic.name, rules)
+        solver = _solver_for(id(rules), rules)
         solver.forget(_ONLY_GAME)
         solver.observe(view, _ONLY_GAME)
         risks = solver.probabilities(_ONLY_GAME)[0]
@@ -204,7 +204,8 @@ def _rules_for(rows: int, cols: int, mines: int, mechanic: Any) -> Rules:
 
 
 @lru_cache(maxsize=4)
-def _solver_for(name: str, rules: Rules) -> Solver:
+def _solver_for(identity: int, rules: Rules) -> Solver:
+    """Kept by identity, since naming or comparing rules takes longer than an analysis."""
     return Solver(rules)
 
 

@@ -39,7 +39,7 @@ class GameReading:
 
     def __init__(self, rules: Rules, view: np.ndarray, past: Past | None) -> None:
         self._rules = rules
-        self._counter = counter = _counter_for(rules.mechanic.name, rules, past is not None)
+        self._counter = counter = _counter_for(id(rules), rules, past is not None)
         counter.forget(_ONLY_GAME)
         click = -1
         for seen, action in [*(past or ()), (view, -1)]:
@@ -161,5 +161,5 @@ def _pruned(items: list[int], suffices: Callable[[list[int]], bool]) -> list[int
 
 
 @lru_cache(maxsize=4)
-def _counter_for(name: str, rules: Rules, has_past: bool) -> WeightedCounter:
+def _counter_for(identity: int, rules: Rules, has_past: bool) -> WeightedCounter:
     return WeightedCounter(rules, certain_model(rules), 1, floods=has_past, start=has_past)

@@ -30,12 +30,12 @@ SHOWN_MINES = "It ignores what can be told from which mines a move shows."
 
 
 def certain_model(rules: Rules) -> RuleModel:
-    # All rules on one board have the same hash, and comparing users' code is slow.
-    return _kept_model(rules.mechanic.name, rules)
+    # Kept by identity: all rules on one board have the same hash, and comparing them is slow.
+    return _kept_model(id(rules), rules)
 
 
 @lru_cache(maxsize=64)
-def _kept_model(name: str, rules: Rules) -> RuleModel:
+def _kept_model(identity: int, rules: Rules) -> RuleModel:
     mechanic = rules.mechanic
     if not mechanic.traits.counts_are_true:
         gap = "It proves nothing, since a user's part may change the mines or the counts."
@@ -66,11 +66,11 @@ def has_known_moves(rules: Rules) -> bool:
 
 def certain_clues(rules: Rules) -> RuleModel | None:
     """A model of the clues alone, as they are while the counts are true."""
-    return _kept_clues(rules.mechanic.name, rules)
+    return _kept_clues(id(rules), rules)
 
 
 @lru_cache(maxsize=64)
-def _kept_clues(name: str, rules: Rules) -> RuleModel | None:
+def _kept_clues(identity: int, rules: Rules) -> RuleModel | None:
     if arrays := _built_in_clues(rules):
         return RuleModel(arrays)
     if (table := clue_table(rules)) is not None:
