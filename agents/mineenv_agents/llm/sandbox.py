@@ -1,5 +1,6 @@
 """Runs an adaptation's code. Each call starts it afresh, so nothing passes to the next."""
 
+import re
 from importlib.resources import files
 from types import SimpleNamespace
 from typing import Any
@@ -46,9 +47,15 @@ class Runner:
             answer = session.call(hook, *arguments)
         except mineenv.SandboxError as error:
             message = f"The code {error}." if error.kind.islower() else str(error)
+            message = re.sub(r"\(line (\d{1,6})\)$", self._with_text, message)
             raise HookError(_KINDS.get(error.kind, "wrong"), message) from None
         self.seconds += session.seconds
         return answer
+
+    def _with_text(self, place: re.Match[str]) -> str:
+        """A model counts lines badly."""
+        line = "".join(self._arguments[0].split("\n")[int(place[1]) - 1 :][:1])
+        return f"(line {place[1]}: {line.strip():.100})"
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_ours": None}

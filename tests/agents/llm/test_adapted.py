@@ -61,17 +61,17 @@ def test_the_best_candidate_is_kept_stored_and_replayed_with_no_server(server, t
         (candidate("read_view(self, view, mines)", "return {(8, 9): [0]}"), "wrong", "board"),
         (candidate("choose_guess(self, view, cells)", "return (2, 2)"), "wrong", "a hidden cell"),
         (candidate("allowed_counts(self, shown)", "return [shown]"), "contradictory", "hooks"),
-        (candidate("opening(self)", "return super().opening()"), "unsupported", "super"),
+        (candidate("opening(self)", "return super().opening()"), "wrong", "super"),
         (candidate("opening(self)", "import numpy"), "unsupported", "numpy"),
-        (candidate("choose_guess(self, v, c)", "while True: pass"), "over_limit", "more than 2 s"),
+        (candidate("choose_guess(self, v, c)", "while True: pass"), "over_limit", "too long"),
         (
             candidate("opening(self)", "a = []", "while True: a.append('x' * 99999)"),
             "over_limit",
-            "64 MB",
+            "more memory",
         ),
-        (candidate("opening(self)", "return open('FILE').read()"), "forbidden", "Permission"),
-        (candidate("opening(self)", "open('FILE', 'w').write('x')"), "forbidden", "Permission"),
-        (candidate("opening(self)", "import os", "return os.environ"), "forbidden", "os.environ"),
+        (candidate("opening(self)", "return open('FILE').read()"), "forbidden", "a file"),
+        (candidate("opening(self)", "open('FILE', 'w').write('x')"), "forbidden", "a file"),
+        (candidate("opening(self)", "import os", "return os.environ"), "wrong", "environ({})"),
     ],
 )
 def test_a_bad_candidate_is_explained_and_repaired(server, tmp_path, bad, kind, feedback):
