@@ -17,6 +17,7 @@ from scipy.stats import binom
 
 from benchmarks.measuring import Targets, command_cost
 
+SEED = 6  # the limits of the search were chosen on seed 0
 OTHER_SEED = 2  # even, as the seed of a search's final run never is
 
 
@@ -32,7 +33,8 @@ def half_width(ci):
 def main(folder, scratch):
     if folder.exists():
         sys.exit(f"{folder} exists, and a search that resumes cannot be timed. Name a new folder.")
-    targets, search = Targets(), ["search", "--iterations", 200, "--jobs", 2, "--out", folder]
+    targets = Targets()
+    search = ["search", "--iterations", 200, "--seed", SEED, "--jobs", 2, "--out", folder]
     cost = command_cost(*search)
     times = os.times()
     print(f"CPU seconds, workers included: {times.children_user + times.children_system:.0f}")

@@ -12,13 +12,13 @@ from mineenv.game.codes import PLAYING, STALLED, WON
 from mineenv.game.mechanic.mechanic import with_turbo
 from mineenv.gym.episodes import Episodes, checked_seed, implied_seed
 from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
-from mineenv.gym.spaces import checked_action, view_space
+from mineenv.gym.spaces import HIDDEN_CODE, checked_action, view_space
 
 NOT_RESET = "There is no game yet. Call reset() first."
 # These spare each step the making of a dtype and of scalars. `won` is an array with no axes, since
 # Gymnasium's vector environments would batch np.bool_ as objects.
 _INT8, _ZERO, _WON = np.dtype(np.int8), np.float64(0), (np.array(False), np.array(True))
-_integer = cache(np.int64)
+_integer, _flat = cache(np.int64), np.frombuffer
 
 
 class MinesweeperEnv(gymnasium.Env):
@@ -125,8 +125,9 @@ class MinesweeperEnv(gymnasium.Env):
             self.render()
         episodes = self._episodes
         view = episodes.arena.observe(0)
+        mask = episodes.masks(view.ravel()) if episodes.flags else view == HIDDEN_CODE
         info = {
-            "action_mask": episodes.masks(view.ravel()).view(_INT8),
+            "action_mask": _flat(mask, _INT8),
             "progress": _ZERO + status.opened / (status.safe or 1),
             "lives": _integer(status.lives),
             "won": _WON[status.outcome == WON].copy(),

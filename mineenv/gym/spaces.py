@@ -11,7 +11,7 @@ from mineenv.game.rules import Rules
 from mineenv.support.errors import InputError
 
 # NumPy compares with an array sooner than with a Python integer, which it must first convert.
-HIDDEN_CODE, _FLAG, _WARNING = (np.array(code, np.int8) for code in (HIDDEN, FLAG, WARNING))
+HIDDEN_CODE, _EXPLODED, _ZERO = (np.array(code, np.int8) for code in (HIDDEN, EXPLODED, 0))
 _BOOLEANS = (bool, np.bool_)
 
 
@@ -22,11 +22,11 @@ def view_space(rules: Rules) -> Box:
 
 def live_clicks_and_flags(visible: np.ndarray, flag_limit: int | None) -> np.ndarray:
     """Which actions would change the board: bool (..., actions) from views (..., cells)."""
-    hidden = visible == HIDDEN_CODE
-    flagged, can_flag = visible == _FLAG, hidden | (visible == _WARNING)
+    can_toggle = (visible < _ZERO) & (visible != _EXPLODED)
     if flag_limit is not None:
-        can_flag &= flagged.sum(axis=-1, keepdims=True) < flag_limit
-    return np.concatenate([hidden, can_flag | flagged], axis=-1)
+        flagged = visible == FLAG
+        can_toggle &= flagged | (flagged.sum(axis=-1, keepdims=True) < flag_limit)
+    return np.concatenate([visible == HIDDEN_CODE, can_toggle], axis=-1)
 
 
 def checked_action(action: Any, actions: int) -> int:

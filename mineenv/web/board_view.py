@@ -1,22 +1,25 @@
 """What the page is told about a board. All of it follows from the rules and what a player sees."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mineenv.arena.arena import Arena
-from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, WARNING
+from mineenv.game.codes import EXPLODED, FLAG, HIDDEN
 from mineenv.game.files.saved_mechanic import name_to_save
 from mineenv.game.mechanic.parts.reveal import Checkerboard
 from mineenv.game.mechanic.slots import SLOTS
-from mineenv.game.rules import Rules, tables_of
+from mineenv.game.rules import Rules, clue_table, tables_of
+from mineenv.game.tables import ClueTable
 from mineenv.solver.clues import true_meanings
+
+_MOST_OUTLINED = 64  # a clue that looks for the nearest mine reads most of the board
 
 
 def board_facts(rules: Rules) -> dict[str, Any]:
     """What the page needs to draw a board and explain it."""
-    grid = tables_of(rules).grid
-    around = zip(grid.neighbors.tolist(), grid.degree.tolist(), strict=True)
+    reads = (cells_read(rules, cell) for cell in range(rules.cells))
     return {
         "rows": rules.rows,
         "cols": rules.cols,
@@ -29,7 +32,7 @@ def board_facts(rules: Rules) -> dict[str, Any]:
         "is_puzzle": bool(rules.mechanic.puzzle),
         "wrapped": rules.mechanic.wrap,
         "checkered": isinstance(rules.mechanic.reveal, Checkerboard),
-        "neighbors": [cells[:degree] for cells, degree in around],
+        "reads": [cells if len(cells) <= _MOST_OUTLINED else None for cells in reads],
     }
 
 
@@ -56,32 +59,54 @@ def goal_progress(arena: Arena) -> dict[str, Any]:
 def chord(rules: Rules, view: np.ndarray, cell: int) -> tuple[list[int], str]:
     """The cells that a click on a clue opens; or none, and why. `view` is flat.
 
-    Flags are taken for mines. The rest open if no count that the clue can mean leaves a mine there.
+    Flags are taken for mines. A cell opens if this clue alone then leaves no room for a mine there.
     """
-    place = divmod(cell, rules.cols)
-    around = [row * rules.cols + col for row, col in rules.neighbors(*place)]
-    hidden = [near for near in around if view[near] == HIDDEN]
+    place, read = divmod(cell, rules.cols), cells_read(rules, cell)
+    hidden = [near for near in read if view[near] == HIDDEN]
     if not hidden:
         return [], ""
-    marked = [near for near in around if view[near] in (FLAG, EXPLODED, WARNING)]
-    meaning = int(true_meanings(rules)[view[cell]])
-    left = [mines for mines in range(len(hidden) + 1) if meaning >> (len(marked) + mines) & 1]
-    if left == [0] and _reads_as_shown(rules, view, cell, marked):
-        return hidden, ""
-    if any(left):
+    is_mine = {near: bool(view[near] < 0) for near in read if view[near] != HIDDEN}
+    if table := _table(rules):
+        can_show = partial(_can_show, table, cell, view[cell])
+        fits = can_show(is_mine)
+        safe = [near for near in hidden if not can_show(is_mine | {near: True})]
+    else:
+        more_mines = int(true_meanings(rules)[view[cell]]) >> sum(is_mine.values())
+        more_mines &= (2 << len(hidden)) - 1  # bit n says that n of the hidden cells may be mines
+        fits, safe = more_mines > 0, hidden if more_mines == 1 else []
+    if not fits:
+        return [], f"Nothing opened: the flags around {place} do not fit its clue."
+    if not safe:
         return [], f"Nothing opened: the clue at {place} does not rule out another mine."
-    return [], f"Nothing opened: the flags around {place} do not fit its clue."
+    return safe, ""
 
 
-def _reads_as_shown(rules: Rules, view: np.ndarray, cell: int, mines: list[int]) -> bool:
-    """A clue may say where its mines are, besides how many."""
-    if not mines or rules.mechanic.traits.clue_is_function_of_count:
-        return True
-    alone = np.full(rules.cells, HIDDEN)
-    alone[cell] = view[cell]
-    places = [divmod(mine, rules.cols) for mine in mines]
-    imagined = rules.imagine(places, alone.reshape(rules.rows, rules.cols))
-    return bool(imagined.observation.flat[cell] == view[cell])
+def cells_read(rules: Rules, cell: int) -> list[int]:
+    """The cells that decide a clue. Without a table to tell, they are taken for its neighbours."""
+    if table := _table(rules):
+        return sorted({*table.scope[slice(*table.scope_start[cell : cell + 2])].tolist()} - {cell})
+    grid = tables_of(rules).grid
+    return grid.neighbors[cell, : grid.degree[cell]].tolist()
+
+
+def _table(rules: Rules) -> ClueTable | None:
+    return None if rules.mechanic.traits.clue_is_function_of_count else clue_table(rules)
+
+
+def _can_show(table: ClueTable, cell: int, code: int, is_mine: dict[int, bool]) -> bool:
+    """Whether some layout that agrees with `is_mine` has this cell show this code."""
+    scope = table.scope[table.scope_start[cell] :]
+    waiting, met = [int(table.root[cell])], set()
+    while waiting:
+        if (node := waiting.pop()) < 0:
+            if table.code[~node] == code:
+                return True
+        elif node not in met:
+            met.add(node)
+            position, *branches = table.nodes[node].tolist()
+            known = False if scope[position] == cell else is_mine.get(scope[position])
+            waiting += branches if known is None else [branches[known]]
+    return False
 
 
 def move_notice(rules: Rules, action: int, before: np.ndarray, had: int, left: int) -> str:

@@ -1,6 +1,6 @@
 """Chords, held against every way to place mines around a clue."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -33,3 +33,28 @@ def test_a_chord_never_opens_a_mine_that_drifts_in_halfway():
         assert game.outcome == "playing"
         stopped += "The clue changed" in game.notice
     assert stopped
+
+
+@pytest.mark.parametrize(
+    "clues", ["split", "direction", "formula,clues.of=sight(2, r, d) + 2 * mines(ul, uu) % 3"]
+)
+def test_a_chord_under_a_table_opens_what_every_layout_that_fits_its_clue_leaves_clear(clues):
+    rules, rng = Rules("3x4/2", f"single:clues={clues}", "any"), np.random.default_rng(0)
+    others, blank = [cell for cell in range(12) if cell != 5], np.full((3, 4), HIDDEN)
+    blank[1, 1] = 0
+    layouts = [{*mines} for count in range(1, 7) for mines in combinations(others, count)]
+    shows = [
+        rules.imagine([divmod(m, 4) for m in each], blank).observation[1, 1] for each in layouts
+    ]
+    for _ in range(60):
+        view = rng.choice([0, 0, FLAG, HIDDEN, HIDDEN, HIDDEN], 12)
+        view[5] = rng.choice(shows)
+        flags, hidden = ({*np.flatnonzero(view == code).tolist()} for code in (FLAG, HIDDEN))
+        if not 1 <= len(flags) <= len(flags | hidden) <= 6:
+            continue
+        fitting = [
+            mines
+            for mines, shown in zip(layouts, shows, strict=True)
+            if shown == view[5] and flags <= mines <= flags | hidden
+        ]
+        assert chord(rules, view, 5)[0] == (sorted(hidden.difference(*fitting)) if fitting else [])

@@ -273,6 +273,32 @@ def test_a_chord_reads_both_halves_of_a_split_clue(visit):
     expect(page.locator(".cell.exploded")).to_have_count(0)
 
 
+def test_a_clue_outlines_and_chords_the_cells_that_its_table_reads(visit):
+    """This 0 has open neighbours, but reads two cells that are two steps away."""
+    page = visit("board=9x9/1&mechanic=single&clues=formula&clues.of=mines(uu,rr)&seed=1&moves=40")
+    for near in (30, 31, 32, 39, 41, 48, 49, 50):
+        cell(page, near).click()
+    expect(page.locator(".cell.open")).to_have_count(9)
+    expect(cell(page, 40)).to_have_text("0")
+    cell(page, 40).hover()
+    outlined = "(cells) => cells.map((cell) => Number(cell.dataset.cell))"
+    assert page.eval_on_selector_all(".cell.counted", outlined) == [22, 42]
+    cell(page, 40).click()
+    expect(page.locator(".cell.open")).to_have_count(11)
+    expect(cell(page, 40)).to_have_text("")
+
+
+def test_a_guess_never_reads_as_free_of_risk(visit):
+    """One mine is beside the open cell, and the other in any of 2,295 cells."""
+    arena = Arena(mineenv.Rules("48x48/2", "single", "any"))
+    arena.deal(0, stream_key(1, "board"), 0)
+    arena.move(0, 0)
+    beside = arena.layout(0).mines[0] + 1
+    page = visit(f"board=48x48/2&mechanic=single&first_click=any&seed=1&moves={beside}")
+    step(page, "pafg", "with under a 0.1% chance of a mine")
+    expect(page.locator("#answer-text")).to_contain_text("had a risk of under 1%")
+
+
 def test_a_position_with_a_warning_is_saved(visit):
     page = visit("board=beginner&behavior=telegraphed&seed=1&moves=40")
     with page.expect_download() as download:

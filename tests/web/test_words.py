@@ -95,7 +95,7 @@ def check_hint(game, hint):
             assert (shown, clue in hint["clues"]) == (symbols[cells[clue]], True), text
     needs = re.findall(r"he (\d+) at (\(\d+, \d+\))(?:, which)? needs (\d+)( more)? mine", text)
     for shown, place, needed, more in needs:
-        around = game.facts["neighbors"][game.named(place)[0]]
+        around = game.facts["reads"][game.named(place)[0]]
         marked = sum(cells[c] in (FLAG, EXPLODED) and c not in disowned for c in around)
         assert (int(needed), bool(more)) == (int(shown) - marked, marked > 0), text
     if "more cells" not in text:
@@ -164,7 +164,7 @@ def test_the_clues_marked_for_an_agents_move_prove_it(client):
         marks = turn["marks"]
         assert "two clues together" not in turn["said"]
         if "provably safe" in marks["title"] and len(marks["clues"]) < 7:
-            assert not can_be_a_mine(turn["cell"], marks["clues"], before, game.facts["neighbors"])
+            assert not can_be_a_mine(turn["cell"], marks["clues"], before, game.facts["reads"])
             most = max(most, len(marks["clues"]))
     assert most >= 3
 
@@ -205,7 +205,7 @@ def test_a_loss_among_moving_mines_shows_the_safe_cells(client):
     game.post("move", kind="click", cell=mine)
     verdict, clues = game.answer(), [n for n, clue in enumerate(before) if clue > 0]
     assert (verdict["title"], verdict["last"]) == ("A safe move existed", mine)
-    assert not can_be_a_mine(verdict["safe"][0], clues, before, game.facts["neighbors"])
+    assert not can_be_a_mine(verdict["safe"][0], clues, before, game.facts["reads"])
 
 
 @pytest.fixture(scope="module")
@@ -298,7 +298,7 @@ def test_the_clues_that_light_up_for_pafg_prove_its_move(page, address, client):
         page.wait_for_url(re.compile(rf"moves=(a\d+\.?){{{number}}}$"))
         if number > 1 and "provably safe" in page.inner_text("#answer-title"):
             (last,), clues = on_screen(page, ".cell.last"), on_screen(page, ".cell.clue")
-            assert not can_be_a_mine(last, clues, before, game.facts["neighbors"])
+            assert not can_be_a_mine(last, clues, before, game.facts["reads"])
     expect(page.locator("#answer-title")).to_contain_text("provably safe")
 
 

@@ -16,6 +16,7 @@ from mineenv.solver.explain.judge import Verdict, judge_move
 from mineenv.solver.explain.limits import limits_of
 from mineenv.solver.explain.proofs import Step, prove
 from mineenv.solver.explain.sentences import listed
+from mineenv.web.board_view import cells_read
 from mineenv.web.play.live_game import Seen
 
 Answer = dict[str, Any]
@@ -175,7 +176,8 @@ def _flags(seen: Seen, found: Analysis, proof: list[Step]) -> list[str]:
     """Names the flags that the proof's clues touch, but that it does not take for mines."""
     rules, view = seen.rules, seen.view
     wrong = [e.cell for step in proof for e in step if not e.is_mine and view[e.cell] == FLAG]
-    near = {cell for step in proof for clue in step[0].clues for cell in rules.neighbors(*clue)}
+    clues = _numbers(rules, (clue for step in proof for clue in step[0].clues))
+    near = {divmod(cell, rules.cols) for clue in clues for cell in cells_read(rules, clue)}
     said = [f"The flag at {cell} is wrong." for cell in wrong]
     flagged = [cell for cell in near if view[cell] == FLAG and cell not in wrong]
     if unproved := [cell for cell in flagged if found.probabilities[cell] != 1]:

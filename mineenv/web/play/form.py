@@ -20,6 +20,7 @@ _LABELS = {
     "neighborhood": "Neighbourhood",
     "no_guess": "No-guess",
     "behavior": "Mines",
+    "of": "Formula",
 }
 
 

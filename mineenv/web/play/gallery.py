@@ -8,7 +8,7 @@ from mineenv.arena.arena import Arena
 from mineenv.game.codes import HIDDEN, PLAYING
 from mineenv.game.seeding import stream_key
 from mineenv.support.errors import whole_number
-from mineenv.web.board_view import board_facts
+from mineenv.web.board_view import board_facts, cells_read
 from mineenv.web.play.catalogue import Catalogue
 from mineenv.web.play.form import Choice
 from mineenv.web.play.introductions import introduction
@@ -70,10 +70,9 @@ def picture(catalogue: Catalogue, card: int) -> dict[str, Any]:
 
 
 def _text(arena: Arena, cell: int) -> str | None:
-    """As on the board, a 0 is left blank once all its neighbours are open."""
-    text, view = arena.clue_text(0, cell), arena.observe(0)
-    around = arena.rules.neighbors(*divmod(cell, arena.rules.cols))
-    return "" if text == "0" and all(view[near] >= 0 for near in around) else text
+    """As on the board, a 0 is left blank once all that it reads are open."""
+    text, view = arena.clue_text(0, cell), arena.observe(0).ravel()
+    return "" if text == "0" and (view[cells_read(arena.rules, cell)] >= 0).all() else text
 
 
 def _all_settings(catalogue: Catalogue) -> list[dict[str, str]]:

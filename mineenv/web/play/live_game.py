@@ -135,7 +135,7 @@ class LiveGame:
         self._began -= seconds if self._began else 0
 
     def click(self, cell: int) -> None:
-        """Opens a hidden cell, or the other neighbours of a clue that its flags satisfy."""
+        """Opens a hidden cell, or those that a clue and its flags show to be safe."""
         seen = self.seen()
         for target in self._targets(cell):
             if self._view[target] == HIDDEN and not self.is_over:
@@ -157,8 +157,8 @@ class LiveGame:
             if self._view[target] != HIDDEN or self.is_over:
                 continue
             # Each cell is a move of its own, after which a mine may have come in.
-            if mines_move and not (
-                self._view[cell] >= 0 and chord(self.rules, self._view, cell)[0]
+            if mines_move and (
+                self._view[cell] < 0 or target not in chord(self.rules, self._view, cell)[0]
             ):
                 self.notice = "The clue changed, so the rest of its cells were left hidden."
                 return

@@ -76,7 +76,7 @@ export class Board {
 
   /** `mines` comes only with a finished game. `marks` has any of clues, safe, mines, risks, last. */
   draw({ cells, texts, mines, outcome }, marks = {}) {
-    const { symbols, neighbors, checkered, wrapped } = this.#facts;
+    const { symbols, reads, checkered, wrapped } = this.#facts;
     this.element.classList.toggle("over", Boolean(mines));
     this.#noteChanges(cells, cells.map((code, index) => (code < 0 ? null : texts?.[index] ?? symbols[code] ?? String(code))));
     const [mined, used, safe, danger] = [mines, marks.clues, marks.safe, marks.mines].map((list) => new Set(list ?? []));
@@ -87,7 +87,7 @@ export class Board {
       else if (kind === "flag" && mines && !mined.has(index)) kind = "flag wrong";
       const clue = this.#clues[index] ?? "";
       // A zero is left blank once it has nothing more to tell.
-      const isSpent = clue === "0" && !used.has(index) && !this.#changed.has(index) && neighbors[index].every((near) => cells[near] >= 0);
+      const isSpent = clue === "0" && !used.has(index) && !this.#changed.has(index) && reads[index]?.every((near) => cells[near] >= 0);
       const look = { classes: [kind], text: isSpent ? "" : clue, words: [WORDS[kind] ?? (clue || "blank")] };
       const mark = (name, words) => { look.classes.push(name); look.words.push(words); };
       if (clue) look.classes.push(colourOf(clue));
@@ -111,10 +111,10 @@ export class Board {
     requestAnimationFrame(() => this.#scrollToMarks());
   }
 
-  /** Lights a cell's row and column labels, and outlines the cells that its clue counts; null clears. */
+  /** Lights a cell's row and column labels, and outlines the cells that its clue reads; null clears. */
   outline(index) {
     const before = this.#outlined;
-    this.#outlined = new Set(this.isClue(index) ? this.#facts.neighbors[index] : []);
+    this.#outlined = new Set(this.isClue(index) ? this.#facts.reads[index] : []);
     for (const cell of [...before, ...this.#outlined]) this.#paint(cell);
     for (const label of $("sheet").querySelectorAll(".current")) label.className = "";
     if (index === null) return;

@@ -56,7 +56,8 @@ export function showRules(facts) {
   $("introduction").hidden = !facts.introduction;
   for (const id of ["different", "use"]) $(id).textContent = facts.introduction?.[id] ?? "";
   const item = (textContent) => Object.assign(document.createElement("li"), { textContent });
-  $("description").replaceChildren(...facts.description.map(item));
+  const unsaid = facts.description.filter((line) => line !== facts.introduction?.different);
+  $("description").replaceChildren(...unsaid.map(item));
 }
 
 export async function downloadPosition({ cols, mine_total, saved_as }, cells) {

@@ -10,6 +10,7 @@ function addField({ name, label, choices, least, default: fallback }) {
     holder.append(Object.assign(input, { type: "checkbox" }), ` ${label}`);
     return $("switches").append(holder);
   }
+  if (name === "clues.of") holder.className = "wide";
   if (least !== undefined) input.inputMode = "numeric";
   holder.append(`${label} `, input);
   $("first-click").before(holder);
