@@ -37,7 +37,8 @@ def diagrams_of(mechanic: Mechanic, geometry: Geometry, shown: Sequence[int]) ->
         if is_file:
             diagrams = _learnt_in_sandbox(clues, geometry)
         else:
-            diagrams = learn_clue(PartMaker(clues).for_game, geometry, lambda *_: bar.update())
+            make = PartMaker(clues).for_game
+            diagrams = learn_clue(make, geometry, lambda done: bar.update(done - bar.n))
     try:
         for text in diagrams.texts:
             checked_clue(text)

@@ -1,7 +1,9 @@
 """A clue's table says what the clue does, and a clue that mines alone do not decide has none."""
 
+import copy
 import functools
 import itertools
+import logging
 import pickle
 import random
 import time
@@ -28,6 +30,7 @@ from support.variants import RING, VARIANTS, Mask, Multiple, has_mine
 
 WEIGHTS = np.array([[1, 2, 1], [3, 0, 3], [1, 2, 1]])
 CALLS = []
+RUNS = {}
 TICKS = itertools.count()
 
 
@@ -142,6 +145,60 @@ def with_closure():
     return clue(encode)
 
 
+class Lazy(InfoStrategy):
+    def encode(self, board, r, c):
+        if not hasattr(self, "weights"):
+            self.weights = np.arange(board.config.cols) % 2
+        self.board, self.total = board, 0
+        for a, b in board.neighbors(r, c):
+            self.total += self.weights[b] * self.board.grid[a][b].is_mine
+        logging.getLogger(__name__).debug("%s", self.total)
+        return self.total
+
+
+class LazyAndLate(Lazy):
+    def encode(self, board, r, c):
+        if count(board, r, c) == 8:
+            CALLS.append(1)
+        return super().encode(board, r, c)
+
+
+class KeepsEachClue(InfoStrategy):
+    def __init__(self):
+        self.shown = {}
+
+    def encode(self, board, r, c):
+        return self.shown.setdefault((r, c), count(board, r, c))
+
+
+class KeepsEachRow(KeepsEachClue):
+    def encode(self, board, r, c):
+        return self.shown.setdefault(r, count(board, r, c))
+
+
+class RemembersLast(InfoStrategy):
+    last = 0
+
+    def encode(self, board, r, c):
+        lies, self.last = self.last == 8, count(board, r, c)
+        return self.last + lies
+
+
+class DrawsElsewhere(DrawsOnce):
+    def __init__(self, seed=None):
+        self.lies = random.Random().randrange(9)
+
+
+class ChecksItsSeed(DrawsOnce):
+    def __init__(self, seed=None):
+        self.lies = isinstance(seed, int) and seed % 1000 == 0
+
+
+def by_set_of_mines(self, board, r, c):
+    mines = set(board.mines())
+    return ((r, c + 2) in mines) + 2 * len(set(board.neighbors(r, c)) & mines)
+
+
 def swallows_errors(self, board, r, c):
     try:
         return board.flags_placed()
@@ -155,6 +212,11 @@ EXACT = [
     Capped,
     KeepsItsSeed,
     KeepsRings,
+    KeepsEachClue,
+    Lazy,
+    clue(by_set_of_mines),
+    clue(lambda self, b, r, c: RUNS.setdefault(count(b, r, c), count(b, r, c) // 2)),
+    clue(lambda self, b, r, c, seen={}: seen.setdefault(r, r % 2) + count(b, r, c)),
     with_notes(lambda self, b, r, c: self.notes.get(r, count(b, r, c)) + len(self.notes)),
     clue(nearest_in_row),
     clue(first_mine_beside),
@@ -191,9 +253,10 @@ def test_a_table_shows_what_the_clue_does(clues):
     for _ in range(20):
         is_mine = (rng.permutation(30) < 9).astype(int)
         board = PlainBoard(shape_of(rules), np.flatnonzero(is_mine).tolist())
+        part = copy.deepcopy(rules.mechanic.clues)
         for cell in np.flatnonzero(is_mine == 0).tolist():
             text, code = looked_up(rules, cell, is_mine)
-            assert text == str(rules.mechanic.clues.clue_at(board, *divmod(cell, 6)))
+            assert text == str(part.clue_at(board, *divmod(cell, 6)))
             assert rules.symbols[code] == text or clues is Mask
 
 
@@ -213,7 +276,12 @@ def test_a_table_shows_what_the_clue_does(clues):
         (clue(lambda self, b, r, c: count(b, r, c) + (next(TICKS) > 10**9)), "uses a count"),
         (clue(lambda self, b, r, c: CALLS.append(1) or 0), "state"),
         (clue(lambda self, b, r, c: notes().append(1) or 0), "state"),
-        (clue(lambda self, b, r, c, seen={}: seen.setdefault((r, c), 0)), "state"),
+        (clue(lambda self, b, r, c, seen={}: seen.setdefault((r, c), count(b, r, c))), "state"),
+        (LazyAndLate, "state"),
+        (KeepsEachRow, "state"),
+        (RemembersLast, "state"),
+        (ChecksItsSeed, "random"),
+        (DrawsElsewhere, "not always show the same"),
         (LiesLate, "state"),
         (with_notes(lambda self, b, r, c: self.notes.setdefault((r, c), count(b, r, c))), "state"),
         (with_notes(lambda self, b, r, c: self.notes.setdefault(0, r)), "state"),
@@ -243,6 +311,15 @@ def test_a_clue_that_mines_alone_do_not_decide_has_no_table(clues, reason):
     rules = Rules("6x6/6", Mechanic(clues=clues))
     assert clue_table(rules) is None
     assert reason in why_no_table(rules)
+
+
+def test_learning_leaves_a_module_as_it_was_and_keeps_no_clue_of_mines_that_move():
+    assert clue_table(Rules("6x6/6", Mechanic(clues=clue(by_set_of_mines)))) is not None
+    assert "set" not in globals() and type(RUNS) is dict
+    beside = clue(lambda self, b, r, c: self.own.setdefault(c + 9 * r, int(has_mine(b, r, 0))))
+    beside.__init__ = lambda self: setattr(self, "own", {})
+    assert why_no_table(Rules("6x6/6", Mechanic(clues=beside))) is None
+    assert "state" in why_no_table(Rules("6x6/6", Mechanic(clues=beside, behavior="drifting")))
 
 
 def test_a_clue_is_learnt_before_it_is_sent_to_a_worker(monkeypatch):
@@ -286,12 +363,13 @@ def test_a_clue_in_a_file_has_the_table_of_its_class(clues):
         ("count + (random.random() < 1e-9)", "random"),
         ("count + (self.rng.random() < 1e-9)", "random"),
         ("CALLS.append(1) or count", "state"),
+        ("HALVES.setdefault(count, count // 2) + ((r, c + 1) in set(board.mines()))", None),
     ],
 )
 def test_a_clue_in_a_file_is_held_to_the_same_terms(body, reason):
     source = f"""
 import dataclasses, functools, random
-CALLS = []
+CALLS, HALVES = [], {{}}
 @functools.cache
 def near(r): return r % 2
 @dataclasses.dataclass

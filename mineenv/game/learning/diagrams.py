@@ -3,7 +3,7 @@
 A reference is a node's index or, if negative, the leaf `~i` that shows text number i.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 Node = tuple[int, int, int]  # a position in the scope, what follows if safe, and what if a mine
@@ -23,6 +23,14 @@ class Diagrams(NamedTuple):
     shapes: list[list[Node]]  # the root is first, and positions never fall; a constant has none
     roots: list[int]  # for each cell, the index of its shape, or a leaf
     scopes: list[list[int]]  # for each cell, the cell at each position
+
+    def text_at(self, cell: int, mines: Container[int]) -> str:
+        root = self.roots[cell]
+        at = min(root, 0)
+        while at >= 0:
+            position, if_safe, if_mine = self.shapes[root][at]
+            at = if_mine if self.scopes[cell][position] in mines else if_safe
+        return self.texts[~at]
 
 
 def is_well_formed(diagrams: Diagrams, cells: int) -> bool:

@@ -9,7 +9,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from numbers import Number
 from types import (
     BuiltinFunctionType,
@@ -34,7 +34,7 @@ _PURE_MODULES = frozenset(
     re.findall(
         r"\w+",
         """abc array bisect builtins cmath collections copy dataclasses enum fractions functools
-        graphlib hashlib heapq itertools json math mineenv numbers numpy operator re reprlib
+        graphlib hashlib heapq itertools json logging math mineenv numbers numpy operator re reprlib
         statistics string struct textwrap types typing unicodedata zlib""",
     )
 )
@@ -66,7 +66,9 @@ def unseeded(make: Callable[[Any], Any], stop: Callable[[str], Any]) -> Any:
 
     names = [name for name, member in vars(float).items() if callable(member)]
     harmless = ("__new__", "__getattribute__", "__bool__", "__getformat__", "fromhex")
-    seed = type("Seed", (float,), {name: spy(name) for name in names if name not in harmless})(1)
+    spies: dict[str, Any] = {name: spy(name) for name in names if name not in harmless}
+    # Python reads a subclass of int without calling its methods, so this only passes for one.
+    seed = type("Seed", (float,), spies | {"__class__": int})(1)
     shared = random.getstate()
     try:
         part = make(seed)
@@ -126,6 +128,9 @@ class StateWatch:
         self._owners: list[Any] = []
         self._names: list[str] = []
         self._caches: list[Any] = []
+        self._classes: list[type] = []
+        #: The user's own, with the names that each uses.
+        self.functions: dict[Any, list[str]] = {}
         self._seen: dict[int, Any] = {}
         self._part_classes = type(part).__mro__
         for cls in self._part_classes:
@@ -135,15 +140,33 @@ class StateWatch:
                         getattr(part, name)
         self._watch([part, *others])
 
-    def check(self) -> None:
-        try:
-            is_same = self._live == self._copies and (
-                not self._owners or self._attributes() == self._values
-            )
-        except Exception:  # only what was replaced is compared by value
-            is_same = False
-        if not is_same:
+    def has_changed(self) -> bool:
+        """Raises NotExact if a closure's variable or a slot has."""
+        if self._owners and _differ(self._attributes(), self._values):
             raise NotExact(KEEPS_STATE)
+        return _differ(self._live, self._copies)
+
+    def changes(self) -> list[tuple[Any, Any]]:
+        """Each container that has changed, with what it held."""
+        return [pair for pair in zip(self._live, self._copies, strict=True) if _differ(*pair)]
+
+    def replace(self, old: Any, new: Any, undo: ExitStack) -> None:
+        """Puts `new` in the variables, attributes and defaults that hold `old`, until `undo`."""
+        spaces = [each for each in self._live if type(each) is dict]
+        spaces += [function.__globals__ for function in self.functions]
+        for space in spaces:
+            for name in [name for name, value in space.items() if value is old]:
+                space[name] = new
+                undo.callback(space.__setitem__, name, old)
+        places = [*zip(self._owners, self._names, strict=True)]
+        places += [(function, "__defaults__") for function in self.functions]
+        places += [(c, n) for c in self._classes for n, value in vars(c).items() if value is old]
+        for owner, name in places:
+            value = getattr(owner, name, None)
+            if value is old or (name == "__defaults__" and value):
+                now = new if value is old else tuple(new if v is old else v for v in value or ())
+                setattr(owner, name, now)
+                undo.callback(setattr, owner, name, value)
 
     def watch_cached_results(self) -> bool:
         """Returns whether there is a cache. A result in one could be a list that is changed."""
@@ -176,7 +199,7 @@ class StateWatch:
 
     def _reached_from(self, value: Any) -> Iterator[Any]:
         cls = type(value)
-        if issubclass(cls, Unwatched) or cls is object:
+        if issubclass(cls, Unwatched) or cls is object or cls.__module__ == "logging":
             return
         if isinstance(value, random.Random):
             raise NotExact(DRAWS)
@@ -233,6 +256,7 @@ class StateWatch:
             _check_module(cls.__module__)
             return
         self._keep(vars(cls), dict(vars(cls)))
+        self._classes.append(cls)
         yield from cls.__bases__
         for name, member in vars(cls).items():
             if name == "__init__" and cls in self._part_classes:
@@ -250,7 +274,9 @@ class StateWatch:
         codes = [function.__code__]
         for code in codes:
             codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-        names = sorted({name for code in codes for name in code.co_names})
+        names = self.functions[function] = sorted({n for code in codes for n in code.co_names})
+        if "cache_info" in names:
+            raise NotExact(KEEPS_STATE)
         for instruction in (each for code in codes for each in dis.get_instructions(code)):
             name = instruction.argval
             if instruction.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
@@ -272,6 +298,13 @@ class StateWatch:
         else:
             self._keep(vars(value), dict(vars(value)))
             yield from (vars(value)[name] for name in names if name in vars(value))
+
+
+def _differ(now: Any, before: Any) -> bool:
+    try:
+        return bool(now != before)
+    except Exception:  # only what was replaced is compared by value
+        return True
 
 
 def _package(module: str) -> str:

@@ -1,6 +1,6 @@
 """A board that records what a clue reads, and gives each possible answer in turn."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import Any, NamedTuple, NoReturn
 
 from mineenv.game.plain.board import PlainBoard
@@ -53,6 +53,7 @@ class Recorder:
         self._most_safe = len(cells) - geometry.settings["mine_count"]
         self.reason: str | None = None
         self.looks = 0
+        self.has_listed_mines = False
         self.trail: list[Question] = []
         #: The cells asked about, each after the one that first led to it.
         self.order: list[int] = []
@@ -188,6 +189,7 @@ class _Mines(_Recording):
         return is_cell and bool(self._board.grid[place[0]][place[1]].is_mine)
 
     def __iter__(self) -> Iterator[Cell]:
+        self._recorder.has_listed_mines = True
         for r, row in enumerate(self._board.grid):
             yield from ((r, c) for c, cell in enumerate(row) if cell.is_mine)
 
@@ -202,3 +204,27 @@ class _Mines(_Recording):
 
     def __repr__(self) -> str:
         return repr([*self])
+
+
+class _MineSet(_Recording, Set[Any]):
+    """`set(board.mines())`, likewise."""
+
+    def __init__(self, mines: _Mines, kind: type) -> None:
+        vars(self).update(_recorder=mines._recorder, _mines=mines, _from_iterable=kind)
+
+    def __contains__(self, place: Any) -> bool:
+        return place in self._mines
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(set(self._mines))
+
+    def __len__(self) -> int:
+        return len(self._mines)
+
+    def intersection(self, places: Iterable[Any]) -> Any:
+        return self & set(places)
+
+
+def lazy_set(kind: type) -> Callable[..., Any]:
+    """Stands in for `set` or `frozenset`, which would read every cell to list the mines."""
+    return lambda items=(): _MineSet(items, kind) if type(items) is _Mines else kind(items)
