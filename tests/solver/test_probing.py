@@ -1,5 +1,7 @@
 """What probing finds, against what invented rules are known to do."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -17,7 +19,6 @@ def rules_of(board="beginner", reveal="vanilla", **parts):
 
 class StepsToNearest(mineenv.InfoStrategy):
     def encode(self, board, r, c):
-        self.asked = True  # state, so it gets no table
         return min((abs(r - a) + abs(c - b) for a, b in board.mines()), default=0)
 
 
@@ -161,6 +162,13 @@ class TopRow(mineenv.WinCondition):
 def test_what_wins(goal, plan, gaps):
     model = model_of(rules_of(goal=goal))
     assert (model.goal, bool(model.goal_gap)) == (plan, gaps)
+
+
+def test_a_worker_gets_the_model_with_the_rules(monkeypatch):
+    rules = rules_of(clues=Flickers)
+    likelihood = model_of(rules).clues.likelihood
+    monkeypatch.setattr("mineenv.solver.model.sampled._kept_model", None)
+    assert (model_of(pickle.loads(pickle.dumps(rules))).clues.likelihood == likelihood).all()
 
 
 def test_a_mechanic_always_gets_the_same_model():

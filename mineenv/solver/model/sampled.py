@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import cast
 
 from mineenv.game.codes import SINGLE
 from mineenv.game.mechanic.mechanic import is_default
@@ -17,8 +18,11 @@ _UNPROVED = "It knows these rules from samples, so it proves nothing."
 
 
 def sampled_model(rules: Rules) -> RuleModel:
-    # All rules on one board have the same hash, and comparing users' code is slow.
-    return _kept_model(rules.mechanic.name, rules)
+    """It is kept on the rules, so that workers get it with them and need not sample again."""
+    if "_sampled_model" not in vars(rules):
+        # All rules on one board have the same hash, and comparing users' code is slow.
+        vars(rules)["_sampled_model"] = _kept_model(rules.mechanic.name, rules)
+    return cast(RuleModel, vars(rules)["_sampled_model"])
 
 
 @lru_cache(maxsize=64)

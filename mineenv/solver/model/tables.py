@@ -10,6 +10,7 @@ from mineenv.game.clue_tables import packed
 from mineenv.game.codes import SINGLE
 from mineenv.game.learning.diagrams import Diagrams
 from mineenv.game.mechanic.parts.base import Cell
+from mineenv.game.pickling import OwnsArrays
 from mineenv.game.rules import Rules, tables_of
 from mineenv.game.tables import ClueTable
 
@@ -60,7 +61,7 @@ class Decoder(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class RuleModel:
+class RuleModel(OwnsArrays):
     clues: ClueArrays
     #: What it leaves out of all that play can tell of the mines, in sentences.
     ignores: tuple[str, ...] = ()
