@@ -1,4 +1,4 @@
-"""Boards for `mineenv generate`. Board i is game i of a run with the same seed and rules."""
+"""Boards for `mineenv generate`. With a seed, board i is game i of a run with that seed."""
 
 from collections.abc import Iterator
 
@@ -14,14 +14,20 @@ from mineenv.game.seeding import draws, stream_key
 from mineenv.support.errors import InputError
 
 
-def plain_layouts(rules: Rules, count: int, seed: int) -> Iterator[Layout]:
+def _key(seed: int | None) -> np.uint64:
+    return stream_key(0, "training-board") if seed is None else stream_key(seed, "board")
+
+
+def plain_layouts(rules: Rules, count: int, seed: int | None) -> Iterator[Layout]:
     arena = Arena(rules)
     for game in range(count):
-        arena.deal(0, stream_key(seed, "board"), game)
+        arena.deal(0, _key(seed), game)
         yield arena.layout(0)
 
 
-def no_guess_layouts(rules: Rules, count: int, seed: int, needs: str | None) -> Iterator[Layout]:
+def no_guess_layouts(
+    rules: Rules, count: int, seed: int | None, needs: str | None
+) -> Iterator[Layout]:
     """Refuses a hopeless request at once, and not at the first board."""
     if needs is not None and not rules.mechanic.traits.clue_is_function_of_count:
         raise InputError(
@@ -34,4 +40,4 @@ def no_guess_layouts(rules: Rules, count: int, seed: int, needs: str | None) -> 
         start = dealer.deal(truth, game_seed)
         return Layout(np.flatnonzero(truth >= MINE), start)
 
-    return map(layout, draws(stream_key(seed, "board"), np.arange(count)))
+    return map(layout, draws(_key(seed), np.arange(count)))

@@ -136,10 +136,11 @@ def _next_click(tables: Tables, prover: Prover, answers: np.ndarray, depth: int)
     """Where no single clue proves a cell safe: the cell to open, or -1 if this is a puzzle."""
     prover.counters[0].overruns = 0
     found = _list_answers(prover, answers)
-    if found and depth > 1:
-        cell = _first_proved(prover, answers, depth - 1) if depth > 2 else -1
-        if cell >= 0:
-            return cell
+    if depth > 1 and 0 < found * HIDDEN_PER_ANSWER <= len(answers) - prover.counters[0].known:
+        for most in range(2, depth):  # short proofs are common, and far cheaper to find
+            cell = _first_proved(prover, answers, most)
+            if cell >= 0:
+                return cell
         has_depth = depth > DEEPEST or _first_proved(prover, answers, depth) >= 0
         if has_depth and _is_fair(tables, prover, answers, found):
             return -1
@@ -199,7 +200,8 @@ def _search(
     board = OneBoard(prover.truth, puzzle.visible, counters, prover.trail, prover.flooded)
     stop = counters.work + WORK_PER_CALL
     while counters.work < stop:
-        use_seeds(prover, seed, candidate_seed(seed, tried))
+        # Each depth has layouts of its own, or one seed would give nearly the same position twice.
+        use_seeds(prover, seed, candidate_seed(seed, tried * (DEEPEST + 1) + depth))
         tried += 1
         start = draw_start_cell(tables, counters.candidate)
         scatter(tables, prover.truth, counters.candidate, start, True)

@@ -37,7 +37,14 @@ def generate(
         ),
     ] = None,
     count: Annotated[int, Option(metavar="N", help="How many boards.")] = 1,
-    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same boards.")] = 0,
+    seed: Annotated[
+        int | None,
+        Option(
+            metavar="S",
+            help="Give the boards of a run with this seed.",
+            show_default="training boards, which no run scores",
+        ),
+    ] = None,
 ) -> None:
     """Write boards as .mbf files, with an index of their start cells."""
     from tqdm import tqdm
@@ -55,7 +62,7 @@ def generate(
         parsed = changed(parsed, no_guess=True)
     rules = Rules(board, parsed, first_click="given")
     whole_number("The count", count, 1, _MOST_BOARDS)
-    whole_number("The seed", seed, 0, MAX_SEED)
+    whole_number("The seed", seed or 0, 0, MAX_SEED)
     if parsed.no_guess:
         layouts = no_guess_layouts(rules, count, seed, needs)
     else:

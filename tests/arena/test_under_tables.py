@@ -58,10 +58,15 @@ def test_generated_boards_are_the_games_of_a_run_and_can_be_laid_again():
 def test_generate_takes_a_mechanic(tmp_path):
     spec = "single:clues=split"
     command = ["generate", "--mechanic", spec, "--board", "7x7/16", "--count", "4", "--no-guess"]
-    assert CliRunner().invoke(app, [*command, "--out", str(tmp_path)]).exit_code == 0
+    for name, seed in (("scored", ["--seed", "0"]), ("training", [])):
+        assert (
+            CliRunner().invoke(app, [*command, *seed, "--out", f"{tmp_path / name}"]).exit_code == 0
+        )
     arena = dealt_arena(Rules("7x7/16", f"{spec},no_guess=true"), 4)
-    for game, (mines, start) in enumerate(read_layouts(tmp_path).games):
+    for game, (mines, start) in enumerate(read_layouts(tmp_path / "scored").games):
         assert (sorted(mines), start) == (list(arena.layout(game).mines), arena.layout(game).start)
+    for game, (mines, _) in enumerate(read_layouts(tmp_path / "training").games):
+        assert len({*mines} & {*arena.layout(game).mines}) < 12
 
 
 def test_what_cannot_be_promised_is_refused_with_its_reason():
@@ -70,7 +75,7 @@ def test_what_cannot_be_promised_is_refused_with_its_reason():
         with pytest.raises(InputError, match=f"{setting} needs .* Shy .* reads is_flagged"):
             Rules("beginner", Mechanic(clues=Shy, **{setting: True}))
     assert (
-        "neighbours are open" in Rules("5x5/3", Mechanic(clues=Multiple, no_guess=True)).describe()
+        "its neighbours open" in Rules("5x5/3", Mechanic(clues=Multiple, no_guess=True)).describe()
     )
 
 

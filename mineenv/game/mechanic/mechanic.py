@@ -18,10 +18,10 @@ from mineenv.game.mechanic.mechanic_file import (
 )
 from mineenv.game.mechanic.parts.base import Part
 from mineenv.game.mechanic.parts.behaviors import MineBehavior
-from mineenv.game.mechanic.parts.clues import Clues
+from mineenv.game.mechanic.parts.clues import Clues, Formula
 from mineenv.game.mechanic.parts.goals import WinCondition
 from mineenv.game.mechanic.parts.neighborhoods import Neighborhood
-from mineenv.game.mechanic.parts.reveal import RevealStrategy
+from mineenv.game.mechanic.parts.reveal import RevealStrategy, Single
 from mineenv.game.mechanic.record import Record, dotted_pairs, plain_key
 from mineenv.game.mechanic.sandboxed import Sandboxed
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
@@ -38,7 +38,12 @@ _NO_FILE = FileNotes()
 _PUZZLE_WORDS = (
     "This is a puzzle: the game starts at a position from play, and ends after one click on a "
     "hidden cell. It is won only if the clues and the number of mines prove that cell safe, so a "
-    "lucky guess loses. There is at least one such cell. Every flag is on a mine, and stays."
+    "lucky guess loses. There is at least one such cell. Every flag is on a mine, and stays. "
+    "Not every mine that can be proved has a flag."
+)
+_OPEN_START_WORDS = (
+    "The game starts with one cell and its neighbours open, all safe, and can be cleared from "
+    "there by logic alone, with no guess."
 )
 
 
@@ -102,7 +107,8 @@ class Mechanic:
         """The whole mechanic in words, a sentence or two for each part."""
         lines = [part.describe() for part in (self.neighborhood, self.clues, self.reveal)]
         if self.puzzle:
-            return "\n".join([*lines, _PUZZLE_WORDS])
+            uses_neighbors = not (type(self.clues) is Formula and type(self.reveal) is Single)
+            return "\n".join([*(lines if uses_neighbors else lines[1:]), _PUZZLE_WORDS])
         if self.lives <= self.damage:
             lines.append("Opening a mine ends the game.")
         else:
@@ -111,11 +117,10 @@ class Mechanic:
             lines.append(
                 f"The player has {self.lives} lives: a mine that is hit {fate} and costs {cost}."
             )
-        lines += [each.words for key, each in SETTINGS.items() if getattr(self, key) is True]
+        words = {key: each.words for key, each in SETTINGS.items() if getattr(self, key) is True}
         if opens_around_start(self):
-            lines.append(
-                "That zero is a cell with no mine around it, and its neighbours are open too."
-            )
+            words["no_guess"] = _OPEN_START_WORDS
+        lines += words.values()
         if self.flag_limit is not None:
             lines.append(f"The number of flags that may stand at once is {self.flag_limit}.")
         lines += [

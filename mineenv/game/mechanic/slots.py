@@ -67,8 +67,8 @@ SETTINGS = {
     ),
     "no_guess": Setting(
         False,
-        "The game starts with a zero already clicked, whatever the first-click rule, and "
-        "can be cleared from there by logic alone, with no guess.",
+        "The game starts with a zero already clicked, and can be cleared from there by logic "
+        "alone, with no guess.",
     ),
     "wrap": Setting(False, "Opposite edges of the board join, so neighbours reach across them."),
     "damage": Setting(1, "The lives that a mine costs.", 1, 65_025),
