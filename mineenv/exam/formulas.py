@@ -1,7 +1,7 @@
 """Draws the formula of a new clue, in one of three tiers.
 
 Tier 1 adds mines up, over a strange scope or with weights. Tier 2 loses information, in one way.
-Tier 3 puts two or three of those ways together.
+Tier 3 puts several of those ways together, over about 14 cells.
 """
 
 import random
@@ -42,27 +42,37 @@ class FormulaDrawer:
         return self._one_of(
             lambda: f"({self._sum((7, 8))}) % {self._pick((3, 4))}",
             lambda: self._compared(self._pick((8, 9, 10))),
-            lambda: self._runs(8),
+            lambda: self._runs(self._cells(8)),
             lambda: self._sight(2, 6),
             lambda: self._by_place(self._count(7, 8), self._count(7, 8)),
         )
 
     def _composed(self) -> str:
-        def term() -> str:
-            return self._one_of(
-                lambda: self._compared(self._pick((6, 7))),
-                lambda: self._runs(6),
-                lambda: self._sight(2, 3),
-            )
+        def terms(*sizes: int) -> list[str]:
+            """Over cells that no two share. The first has runs, half of the time."""
+            cells, found = self._cells(sum(sizes)), []
+            for size in sizes:
+                found.append(f"mines({_written(sorted(cells[:size]))})")
+                if len(found) == 1 and size <= 6 and self._random() < 0.5:
+                    found[0] = self._runs(cells[:size])
+                cells = cells[size:]
+            return found
+
+        def remainder(*sizes: int) -> str:
+            return "({} + 2 * {} + 3 * {}) % {}".format(*terms(*sizes), self._pick((5, 7)))
+
+        def difference(*sizes: int) -> str:
+            return "abs({} + {} - 2 * {})".format(*terms(*sizes))
+
+        def by_place(a: str, b: str, c: str) -> str:
+            return self._by_place(f"({a} + 2 * {b} + 3 * {c}) % 5", f"abs({b} + {c} - 2 * {a})")
 
         return self._one_of(
-            lambda: f"abs({term()} - {term()})",
-            lambda: f"({term()} + {term()}) % {self._pick((3, 4))}",
-            lambda: (
-                f"({term()} + {self._pick((2, 3))} * {self._count(4, 5)}) % {self._pick((4, 5))}"
-            ),
-            lambda: self._by_place(term(), f"({self._sum((7, 8))}) % {self._pick((3, 4))}"),
-            lambda: self._by_place(f"abs({term()} - {self._count(4, 5)})", term()),
+            lambda: remainder(5, 4, 4),
+            lambda: difference(6, 5, 4),
+            lambda: "({} + 2 * {} + abs({} - {})) % 5".format(*terms(4, 4, 3, 3)),
+            lambda: "({} + 2 * {} + 3 * {}) % 5".format(self._sight(2, 3), *terms(5, 4)),
+            lambda: by_place(*terms(6, 4, 4)),
         )
 
     def _count(self, *sizes: int) -> str:
@@ -72,8 +82,8 @@ class FormulaDrawer:
         form = self._pick(("abs(mines({}) - mines({}))",) * 2 + ("max(mines({}), mines({}))",))
         return form.format(*self._two_scopes(size))
 
-    def _runs(self, size: int) -> str:
-        loop = _written(sorted(self._cells(size), key=_clockwise))
+    def _runs(self, cells: list[Cell]) -> str:
+        loop = _written(sorted(cells, key=_clockwise))
         return f"{self._pick(('runs', 'longest_run'))}({loop})"
 
     def _sight(self, reach: int, lines: int) -> str:

@@ -26,10 +26,8 @@ VERSION = 1
 DEPTHS = (2, 3, 4, 5)
 MOST_RULES = 100_000
 
-_SIDE = 11
-_MINES = (42, 34)  # the densest that will do
-_MOST_CELLS = 13
-_EFFORT = 0.05  # a rule must have boards to spare
+_BOARD = "11x11/42"  # on a smaller or sparser one, a player that guesses wins too often
+_EFFORT = 0.08  # a rule must have boards to spare
 _COMMONEST_CLUE = 0.6  # the share of cells that may show any one value
 _TRIAL_GAMES = 20
 
@@ -69,9 +67,7 @@ def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iter
         text = drawer.draw(tier)
         try:
             formula = parse_formula(text)
-        except InputError:  # its terms have too many combinations
-            continue
-        if len(formula.offsets) > _MOST_CELLS:
+        except InputError:  # it has too many cells or combinations
             continue
         clues = _probed_clues(formula)
         name = _fingerprint(clues)
@@ -81,16 +77,14 @@ def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iter
         seen.add(name)
         if max(Counter(clues).values()) > _COMMONEST_CLUE * len(clues):
             continue
-        for mines in _MINES:
-            mechanic = _mechanic(f"rule-{name}", text, mines)
-            games, *puzzles = ways_to_play(mechanic).values()
-            if not can_deal(games, _EFFORT):
-                continue
-            if _is_trivial(games):
-                break
-            if all(can_deal(rules, _EFFORT) for rules in puzzles):
-                yield mechanic
-                break
+        mechanic = _mechanic(f"rule-{name}", text)
+        games, *puzzles = ways_to_play(mechanic).values()
+        if (
+            can_deal(games, _EFFORT)
+            and not _is_trivial(games)
+            and all(can_deal(rules, _EFFORT) for rules in reversed(puzzles))  # the rarest first
+        ):
+            yield mechanic
 
 
 def _is_trivial(games: Rules) -> bool:
@@ -101,11 +95,11 @@ def _is_trivial(games: Rules) -> bool:
     return int(np.count_nonzero(arena.status(slots).outcome == WON)) > 1
 
 
-def _mechanic(name: str, formula: str, mines: int) -> Mechanic:
+def _mechanic(name: str, formula: str) -> Mechanic:
     table = {
         "name": name,
         "description": parse_formula(formula).words,
-        "board": f"{_SIDE}x{_SIDE}/{mines}",
+        "board": _BOARD,
         "reveal": "single",  # a flood would tell of the plain count
         "clues": {"name": "formula", "options": {"of": formula}},
     }

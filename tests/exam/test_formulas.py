@@ -64,7 +64,7 @@ def meaning(words, known, mines, r, c):
         return known[found[1] if holds(words, r, c) else found[2]]
     if words.startswith("the number of mines"):
         return sum(mine(a, b) and holds(words, r + a, c + b) for a, b in steps(words))
-    if found := re.search(r"sees.* up to (\d) times", words):
+    if found := re.search(r"sees.* each (\d) steps long", words):
         seen = 0
         for a, b in steps(words):
             for n in range(1, int(found[1]) + 1):

@@ -11,16 +11,16 @@ import re
 from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache, reduce
 from itertools import product
-from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from mineenv.game.mechanic.parts.base import Cell
 from mineenv.support.errors import InputError, match_name
 
-LONGEST_TEXT = 250
+LONGEST_TEXT = 300
 MOST_CELLS = 20
 MOST_STATES = 10_000  # of all tallies together, which bounds the work of building a clue's table
 LARGEST_NUMBER = 9
+_LETTERS = "ABCDEGHJKLMNPQRSTUVWYZ"  # none that marks a cell, or could be read as a number
 
 # Each lists its cells in the order of a walk round the open cell.
 SHAPES = {
@@ -104,8 +104,8 @@ class ParsedFormula:
         self.words = " ".join(
             [
                 "An open cell shows one whole number, which is worked out from the mines near it.",
-                "Rows and columns are numbered from 0 at the top left, and there is no mine beyond "
-                "the edge of the board.",
+                "Rows and columns are numbered from 0 at the top left, and a cell beyond the "
+                "edge of the board counts as one with no mine.",
                 *self._sentences,
                 f"The cell shows {name}.",
             ]
@@ -141,9 +141,9 @@ class ParsedFormula:
             return Value(str(number), lambda state: number)
         if (key := ast.dump(node)) not in self._letters:
             words, of = self._operation(node)
-            if len(self._sentences) == len(ascii_uppercase):
-                raise InputError("The formula has more than 26 steps. Shorten it.")
-            letter = ascii_uppercase[len(self._sentences)]
+            if len(self._sentences) == len(_LETTERS):
+                raise InputError(f"The formula has over {len(_LETTERS)} steps. Shorten it.")
+            letter = _LETTERS[len(self._sentences)]
             self._sentences.append(f"{letter} is {words}.")
             self._letters[key] = Value(letter, of)
         return self._letters[key]
@@ -231,9 +231,9 @@ class ParsedFormula:
             for down, right in steps
         ]
         words = (
-            f"the number of cells that the open cell sees, in all, by repeating each of these "
-            f"steps up to {reach} times: {_listed(steps)} (each line of sight stops before the "
-            "first mine or at the edge, and the open cell itself does not count)"
+            f"the number of cells that the open cell sees along {len(steps)} straight lines, each "
+            f"{reach} steps long, whose steps are: {_listed(steps)} (a line stops before its first "
+            "mine or at the edge, and the open cell itself does not count)"
         )
         return words, lambda state: sum(reach - each(state) for each in unseen)
 
