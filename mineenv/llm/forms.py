@@ -12,12 +12,13 @@ Messages = list[dict[str, str]]
 
 FIRST_LIMIT, RAISED_LIMIT = 4096, 25_000  # of a reply's tokens; OpenAI advises the second to reason
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
+_MAY_BE_THE_LIMIT = (400, 413, 422)  # a small model has no room for ours beside the prompt
 _MAY_BE_THE_ENDPOINT = (400, 404, 405, 422, 501)
 _INSTEAD = {"max_tokens": "max_completion_tokens", "system_role": "the rules as the user's words"}
 
 
 class Form(NamedTuple):
-    limit: int = FIRST_LIMIT  # ours, which a limit in the user's params overrides
+    limit: int = FIRST_LIMIT  # ours, which the user's params override; 0 for none
     highest_limit: int = RAISED_LIMIT
     without: frozenset[str] = frozenset()  # the parts of a request that the server does not take
     uses_responses_api: bool = False
@@ -39,7 +40,8 @@ class Form(NamedTuple):
             for part in sorted(self.without - old.without)
         ]
         if self.limit != old.limit:
-            changes.append(f"is now sent max_tokens={self.limit}")
+            sent = f"max_tokens={self.limit}" if self.limit else "no max_tokens"
+            changes.append(f"is now sent {sent}")
         if self.uses_responses_api != old.uses_responses_api:
             changes.append("is now asked through the Responses API")
         return changes
@@ -70,7 +72,7 @@ class Request:
             rules, first, *rest = messages
             messages = [first | {"content": f"{rules['content']}\n\n{first['content']}"}, *rest]
         body: dict[str, Any] = {"model": self._model, "messages": messages}
-        if self._owns_limit:
+        if self._owns_limit and self.form.limit:
             body["max_tokens"] = self.form.limit  # the older name, since Ollama ignores the newer
         if self._schema is not None:
             described = {"name": "answer", "strict": True, "schema": self._schema}
@@ -81,7 +83,7 @@ class Request:
         return {key: value for key, value in body.items() if key not in without}
 
     def token_limit(self) -> int:
-        """0 if the user's params hold no number."""
+        """0 if no number is sent."""
         body = self.body()
         return next((body[name] for name in _LIMIT_NAMES if type(body.get(name)) is int), 0)
 
@@ -118,7 +120,7 @@ class Request:
             if not is_same and self._lower_limit() and self.form.limit > FIRST_LIMIT:
                 return True
             self.form = self._before_trial
-        elif trial == "schema" and is_same:
+        elif trial == "no limit" or (trial == "schema" and is_same):
             self.form = self._before_trial
         else:
             self.failure = verdict
@@ -132,6 +134,7 @@ class Request:
         for trial, may_help, start in (
             ("schema", True, self._leave_out_schema),
             ("limit", status == 400, self._raise_limit),  # thinking may have used it up
+            ("no limit", failure.status in _MAY_BE_THE_LIMIT, self._leave_out_limit),
             ("endpoint", status in _MAY_BE_THE_ENDPOINT, self._use_responses_api),
         ):
             if may_help and trial not in self._trials and start():
@@ -147,6 +150,9 @@ class Request:
         lower = max(FIRST_LIMIT, self.form.limit // 2)
         is_raised = self._owns_limit and self.form.limit > FIRST_LIMIT
         return is_raised and self._change(self.form._replace(limit=lower, highest_limit=lower))
+
+    def _leave_out_limit(self) -> bool:
+        return self._owns_limit and self._change(self.form._replace(limit=0, highest_limit=0))
 
     def _leave_out_schema(self) -> bool:
         return self.has_schema() and self.leave_out("response_format")

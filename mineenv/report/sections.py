@@ -4,16 +4,15 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mineenv.report import exam
 from mineenv.report.figures.chart import Chart
 from mineenv.report.figures.charts import Charts
 from mineenv.report.figures.curves import skill_curves, sweep_curves
 from mineenv.report.sentences import measures
-from mineenv.report.sentences.findings import findings
 from mineenv.report.sentences.phrases import by_setting, plural
 from mineenv.report.summary import Summary, ranked
-from mineenv.report.tables import comparisons, moves, results
+from mineenv.report.tables import comparisons, exam, moves, results
 from mineenv.report.tables.table import Table
+from mineenv.storage.exam_item import PARTS
 from mineenv.support.notices import shell_command
 
 # What `--table` can name. As CSV, it gives the summary's rows of that name.
@@ -21,9 +20,9 @@ TABLES: dict[str, Callable[[Summary], Table]] = {
     "results": results.results,
     "overview": results.overview,
     "overall": results.overall,
-    "skill_spread": comparisons.skill_spread,
-    "win_spread": comparisons.win_spread,
-    "reasoning_spread": comparisons.reasoning_spread,
+    "skill_spread": lambda of: comparisons.spread(of, measures.skill_spread(of)),
+    "win_spread": lambda of: comparisons.spread(of, measures.win_spread(of)),
+    "reasoning_spread": lambda of: comparisons.spread(of, measures.reasoning_spread(of)),
     "spread_differences": comparisons.spread_differences,
     "llm_lift": comparisons.llm_lift,
     "head_to_head": comparisons.head_to_head,
@@ -48,26 +47,28 @@ class Section(NamedTuple):
     leads: bool = False  # whether a page shows it before it says what the names mean
 
 
-def all_findings(summary: Summary) -> list[str]:
-    return exam.findings(summary) if summary.is_exam else findings(summary)
-
-
-def headline_tables(summary: Summary) -> list[Table]:
-    """What a terminal shows after the results, unless it is asked for everything."""
-    found = [TABLES[name](summary) for name in ("skill_spread", "win_spread", "reasoning_spread")]
+def short_tables(summary: Summary, compare: bool) -> list[Table]:
+    """What a terminal shows, unless it is asked for everything."""
+    if summary.is_exam:
+        leads = [exam.differences(summary, neighbors_only=True)] if compare else []
+        return [t for t in (*(exam.leaderboard(summary, p) for p in PARTS), *leads) if t.rows]
+    scores = results.results(summary).without("Runs")
+    if len(counts := {row["games"] for row in summary.results}) == 1:
+        title = f"{scores.title.removeprefix('Results: ')}: {plural(counts.pop(), 'game')} each"
+        scores = scores.without("Games")._replace(title=title)
+    found = [comparisons.spread(summary, measure) for measure in measures.spreads(summary)]
     if not all(row["identical"] for row in summary.llm_lift):
         lift = comparisons.llm_lift(summary)
         found.append(lift.without(*(name for name in lift.header if "lift" not in name)))
-    return [table.without("Games", "Runs") for table in found if table.rows]
+    return [scores, *(table.without("Games", "Runs") for table in found if table.rows)]
 
 
 def sections(summary: Summary, for_page: bool = False) -> list[Section]:
     """A page leaves out the charts and pairs that would make it too long."""
-    if summary.is_exam:
-        boards = [*exam.leaderboards(summary), exam.differences(summary)]
-        figures = [exam.chart(summary)] if summary.exam else []
-        return [Section("Leaderboard", [t for t in boards if t.rows], figures, leads=True)]
     charts = Charts(summary, every=not for_page)
+    if summary.is_exam:
+        boards = [*short_tables(summary, compare=False), exam.differences(summary)]
+        return [Section("Leaderboard", [t for t in boards if t.rows], charts.exam(), leads=True)]
 
     def tables(*names: str) -> list[Table]:
         return [TABLES[name](summary) for name in names]

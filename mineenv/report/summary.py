@@ -10,16 +10,15 @@ from typing import Self
 from mineenv.game.codes import FAILURES, OTHER_CLUE, OUTCOMES
 from mineenv.report.pooling.pooling import pool_runs
 from mineenv.report.pooling.replicates import join_repeats
-from mineenv.report.statistics import agents, rows, significance
-from mineenv.report.statistics.exam import ExamScores
+from mineenv.report.statistics import agents, exam, rows, significance
 from mineenv.report.statistics.lift import lift_rows
 from mineenv.report.statistics.overall import Overall
 from mineenv.report.statistics.pairing import Pairs
 from mineenv.report.statistics.rows import Row
 from mineenv.report.statistics.sample import Failure, Sample, Setting, Tally, well_played
 from mineenv.report.statistics.spreads import Spreads
-from mineenv.report.sweeps import Sweeps
-from mineenv.storage.stored import StoredRun
+from mineenv.report.sweeps import LABELS, Sweeps
+from mineenv.storage.stored import Source, StoredRun
 from mineenv.support.notices import shell_command
 
 __all__ = ["FORMAT", "TABLES", "Row", "Summary", "ranked", "standing"]
@@ -51,7 +50,8 @@ class Summary:
         self.moves: list[Row] = []
         self.losses: list[Row] = []
         self.is_exam = any(run.manifest.exam_version for run in runs)
-        self._exam = ExamScores(runs if self.is_exam else (), self.samples)
+        self.candidates = exam.candidates(runs, self.samples) if self.is_exam else []
+        self.sweeps, self.overall_scope = Sweeps(self.samples), Overall(self.samples)
         self._pairs = Pairs()
         self._spreads = Spreads(list(self.groups.values()), self._pairs, best, baseline)
 
@@ -86,10 +86,6 @@ class Summary:
                 if pair.identical and not pair.leaves_games_out:
                     return other
         return sample
-
-    @cached_property
-    def sweeps(self) -> Sweeps:
-        return Sweeps(self.samples)
 
     @cached_property
     def results(self) -> list[Row]:
@@ -130,16 +126,12 @@ class Summary:
         return self.overall_scope.rows()
 
     @cached_property
-    def overall_scope(self) -> Overall:
-        return Overall(self.samples)
-
-    @cached_property
     def exam(self) -> list[Row]:
-        return self._exam.rows()
+        return [each.row() for each in self.candidates if each.rules]
 
     @cached_property
     def exam_differences(self) -> list[Row]:
-        return self._exam.differences()
+        return exam.difference_rows(self.candidates)
 
     @cached_property
     def timing(self) -> list[Row]:
@@ -232,17 +224,29 @@ class Summary:
     @cached_property
     def usage(self) -> list[Row]:
         """What agents report of their games and their preparation, such as requests and tokens."""
+        spent = [
+            (rows.labels(s) | rows.origin(s), s.usage, [each.prepared for each in s.members])
+            for s in self.samples
+        ]
+        for run, place in self.unplayed:  # an adaptation that failed was paid for too
+            series = run.manifest.series[place]
+            row = dict(zip(LABELS, series.labels, strict=True))
+            row |= {"replicates": 1, "sweep": {}, "runs": [run.name]}
+            spent.append((row, Counter(), [series.prepared or {}]))
         found = []
-        for sample in self.samples:
-            spent = Counter(sample.usage)
-            for member in sample.members:
-                if isinstance(before := member.prepared.get("usage"), dict):
-                    spent.update(
-                        {key: n for key, n in before.items() if isinstance(n, int | float)}
-                    )
-            if spent:
-                found.append(rows.labels(sample) | {"counts": dict(spent)} | rows.origin(sample))
+        for row, in_games, preparations in spent:
+            counts = Counter(in_games)
+            for before in (each.get("usage") for each in preparations):
+                if isinstance(before, dict):
+                    counts.update({k: n for k, n in before.items() if isinstance(n, int | float)})
+            found += [row | {"counts": dict(counts)}] if counts else []
         return found
+
+    @property
+    def unplayed(self) -> list[Source]:
+        """The series whose agent could not take up their rules."""
+        every = (Source(run, place) for run in self.runs for place in range(len(run.shards)))
+        return [source for source in every if source.series.unsupported_reason]
 
     @property
     def warnings(self) -> list[str]:
@@ -254,8 +258,9 @@ class Summary:
         notes = self.warnings
         said: dict[str, dict[str, dict[str, None]]] = {}  # by note, agent and mechanic
         for sample in self.samples:
-            # A finding tells of bundled code.
-            if (note := sample.prepared.get("note")) and not sample.prepared.get("bundled"):
+            # A finding tells of bundled code, and an exam would have a note for each rule.
+            note = sample.prepared.get("note")
+            if note and not (self.is_exam or sample.prepared.get("bundled")):
                 said.setdefault(str(note), {}).setdefault(sample.agent, {})[sample.mechanic] = None
             if sample.approximate_games:
                 where = f"{self.sweeps.board_name(sample.board)} {sample.mechanic}"

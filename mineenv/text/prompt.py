@@ -71,7 +71,7 @@ class Prompt:
         """A reply that the token limit cut off never counts: it might have gone on otherwise."""
         if is_cut_off:
             return Reading([], "The reply ran out of tokens.")
-        moves = list(dict.fromkeys(read_moves(reply)))
+        moves = read_moves(reply)
         if not moves:
             return Reading([], "The reply does not end with an answer in the form asked for.")
         if len(moves) > self._moves:

@@ -59,8 +59,11 @@ def read_moves(reply: str) -> list[Move]:
     mark = _last_object(text)
     mark = _last_text_mark(text, mark.end if mark else 0) or mark
     if mark is None:
-        return _moves_in_text(text.removesuffix(".")) if len(text) <= _LONGEST_BARE_ANSWER else []
-    return [] if _NAMES_A_CELL.search(_DECORATION.sub(" ", text[mark.end :])) else mark.moves
+        is_short = len(text) <= _LONGEST_BARE_ANSWER
+        mark = _Mark(len(text), _moves_in_text(text.removesuffix(".")) if is_short else [])
+    if _NAMES_A_CELL.search(_DECORATION.sub(" ", text[mark.end :])):
+        return []
+    return list(dict.fromkeys(mark.moves))
 
 
 def score_reply(reply: str, answer: str) -> float:

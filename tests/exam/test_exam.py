@@ -111,19 +111,36 @@ def test_a_rule_that_an_agent_cannot_take_up_scores_nothing(cli, tmp_path):
 def test_a_model_is_told_the_words_takes_the_puzzles_and_resumes_after_its_budget(cli, tmp_path):
     server = ScriptedServer()
     agent = f"llm:model=m,base_url={server.url},cache={tmp_path / 'cache'},concurrency=1"
-    words = [*SMALL, "--games", 1, "--out", "run", "--agent"]
+    words = [*SMALL, "--games", 2, "--out", "run", "--agent"]
     try:
-        stopped = cli(*words, f"{agent},max_requests=9")
-        assert stopped.code == 1 and "expect about 12 requests" in stopped.err
+        stopped = cli(*words, f"{agent},max_requests=23")
+        assert stopped.code == 1 and "expect about 24 requests" in stopped.err
         assert "(unranked: 2 rules)" in cli("report", "run", "--format", "text").out
         done = cli(*words, agent, "--json")
     finally:
         server.stop()
     rows = [row for row in json.loads(done.out)["exam"] if row["agent"].startswith("llm")]
     assert [(row["part"], row["rules"], row["complete"]) for row in rows] == [("puzzles", 3, True)]
-    assert len(server.requests) == 12
+    assert len(server.requests) == 24
     sent = json.dumps(server.requests)
     assert "The cell shows" in sent and "mines(" not in sent
+
+
+@pytest.mark.slow
+def test_a_failed_adaptation_is_paid_for_and_is_not_pooled_with_a_sound_one(cli, tmp_path):
+    server = ScriptedServer()
+    code = "```python\nclass Adapted(Solver):\n    def opening(self):\n        return 2, 2\n```"
+    agent = f"pafg-llm:model=m,base_url={server.url},rounds=1,practice_games=1,label=m"
+    try:
+        for name, server.otherwise in (("sound", code), ("failed", "No idea.")):
+            words = ["--rules", 1, "--games", 1, "--jobs", 1, "--part", "games", "--out", name]
+            cli("exam", *words, "--agent", f"{agent},cache={tmp_path / 'cache' / name}")
+    finally:
+        server.stop()
+    summary = json.loads(cli("report", "sound", "failed", "--format", "json").out)
+    rows = scores(summary, "games")
+    assert [rows[f"m ({name})"]["unplayable_rules"] for name in ("sound", "failed")] == [0, 1]
+    assert sum(row["counts"].get("requests", 0) for row in summary["usage"]) == 2
 
 
 @pytest.mark.slow

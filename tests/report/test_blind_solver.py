@@ -76,7 +76,7 @@ def test_a_spread_with_no_sighted_agent_is_flagged_in_older_runs_too(tmp_path):
     for _ in ("as stored", "without the field"):
         said = " ".join(findings(Summary.of_runs([tmp_path / "run"])))
         assert "pafg ignores the clues and how mines move" in said and "--agent bayes" in said
-        assert "than random, is at least" in said
+        assert "that of random, is at least" in said
         for series in manifest["series"]:
             for key in ("unread_by_pafg", "agent_ignores"):
                 series.pop(key, None)

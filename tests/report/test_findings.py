@@ -42,7 +42,7 @@ def test_a_spread_that_the_best_agent_moved_is_not_put_down_to_random(cli):
         games=100,
         out="run",
     )
-    assert "from the best agent" in said("run") and "only because" not in said("run")
+    assert "Skill spread, " in said("run") and "only because" not in said("run")
 
 
 def test_a_small_run_does_not_lead_by_luck(cli):
@@ -129,11 +129,10 @@ def test_only_leads_beyond_chance_name_a_winner(cli):
     sweep = {"n": range(8, 13)}
     play(["pafg", "pafg:opening=corner"], "vanilla", "9x9/{n}", sweep=sweep, games=10, out="level")
     assert "On none of the 5 boards is one agent shown" in said("level")
-    assert "won most" not in said("level")
     play(["pafg", "random"], "vanilla", "9x9/{n}", sweep=sweep, games=20, out="clear")
-    assert "On 5 of 5 boards" in said("clear") and "pafg won most" in said("clear")
+    assert "On 5 of 5 boards" in said("clear")
     play("pafg:opening=corner", "vanilla", ["9x9/8", "9x9/9"], games=20, out="some")
-    assert "On 3 of 5 boards" in said("clear", "some") and "won most" not in said("clear", "some")
+    assert "On 3 of 5 boards" in said("clear", "some")
 
 
 def test_nobody_is_first_where_nobody_won(cli):

@@ -116,3 +116,7 @@ def test_code_is_the_last_closed_block_with_the_class():
     assert mineenv.read_code(f"{reply}```python\nclass Adapted: d", "Adapted") == f"{blocks[1]}\n"
     assert mineenv.read_code(reply) == f"{blocks[2]}\n"
     assert mineenv.read_code(f"<think>{reply}</think>No.") is None
+
+
+def test_a_cell_named_twice_is_one_move():
+    assert mineenv.score_reply("Answer: 2,4; 2,4", "2,4") == 1

@@ -1,8 +1,8 @@
 """The charts of the boards and mechanics that no sweep covers."""
 
 from mineenv.report.figures.chart import Chart, Histograms, Intervals, Mark
-from mineenv.report.figures.colors import agent_colors
-from mineenv.report.sentences import estimates
+from mineenv.report.figures.colors import PALETTE, agent_colors
+from mineenv.report.sentences import estimates, exam
 from mineenv.report.sentences.measures import Measure
 from mineenv.report.sentences.phrases import by_setting
 from mineenv.report.statistics.sample import Sample, Setting
@@ -65,15 +65,24 @@ class Charts:
                 continue
             marks = []
             for row in rows:
-                agent = row.get("agent") or row["best_agent"]
                 ends = (0, 0) if row.get("identical") else row["ci"]
                 value, low, high = (scale * number for number in (row["value"], *ends))
-                name, text = f"{row['mechanic']} ({agent})", measure.formatted(row).value
-                marks.append(Mark(name, self._colors[agent], value, low, high, text))
+                agent = row.get("agent")  # a spread has none, since its best agent may be a tie
+                name = f"{row['mechanic']} ({agent})" if agent else row["mechanic"]
+                color = self._colors[agent] if agent else PALETTE[0]
+                marks.append(Mark(name, color, value, low, high, measure.formatted(row).value))
             against = f" from {rows[0]['baseline']}" if "baseline" in rows[0] else ""
             title, top = f"{measure.name}{against}: {board}", 0 if measure.is_signed else scale
             found.append(Intervals(kind, (board,), title, measure.axis, marks, top))
         return found
+
+    def exam(self) -> list[Chart]:
+        marks = []
+        for row in self._summary.exam:
+            name, text = f"{exam.name_of(row)}: {row['part']}", estimates.score_text(row["score"])
+            color, (low, high) = self._colors.get(row["agent"], PALETTE[0]), row["ci"]
+            marks.append(Mark(name, color, row["score"], low, high, text))
+        return [Intervals("exam", (), "Exam score", "Share won", marks, 1)] if marks else []
 
     def _wins(self, kind: str, subject: tuple[str, ...], title: str, rows: list[Row]) -> Chart:
         marks = []

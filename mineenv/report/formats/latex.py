@@ -4,8 +4,9 @@ import re
 import unicodedata
 from typing import Any
 
-from mineenv.report.sections import all_findings, sections
+from mineenv.report.sections import sections
 from mineenv.report.sentences.estimates import FormattedEstimate
+from mineenv.report.sentences.findings import remarks
 from mineenv.report.sentences.introduction import introduction
 from mineenv.report.summary import Summary
 from mineenv.report.tables.table import Table
@@ -30,8 +31,8 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 
 def as_latex(summary: Summary) -> str:
     parts = sections(summary)
-    notes = [*summary.notes, *(note for section in parts for note in section.notes)]
-    items = [rf"\item {_escaped(line)}" for line in [*all_findings(summary), *notes]]
+    notes = [*remarks(summary), *(note for section in parts for note in section.notes)]
+    items = [rf"\item {_escaped(line)}" for line in notes]
     opening = _escaped(introduction(summary))
     lines = [_PREAMBLE, opening, r"\begin{itemize}", *items, r"\end{itemize}"]
     labels: list[str] = []

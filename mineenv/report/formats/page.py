@@ -11,8 +11,9 @@ from mineenv.report.figures.chart import Chart, Curves, Intervals
 from mineenv.report.figures.colors import INK, agent_colors
 from mineenv.report.moves import commands
 from mineenv.report.moves.examples import Example
-from mineenv.report.sections import all_findings, sections
+from mineenv.report.sections import sections
 from mineenv.report.sentences import caveats, estimates, introduction
+from mineenv.report.sentences.findings import findings
 from mineenv.report.sentences.phrases import FEW, listed, place_name, place_of, plural
 from mineenv.report.summary import Row, Summary
 
@@ -49,7 +50,7 @@ def as_html(summary: Summary, examples: Sequence[Example] = ()) -> str:
         summary=summary,
         introduction=introduction.introduction(summary),
         glossary=introduction.glossary(summary),
-        findings=all_findings(summary),
+        findings=findings(summary),
         sections=sections(summary, for_page=True),
         overviews=_overviews(summary) if len(summary.groups) > FEW and not summary.is_exam else [],
         drawn=lambda chart: _drawn(summary, chart),
@@ -58,7 +59,7 @@ def as_html(summary: Summary, examples: Sequence[Example] = ()) -> str:
         commands=commands,
         examples=examples,
         replayed=_to_replay(summary.losses),
-        failures=caveats.shown_failures(summary),
+        failures=caveats.totals(summary, summary.failures),
         usage=caveats.usage(summary),
         name_of=lambda row: f"{row['agent']} on {place_of(summary, row)}",
         prepared=_distinct_preparations(summary),

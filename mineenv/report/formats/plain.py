@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any
 
-from mineenv.report.sections import all_findings, sections
-from mineenv.report.sentences.caveats import usage
+from mineenv.report.sections import sections
 from mineenv.report.sentences.estimates import FormattedEstimate
+from mineenv.report.sentences.findings import remarks
 from mineenv.report.sentences.introduction import glossary, introduction
 from mineenv.report.summary import Row, Summary
 from mineenv.report.tables.table import Table
@@ -54,9 +54,8 @@ def as_csv(rows: list[Row]) -> str:
 
 
 def as_markdown(summary: Summary) -> str:
-    sentences = [*all_findings(summary), *summary.notes, *usage(summary)]
     parts = ["# mineenv report", f"{_escaped(introduction(summary))} Brackets hold 95% intervals."]
-    parts.append("\n".join(f"- {_escaped(line)}" for line in sentences))
+    parts.append("\n".join(f"- {_escaped(line)}" for line in remarks(summary)))
     parts.append("## What the names mean")
     for title, entries in glossary(summary).items():
         items = (f"- {_escaped(name)}: {_escaped(words)}" for name, words in entries.items())

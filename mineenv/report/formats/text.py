@@ -5,14 +5,12 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
-from mineenv.report import exam
-from mineenv.report.sections import all_findings, headline_tables, sections
+from mineenv.report.sections import sections, short_tables
 from mineenv.report.sentences import caveats, estimates, rankings
 from mineenv.report.sentences.estimates import FormattedEstimate
-from mineenv.report.sentences.findings import cautions
+from mineenv.report.sentences.findings import cautions, remarks
 from mineenv.report.sentences.phrases import place_of, plural
 from mineenv.report.summary import Summary
-from mineenv.report.tables import results
 from mineenv.report.tables.table import Cell, Table
 from mineenv.support.notices import printable
 
@@ -23,13 +21,8 @@ _BOLD, _DIM = "1", "2"  # ANSI codes
 
 def as_short_text(summary: Summary, more: str, color: bool = False, compare: bool = False) -> str:
     """The results, the headline measures and two notes. `more` is the flag that gives the rest."""
-    if summary.is_exam:
-        leads = exam.differences(summary, neighbors_only=True)
-        tables = [*exam.leaderboards(summary), *([leads] if compare and leads.rows else [])]
-        notes = [*exam.cautions(summary), *summary.warnings]
-    else:
-        tables, notes = [_results(summary), *headline_tables(summary)], cautions(summary)
-    blocks = [_table(table, color) for table in tables]
+    blocks = [_table(table, color) for table in short_tables(summary, compare)]
+    notes = cautions(summary)
     if compare and not summary.is_exam:
         blocks.append(_wrapped(rankings.comparison(summary)))
     rest = f", and {plural(len(notes) - _NOTES, 'more note')}" if len(notes) > _NOTES else ""
@@ -44,21 +37,16 @@ def as_text(summary: Summary, color: bool = False) -> str:
         for table in section.tables:
             blocks.append(f"{_table(table, color)}\n{_wrapped([table.note])}".rstrip())
         blocks.append(_wrapped(section.notes))
-    sentences = [*all_findings(summary), *summary.notes, *caveats.usage(summary)]
-    blocks += [_wrapped(sentences, "- "), "Brackets hold 95% intervals.", *_failures(summary)]
+    blocks += [
+        _wrapped(remarks(summary), "- "),
+        "Brackets hold 95% intervals.",
+        *_failures(summary),
+    ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def as_text_table(table: Table) -> str:
     return f"{_table(table, False)}\n{_wrapped([table.explanation])}".rstrip() + "\n"
-
-
-def _results(summary: Summary) -> Table:
-    table = results.results(summary).without("Runs")
-    if len(counts := {row["games"] for row in summary.results}) > 1:
-        return table
-    title = f"{table.title.removeprefix('Results: ')}: {plural(counts.pop(), 'game')} each"
-    return table.without("Games")._replace(title=title)
 
 
 def _failures(summary: Summary) -> list[str]:
@@ -69,7 +57,7 @@ def _failures(summary: Summary) -> list[str]:
             + "".join(f"    {line}\n" for line in row["detail"].splitlines())
             + f"To see it again: {row['command']}"
         )
-        for row in caveats.shown_failures(summary)
+        for row in caveats.totals(summary, summary.failures)
     ]
 
 

@@ -1,11 +1,18 @@
-"""Whether a report may replay a sample's games and judge them."""
+"""Which of a sample's games a report replays, and whether it may."""
 
-from collections.abc import Mapping
+import heapq
+from collections.abc import Callable, Iterator, Mapping
+from itertools import repeat
 
+import numpy as np
+
+from mineenv.game.codes import LOST
 from mineenv.game.rules import Rules
 from mineenv.replay import replay
+from mineenv.replay.judged_moves import Record
 from mineenv.report.statistics.sample import Sample, Setting
 from mineenv.solver.explain.limits import limits_of
+from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source
 from mineenv.support.errors import InputError
 
@@ -29,8 +36,21 @@ class JudgedRules:
         return rules
 
 
-def deal_of(source: Source) -> tuple[object, ...]:
-    """Within one sample, games with the same deal and number are one game, stored twice."""
-    manifest = source.run.manifest
-    repeat = (source.series.agent_spec,) if manifest.replicates else ()
-    return (manifest.seed, manifest.layouts, *repeat)
+def first_games(
+    sample: Sample, read: Callable[[Source], Iterator[Record]]
+) -> Iterator[tuple[Source, Record]]:
+    """The games with the lowest numbers over all runs. A game stored twice counts once."""
+    each = [zip(repeat(source), read(source)) for source in sample.sources]
+    seen = set()
+    for source, record in heapq.merge(*each, key=lambda pair: pair[1]["game"]):
+        manifest = source.run.manifest
+        player = manifest.replicates and source.series.agent_spec
+        if (game := (manifest.seed, manifest.layouts, player, record["game"])) not in seen:
+            seen.add(game)
+            yield source, record
+
+
+def lost_records(source: Source, column: str = "moves") -> Iterator[Record]:
+    for games, table in source.run.tables(source.place, ("outcome", column)):
+        for row in np.flatnonzero(outcome_codes(table["outcome"]) == LOST).tolist():
+            yield {"game": games[row], column: table[column][row].as_py()}

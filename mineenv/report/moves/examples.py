@@ -2,20 +2,18 @@
 
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
-from mineenv.game.codes import LOST
 from mineenv.replay.replay import Replay
 from mineenv.replay.transcript import Passage, instructions, passages
 from mineenv.report.moves import commands
+from mineenv.report.moves.access import first_games, lost_records
 from mineenv.report.sentences.phrases import place_name
 from mineenv.report.statistics import agents
 from mineenv.report.statistics.sample import Sample
 from mineenv.report.summary import Summary
-from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source
 from mineenv.support.errors import MineenvError
 from mineenv.support.notices import printable
@@ -81,10 +79,8 @@ def _telling_losses(sample: Sample, shown: Iterable[Sample]) -> list[tuple[Sourc
 
 
 def _losses(sample: Sample) -> Iterator[tuple[Source, int, bool]]:
-    for source in sample.sources:
-        for games, table in source.run.tables(source.place, ("outcome", "transcript")):
-            for row in np.flatnonzero(outcome_codes(table["outcome"]) == LOST).tolist():
-                yield source, games[row], table["transcript"][row].is_valid
+    for source, lost in first_games(sample, partial(lost_records, column="transcript")):
+        yield source, lost["game"], lost["transcript"] is not None
 
 
 def _example(title: str, source: Source, game: int, trust_code: bool) -> Example:

@@ -1,6 +1,7 @@
 """Why games were lost: by a blunder, or by a guess that could not be avoided."""
 
 from collections.abc import Mapping
+from itertools import islice
 
 import numpy as np
 
@@ -9,13 +10,12 @@ from mineenv.game.rules import Rules
 from mineenv.replay import replay
 from mineenv.replay.judged_moves import CONTRADICTED
 from mineenv.report.moves import commands
-from mineenv.report.moves.access import JudgedRules, deal_of
-from mineenv.report.statistics import stats
+from mineenv.report.moves.access import JudgedRules, first_games, lost_records
+from mineenv.report.statistics import rows, stats
 from mineenv.report.statistics.sample import Sample, Setting
 from mineenv.report.summary import Row, Summary
 from mineenv.solver.explain import limits
 from mineenv.solver.explain.judge import Judge, Verdict
-from mineenv.storage.shard import outcome_codes
 from mineenv.storage.stored import Source
 from mineenv.support.errors import InputError, RuleError
 
@@ -48,7 +48,10 @@ def _row(sample: Sample, series: int, judged_rules: JudgedRules) -> Row:
     verdicts: dict[tuple[Source, int], Verdict] = {}
     try:
         rules, why_not = judged_rules.of(sample), ""
-        chosen = _sampled_losses(sample, _sample_size(rules, series))
+        chosen: dict[Source, dict[int, list[int]]] = {}
+        for source, lost in islice(first_games(sample, lost_records), _sample_size(rules, series)):
+            if lost["moves"]:
+                chosen.setdefault(source, {})[lost["game"]] = lost["moves"]
         for source, games in chosen.items():
             judged = _last_move_verdicts(source, rules, games)
             verdicts |= {(source, game): verdict for game, verdict in judged.items()}
@@ -56,9 +59,8 @@ def _row(sample: Sample, series: int, judged_rules: JudgedRules) -> Row:
             verdicts, why_not = {}, "too many of them could not be counted exactly"
     except (InputError, RuleError) as error:
         verdicts, why_not = {}, str(error).rstrip(".")
-    row: Row = {"board": sample.board, "mechanic": sample.mechanic, "agent": sample.agent}
-    row |= {"lost": sample.outcomes["lost"], "judged": len(verdicts), "not_judged": why_not}
-    row["runs"] = list(sample.runs)
+    row = rows.labels(sample) | {"lost": sample.outcomes["lost"], "judged": len(verdicts)}
+    row |= {"not_judged": why_not, "runs": list(sample.runs)}
     sample.first_blunder = next((g for g, v in verdicts.items() if v is Verdict.BLUNDER), None)
     for cause, kind in _KEYS.items():
         found = [game for game, verdict in verdicts.items() if verdict is cause]
@@ -68,29 +70,6 @@ def _row(sample: Sample, series: int, judged_rules: JudgedRules) -> Row:
         row[f"{kind}_replays"] = [commands.replay(*game) for game in examples]
         row[f"{kind}_in_browser"] = [commands.watch(*game) for game in examples]
     return row
-
-
-def _sampled_losses(sample: Sample, count: int) -> dict[Source, dict[int, list[int]]]:
-    """The losses with the lowest game numbers over all runs. A game stored twice counts once."""
-    found: dict[tuple[object, ...], tuple[int, Source, list[int]]] = {}
-    for source in sample.sources:
-        for game, moves in _first_losses(source, count).items():
-            found.setdefault((deal_of(source), game), (game, source, moves))
-    chosen: dict[Source, dict[int, list[int]]] = {}
-    for game, source, moves in sorted(found.values(), key=lambda loss: loss[0])[:count]:
-        chosen.setdefault(source, {})[game] = moves
-    return chosen
-
-
-def _first_losses(source: Source, count: int) -> dict[int, list[int]]:
-    """The moves of the first `count` lost games, by game number."""
-    losses: dict[int, list[int]] = {}
-    for games, table in source.run.tables(source.place, ("outcome", "moves")):
-        rows = np.flatnonzero(outcome_codes(table["outcome"]) == LOST)[: count - len(losses)]
-        losses |= {games[row]: table["moves"][row].as_py() for row in rows.tolist()}
-        if len(losses) == count:
-            break
-    return {game: moves for game, moves in losses.items() if moves}
 
 
 def _last_move_verdicts(

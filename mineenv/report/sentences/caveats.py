@@ -76,26 +76,19 @@ def failures(summary: Summary) -> list[str]:
     return capped(sentences, "results include games that went wrong")
 
 
-def shown_failures(summary: Summary) -> list[Row]:
-    """An exam has a hundred series for each agent, so it gets one row with their total."""
+def totals(summary: Summary, rows: list[Row]) -> list[Row]:
+    """An exam has a hundred series for each agent, which gets its first row with all the counts."""
     if not summary.is_exam:
-        return summary.failures
-    return [row | {"mechanic": "the exam"} for row in _totals(summary.failures)]
-
-
-def _totals(rows: list[Row]) -> list[Row]:
-    """Each agent's first row, with the counts of all its rows."""
+        return rows
     found: dict[str, Row] = {}
     for row in rows:
-        found.setdefault(row["agent"], row | {"counts": Counter()})["counts"].update(row["counts"])
+        first = found.setdefault(row["agent"], row | {"mechanic": "the exam", "counts": Counter()})
+        first["counts"].update(row["counts"])
     return list(found.values())
 
 
 def usage(summary: Summary) -> list[str]:
-    if summary.is_exam:
-        totals = _totals(summary.usage)
-        return [f"{row['agent']} used {estimates.counted(row['counts'])}." for row in totals]
     return [
         f"{row['agent']} on {place_of(summary, row)} used {estimates.counted(row['counts'])}."
-        for row in summary.usage
+        for row in totals(summary, summary.usage)
     ]

@@ -25,6 +25,18 @@ def share(row: Row, key: str, sign: str = "") -> FormattedEstimate:
     return _formatted(row, key, 1, 3 + (row["games"] >= _MANY_GAMES), sign, "")
 
 
+def score(row: Row, key: str, sign: str = "") -> FormattedEstimate:
+    """Of an exam."""
+    low, high = row["ci"]
+    return FormattedEstimate(score_text(row[key], sign), f"[{low:{sign}z.2f}, {high:{sign}z.2f}]")
+
+
+def score_text(value: float, sign: str = "") -> str:
+    """Only a perfect score, or none at all, is written as 1 or 0."""
+    text = f"{value:{sign}z.2f}"
+    return {"0.00": "<0.01", "1.00": ">0.99"}.get(text, text) if 0 < value < 1 else text
+
+
 def duration(row: Row) -> FormattedEstimate:
     seconds = row["seconds"]
     scale, unit = (1, " s") if seconds >= 1 else (1e3, " ms") if seconds >= 1e-3 else (1e6, " µs")

@@ -1,8 +1,12 @@
-"""What a report on an exam must tell a reader who has never heard of it."""
+"""What a report on an exam says: its terms, its rules and its findings."""
 
-from mineenv.report.sentences.phrases import plural
-from mineenv.report.summary import Summary
+from mineenv.report.sentences.estimates import score
+from mineenv.report.sentences.phrases import listed, plural
+from mineenv.report.statistics import agents
+from mineenv.report.summary import Row, Summary
 
+_SCALE = ("luck", "trivial", "general")
+PART_NAMES = {"games": "No-guess games", "puzzles": "Puzzles"}
 TERMS = {
     "Exam score": "The share won, from 0 to 1, with each rule weighing the same. A perfect "
     "reasoner scores 1.",
@@ -28,10 +32,49 @@ def introduction(summary: Summary) -> str:
 
 def rules(summary: Summary) -> dict[str, str]:
     """Each rule's clue in words, which is the one line that sets it apart."""
-    found = {}
-    for run in summary.runs:
-        for each in run.manifest.series:
-            assert each.exam is not None
-            name = f"{each.mechanic.partition(':')[0]} (tier {each.exam.tier}, {each.size})"
-            found[name] = max(each.mechanic_description.splitlines(), key=len)
+    return {
+        f"{each.mechanic.partition(':')[0]} (tier {each.exam.tier}, {each.size})": max(
+            each.mechanic_description.splitlines(), key=len
+        )
+        for run in summary.runs
+        for each in run.manifest.series
+        if each.exam
+    }
+
+
+def name_of(row: Row) -> str:
+    unranked = f" (unranked: {plural(row['rules'], 'rule')})"
+    return row["agent"] + ("" if row["complete"] else unranked)
+
+
+def findings(summary: Summary) -> list[str]:
+    """Of the agents that were named, and not of the scale, unless that stands alone."""
+    scale = {s.agent for s in summary.samples if agents.role(s) in _SCALE}
+    leads = {(row["part"], row["agent"], row["rival"]): row for row in summary.exam_differences}
+    found = []
+    for part, name in PART_NAMES.items():
+        ranked = [row for row in summary.exam if row["part"] == part and row["complete"]]
+        if named := [row for row in ranked if row["agent"] not in scale] or ranked:
+            first, *rivals = named
+            sentence = f"In {name.lower()}, {first['agent']} scored {score(first, 'score')}"
+            gaps = [leads[part, first["agent"], rival["agent"]] for rival in rivals]
+            if level := [row["rival"] for row in gaps if row["ci"][0] <= 0]:
+                sentence += f". These rules do not tell it from {listed(level)}"
+            elif gaps:
+                sentence += f", ahead of {gaps[0]['rival']} by {score(gaps[0], 'value', '+')}"
+            found.append(f"{sentence}.")
+    return found + cautions(summary)
+
+
+def cautions(summary: Summary) -> list[str]:
+    found = [
+        f"{row['agent']} could not take up {row['unplayable_rules']} of its "
+        f"{plural(row['rules'], 'rule')} in {row['part']}, and scores 0 on those."
+        for row in summary.exam
+        if row["unplayable_rules"]
+    ]
+    if found:
+        found[-1] += f" One reason: {summary.unplayed[0].series.unsupported_reason}"
+    if unscored := [each.agent for each in summary.candidates if not each.rules]:
+        found.append(f"{listed(unscored)} finished no rule yet. Repeat the command to go on.")
     return found

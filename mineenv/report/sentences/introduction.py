@@ -44,7 +44,7 @@ def agent_descriptions(summary: Summary) -> dict[str, str]:
     for sample in summary.samples:
         words = agents.introduction(sample) or "The run holds no description."
         shown = sample.agent
-        if agents.role(sample) and sample.spec != sample.agent:
+        if agents.role(sample) and split_spec(sample.spec)[0] != shown.partition(":")[0]:
             shown += f" ({sample.spec})"
         kinds.setdefault((split_spec(sample.spec)[0], words), {})[sample.agent] = shown
     described = {}

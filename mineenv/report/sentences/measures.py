@@ -50,26 +50,24 @@ class Measure(NamedTuple):
 
 def skill_spread(summary: Summary) -> Measure:
     rows = [row for row in summary.skill_spread if row["headline"] == "progress"]
-    meaning = f"the best agent's progress less that of {_baseline(rows)}"
-    return Measure("Skill spread", meaning, rows)
+    return _spread("Skill spread", "the best agent's progress less that of {}", rows)
 
 
 def win_spread(summary: Summary) -> Measure:
     rows = [row for row in summary.win_spread if row["headline"] == "win_rate"]
-    meaning = (
-        f"the best win rate less that of {_baseline(rows)}, and takes the place of skill spread "
-        "where the goal is not to clear the board"
-    )
-    return Measure("Win spread", meaning, rows, in_points=True)
+    meaning = "the best win rate less that of {} where the goal is not to clear the board"
+    return _spread("Win spread", meaning, rows)._replace(in_points=True)
 
 
 def reasoning_spread(summary: Summary) -> Measure:
-    rows = summary.reasoning_spread
-    meaning = (
-        f"the best win rate less that of {_baseline(rows)}, as a share of 1: how much a game "
-        "needs more than one clue at a time"
-    )
-    return Measure("Reasoning spread", meaning, rows)
+    meaning = "the share of games that the best agent wins beyond {}, which uses one clue at a time"
+    return _spread("Reasoning spread", meaning, summary.reasoning_spread)
+
+
+def _spread(name: str, meaning: str, rows: list[Row]) -> Measure:
+    """Two agents may play some games alike and still differ, so a spread keeps its interval."""
+    rows = [row | {"identical": False} for row in rows]
+    return Measure(name, meaning.format(_baseline(rows)), rows)
 
 
 def spreads(summary: Summary) -> list[Measure]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from mineenv.report.sentences import estimates
 from mineenv.report.statistics.sample import Setting
 from mineenv.report.summary import Row, Summary
 
@@ -58,11 +57,6 @@ def settings_noun(summary: Summary) -> str:
     if len(boards) == 1:
         return "mechanics"
     return "boards" if len(mechanics) == 1 else "pairings of board and mechanic"
-
-
-def wins_of(row: Row) -> str:
-    wins = f"{estimates.percent(row, 'win_rate')} of {plural(row['games'], 'game')}"
-    return f"{wins} over {row['replicates']} repeats" if row["replicates"] > 1 else wins
 
 
 def holds_zero(interval: list[float]) -> bool:

@@ -9,7 +9,6 @@ from mineenv.report.sentences.phrases import (
     place_of,
     plural,
     settings_noun,
-    wins_of,
 )
 from mineenv.report.statistics import agents
 from mineenv.report.summary import Row, Summary, standing
@@ -29,14 +28,8 @@ class Contest:
         self.leader = self.results[first]
         self.rivals = [agent for agent in self.results if agent not in self.leaders]
         self.undecided = [rival for rival in self.rivals if not self.beats(first, rival)]
-
-    @property
-    def has_winner(self) -> bool:
-        return bool(self.rivals) and not self.undecided
-
-    @property
-    def comparisons(self) -> int:
-        return len(self._pairs)
+        self.has_winner, self.comparisons = bool(self.rivals) and not self.undecided, len(pairs)
+        self.runner_up = next(iter(self.undecided or self.rivals), None)
 
     def pair(self, agent: str, rival: str) -> Row:
         """Its differences are `agent` less `rival`."""
@@ -60,10 +53,8 @@ def comparison(summary: Summary) -> list[str]:
     contests = [
         Contest(rows, pairs.get(at, [])) for at, rows in by_setting(summary.results).items()
     ]
-    if len(contests) <= FEW:
-        found = [_leader(summary, contest) for contest in contests]
-    else:
-        found = _winners(summary, contests) + _overall(summary)
+    are_few = len(contests) <= FEW
+    found = [_leader(summary, c) for c in contests] if are_few else _winners(summary, contests)
     return found + capped(_users_agents(summary, contests), "agents are in the tables")
 
 
@@ -71,12 +62,11 @@ def _leader(summary: Summary, contest: Contest) -> str:
     best, where = contest.leader, f"On {place_of(summary, contest.leader)}"
     if len(contest.results) > 1 and not any(row["wins"] for row in contest.results.values()):
         return f"{where}, no agent won a game.{_furthest(contest)}"
-    verb = "won" if len(contest.leaders) == 1 else "each won"
-    who = listed(a for a in contest.leaders if contest.results[a]["games"] == best["games"])
-    opening = f"{where}, {who} {verb if who != best['agent'] else 'won'} {wins_of(best)}"
-    if not contest.rivals:
+    who = [a for a in contest.leaders if contest.results[a]["games"] == best["games"]]
+    opening = f"{where}, {listed(who)} {'each won' if len(who) > 1 else 'won'} {_wins(best)}"
+    if contest.runner_up is None:
         return f"{opening}."
-    rival = contest.results[(contest.undecided or contest.rivals)[0]]
+    rival = contest.results[contest.runner_up]
     pair = contest.pair(best["agent"], rival["agent"])
     opening += f", and {rival['agent']} {estimates.percent(rival, 'win_rate')}"
     if rival["games"] != best["games"]:
@@ -131,17 +121,6 @@ def _winners(summary: Summary, contests: list[Contest]) -> list[str]:
     return [f"{found} On the rest no winner is shown." if count < len(contests) else found]
 
 
-def _overall(summary: Summary) -> list[str]:
-    scope = summary.overall_scope
-    if scope.left_out or len(scope.settings) < len(summary.groups):
-        return []
-    best = max(summary.overall, key=lambda row: row["win_rate"])
-    if not scope.beats_all(best["agent"]):
-        return []
-    noun = settings_noun(summary)
-    return [f"Over all {best['series']} {noun}, {best['agent']} won most: {wins_of(best)}."]
-
-
 def _users_agents(summary: Summary, contests: list[Contest]) -> list[str]:
     """The agents that users wrote are the ones that they look for, wherever those rank.
 
@@ -157,16 +136,12 @@ def _users_agents(summary: Summary, contests: list[Contest]) -> list[str]:
             found += [
                 _against_others(summary, contest, agent)
                 for contest in played
-                if len(contests) > FEW or not _is_in_leaders_sentence(contest, agent)
+                if len(contests) > FEW or agent not in (*contest.leaders, contest.runner_up)
             ]
         elif row := overall.get(agent):
             noun = settings_noun(summary)
-            found.append(f"Over {row['series']} {noun}, {agent} won {wins_of(row)}.")
+            found.append(f"Over {row['series']} {noun}, {agent} won {_wins(row)}.")
     return found
-
-
-def _is_in_leaders_sentence(contest: Contest, agent: str) -> bool:
-    return agent in (*contest.leaders, *(contest.undecided or contest.rivals)[:1])
 
 
 def _against_others(summary: Summary, contest: Contest, agent: str) -> str:
@@ -177,7 +152,7 @@ def _against_others(summary: Summary, contest: Contest, agent: str) -> str:
     }
     clauses = [f"clearly {side} than {listed(others)}" for side, others in sides.items() if others]
     ending = f": {', and '.join(clauses)}" if clauses else ""
-    return f"On {place_of(summary, row)}, {agent} won {wins_of(row)}{ending}."
+    return f"On {place_of(summary, row)}, {agent} won {_wins(row)}{ending}."
 
 
 def trends(summary: Summary) -> list[str]:
@@ -193,14 +168,10 @@ def trends(summary: Summary) -> list[str]:
     found = []
     for points in curves.values():
         (_, first), *_, (_, last) = sorted(points * 2, key=lambda point: point[0])
-        if first["agent"] != last["agent"]:
-            ends = [f"{row['agent']} won {wins_of(row)}" for row in (first, last)]
-            here, there = place_of(summary, first), place_of(summary, last)
-            elsewhere = "" if here == there else f" on {there}"
-            found.append(f"On {here}, {ends[0]}, and {ends[1]}{elsewhere}.")
-        elif first is not last:
-            ends = [f"{wins_of(row)} on {place_of(summary, row)}" for row in (first, last)]
-            found.append(f"{first['agent']} won {ends[0]}, and {ends[1]}.")
+        if first is not last:
+            start, end = (f"{_wins(row)} on {place_of(summary, row)}" for row in (first, last))
+            other = "" if first["agent"] == last["agent"] else f"{last['agent']} "
+            found.append(f"{first['agent']} won {start}, and {other}{end}.")
     return found if len(found) <= FEW else []
 
 
@@ -218,6 +189,11 @@ def pooled(summary: Summary) -> list[str]:
         return []
     return [
         f"Results pool several runs. They differ most for {low['agent']} on "
-        f"{place_of(summary, low)}: it won {wins_of(low)} in {low['run']}, and {wins_of(high)} in "
+        f"{place_of(summary, low)}: it won {_wins(low)} in {low['run']}, and {_wins(high)} in "
         f"{high['run']}."
     ]
+
+
+def _wins(row: Row) -> str:
+    wins = f"{estimates.percent(row, 'win_rate')} of {plural(row['games'], 'game')}"
+    return f"{wins} over {row['replicates']} repeats" if row["replicates"] > 1 else wins

@@ -8,7 +8,7 @@ from mineenv.report.statistics.sample import well_played
 from mineenv.report.summary import Row, Summary
 
 
-def extent(summary: Summary, measure: Measure, gloss: str) -> list[str]:
+def _extent(summary: Summary, measure: Measure, gloss: str) -> list[str]:
     """One or two values, or the range of more. A small run's luck does not set the range."""
     large = {sample.setting for sample in well_played(summary.samples)}
     rows = [row for row in measure.comparable if (row["board"], row["mechanic"]) in large]
@@ -28,26 +28,12 @@ def extent(summary: Summary, measure: Measure, gloss: str) -> list[str]:
     return [f"{measure.name}, {gloss}, {values}."]
 
 
-def skill(summary: Summary) -> list[str]:
-    measure = measures.skill_spread(summary)
-    if not measure.rows:
-        return []
-    gloss = f"how much further the best agent gets than {measure.rows[0]['baseline_agent']}"
-    opening = extent(summary, measure, gloss)
-    if opening and len(measure.comparable) <= 2:
-        changes = (_change(summary, row) for row in measures.spread_difference(summary).rows)
-        return [" ".join([*opening, *changes])]
-    return opening + baseline_alone(summary)
-
-
-def wins(summary: Summary) -> list[str]:
-    measure = measures.win_spread(summary)
-    return extent(summary, measure, "which counts where the goal is not to clear the board")
-
-
-def reasoning(summary: Summary) -> list[str]:
-    gloss = "the share of games that the best agent wins beyond what one clue at a time does"
-    return extent(summary, measures.reasoning_spread(summary), gloss)
+def ranges(summary: Summary) -> list[str]:
+    return [
+        sentence
+        for measure in measures.spreads(summary)
+        for sentence in _extent(summary, measure, measure.meaning)
+    ]
 
 
 def unmeasured(summary: Summary) -> list[str]:
@@ -74,20 +60,6 @@ def baseline_alone(summary: Summary) -> list[str]:
     return found
 
 
-def _change(summary: Summary, row: Row) -> str:
-    luck = row["baseline_agent"]
-    opening = (
-        f"On {place_of(summary, row)} it differs from {row['baseline']}'s by "
-        f"{estimates.share(row, 'value', '+')}"
-    )
-    if holds_zero(row["ci"]):
-        return f"{opening}, which could be chance."
-    if _is_from_baseline(row):
-        return f"{opening}, only because {luck} does {'worse' if row['value'] > 0 else 'better'}."
-    best, baseline = (estimates.share(row, key, "+").value for key in ("from_best", "from_random"))
-    return f"{opening}: {best} from the best agent, and {baseline} from {luck}."
-
-
 def _is_from_baseline(row: Row) -> bool:
     if holds_zero(row["ci"]):
         return False
@@ -105,7 +77,7 @@ def lifts(summary: Summary) -> list[str]:
     if len(rows) <= FEW:
         return [_lift(summary, row) for row in rows]
     changed = measure._replace(rows=[row for row in measure.rows if not row["identical"]])
-    return extent(summary, changed, f"where adapting {rows[0]['baseline_agent']} changed its play")
+    return _extent(summary, changed, f"where adapting {rows[0]['baseline_agent']} changed its play")
 
 
 def _lift(summary: Summary, row: Row) -> str:

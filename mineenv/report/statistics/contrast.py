@@ -42,10 +42,9 @@ class Contrast:
         self._moments = Moments(self.games, value, self._variance(parts) * self.games**2)
 
     def estimate(self, confidence: float = stats.CONFIDENCE) -> Estimate:
-        value, low, high = stats.bounded_mean(self._moments, self._low, self._high, confidence)
-        reach = math.hypot(*(repeat_reach(means, confidence) for means in self._repeats.values()))
-        low, high = value - math.hypot(value - low, reach), value + math.hypot(high - value, reach)
-        return Estimate(value, max(low, self._low), min(high, self._high))
+        found = stats.bounded_mean(self._moments, self._low, self._high, confidence)
+        reach = math.hypot(*(_repeat_reach(means, confidence) for means in self._repeats.values()))
+        return _widened(found, reach, self._low, self._high)
 
     def p_value(self) -> float:
         """One less the confidence at which the interval just reaches 0, and at least 1e-12."""
@@ -93,19 +92,22 @@ class Contrast:
         return held, progress if self._measure == "progress" else outcome == WON
 
 
-def repeat_reach(means: np.ndarray, confidence: float = stats.CONFIDENCE) -> float:
+def mean_of_repeats(each: Sequence[Estimate], most: float = 1.0) -> Estimate:
+    """Of values from 0 to `most`. Repeats share games, so more need not narrow the games' part."""
+    reach = _repeat_reach(np.array([one.value for one in each])) if len(each) > 1 else 0.0
+    return _widened(Estimate(*np.mean(each, axis=0).tolist()), reach, 0.0, most)
+
+
+def _repeat_reach(means: np.ndarray, confidence: float = stats.CONFIDENCE) -> float:
     """Half the width of Student's interval on the means of two or more repeats."""
     quantile = special.stdtrit(len(means) - 1, (1 + confidence) / 2)
     return float(quantile * means.std(ddof=1) / math.sqrt(len(means)))
 
 
-def mean_of_repeats(each: Sequence[stats.Estimate]) -> stats.Estimate:
-    """Of scores from 0 to 1. Repeats share games, so more need not narrow the games' part."""
-    value, low, high = (float(mean) for mean in np.mean(each, axis=0))
-    if len(each) > 1:
-        reach = repeat_reach(np.array([one.value for one in each]))
-        low, high = value - math.hypot(value - low, reach), value + math.hypot(high - value, reach)
-    return stats.Estimate(value, max(low, 0.0), min(high, 1.0))
+def _widened(found: Estimate, reach: float, least: float, most: float) -> Estimate:
+    value, low, high = found
+    low, high = value - math.hypot(value - low, reach), value + math.hypot(high - value, reach)
+    return Estimate(value, max(low, least), min(high, most))
 
 
 def _spans_of(samples: list[Sample]) -> Iterator[tuple[Hashable, slice]]:

@@ -1,7 +1,6 @@
 """One win rate and progress for each agent, over several boards and mechanics."""
 
-from mineenv.report.statistics import rows, stats
-from mineenv.report.statistics.contrast import Contrast, Term
+from mineenv.report.statistics import rows
 from mineenv.report.statistics.rows import Row
 from mineenv.report.statistics.sample import Sample, Setting, well_played
 
@@ -43,15 +42,3 @@ class Overall:
             for agent, own in self._samples.items()
         ]
         return sorted(found, key=lambda row: (row["small_run"], -row["win_rate"], -row["progress"]))
-
-    def beats_all(self, agent: str) -> bool:
-        """Whether it wins more than each other agent, with Bonferroni's correction."""
-        rivals = [own for name, own in self._samples.items() if name != agent]
-        pairs = max(len(rivals) * (len(rivals) + 1) // 2, 1)
-        weight, confidence = 1 / len(self.settings), 1 - (1 - stats.CONFIDENCE) / pairs
-        ours = [Term(weight, sample) for sample in self._samples[agent]]
-        leads = (
-            Contrast([*ours, *(Term(-weight, sample) for sample in own)], "win_rate")
-            for own in rivals
-        )
-        return bool(rivals) and all(lead.estimate(confidence).low > 0 for lead in leads)

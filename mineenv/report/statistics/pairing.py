@@ -1,7 +1,8 @@
 """Two samples compared: on the games that they share, or unpaired if they share none."""
 
+import zlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import get_args
 
@@ -10,9 +11,9 @@ import numpy as np
 from mineenv.game.codes import WON
 from mineenv.report.statistics import significance, stats
 from mineenv.report.statistics.contrast import Contrast, Term
-from mineenv.report.statistics.identical import same_moves
 from mineenv.report.statistics.sample import Measure, Sample, Tally, shared_games
 from mineenv.report.statistics.stats import Estimate, Moments
+from mineenv.storage.stored import Source
 
 
 class Pair:
@@ -44,8 +45,13 @@ class Pair:
     @cached_property
     def identical(self) -> bool:
         """Whether the two played every shared game in the same way."""
+        a, b = self.a, self.b
         is_level = self.paired and abs(self.gaps.mean) + self.gaps.squares < 1e-12
-        return is_level and same_moves(self.a, self.b)
+        if not is_level or any((x.outcome != y.outcome).any() for x, y in shared_games(a, b)):
+            return False
+        if not (a.sources and b.sources):  # a DataFrame holds counts of clicks, and no moves
+            return np.array_equal(a.clicks, b.clicks)
+        return all(_same_moves(*both) for both in product(a.sources, b.sources))
 
     def difference(self, measure: Measure, confidence: float = stats.CONFIDENCE) -> Estimate:
         a, b = self.sides(measure, confidence)
@@ -67,10 +73,6 @@ class Pair:
             a, b = a.plus(ours), b.plus(theirs)
         return a, b
 
-    @cached_property
-    def win_rate(self) -> Estimate:
-        return self.difference("win_rate")
-
     def moments(self, measure: Measure) -> Moments:
         """Of the differences in the shared games. A win is 1, and any other outcome 0."""
         if measure == "progress":
@@ -89,7 +91,7 @@ class Pair:
     def games_to_decide(self, rivals: int) -> int | None:
         rate = (self.a.wins / self.a.games + self.b.wins / self.b.games) / 2
         split = (self.only_a + self.only_b) / self.games if self.paired else 2 * rate * (1 - rate)
-        return significance.games_to_decide(self.win_rate.value, split, rivals)
+        return significance.games_to_decide(self.difference("win_rate").value, split, rivals)
 
 
 class ReplicatedPair(Pair):
@@ -152,3 +154,22 @@ def best_gap(gaps: Sequence[Pair], pairs: Pairs, measure: Measure) -> tuple[Pair
         best = max(range(len(gaps)), key=lambda i: alone[i].value)
     low = max(low, -gaps[best].sides(measure)[1].high)  # no agent scores below 0
     return gaps[best], Estimate(alone[best].value, low, max(each.high for each in alone))
+
+
+def _same_moves(one: Source, other: Source) -> bool:
+    """In the games that both hold, if any."""
+    deals = {each.run.manifest.layouts or each.run.manifest.seed for each in (one, other)}
+    games = min(each.run.played(each.place) for each in (one, other))
+    return len(deals) > 1 or _checksums(one, games) == _checksums(other, games)
+
+
+@lru_cache(maxsize=1024)
+def _checksums(source: Source, games: int) -> tuple[int, int]:
+    """Of the moves of the first games, and of their lengths, however they lie in shards."""
+    moves = lengths = 0
+    for shard in source.run.shards[source.place]:
+        if (wanted := games - shard.games.start) > 0:
+            lists = source.run.read(shard, ["moves"])["moves"][:wanted].combine_chunks()
+            moves = zlib.crc32(np.from_dlpack(lists.flatten()).astype(np.int64).data, moves)
+            lengths = zlib.crc32(np.diff(np.from_dlpack(lists.offsets)).data, lengths)
+    return moves, lengths

@@ -4,11 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from mineenv.report.statistics import stats
 from mineenv.report.statistics.agents import ignored_by
-from mineenv.report.statistics.contrast import Contrast, Term, repeat_reach
+from mineenv.report.statistics.contrast import Contrast, Term, mean_of_repeats
 from mineenv.report.statistics.pairing import Pair
 from mineenv.report.statistics.sample import Sample, Tally
 from mineenv.report.statistics.stats import Estimate, Moments
@@ -76,12 +74,7 @@ def result(sample: Sample) -> Row:
 
 def cost(sample: Sample, measure: Callable[[Sample], Moments], most: float = math.inf) -> Estimate:
     """Clicks or time, which are never negative."""
-    each = [stats.mean_interval(measure(member)) for member in sample.members]
-    value, low, high = (float(mean) for mean in np.mean(each, axis=0))
-    if len(each) > 1:  # repeats share games, so more of them need not narrow the games' part
-        reach = math.hypot(high - value, repeat_reach(np.array([one.value for one in each])))
-        low, high = value - reach, value + reach
-    return Estimate(value, 0.0 if low < 0 else low, most if high > most else high)
+    return mean_of_repeats([stats.mean_interval(measure(each)) for each in sample.members], most)
 
 
 def _most_moves(sample: Sample) -> float:
@@ -103,6 +96,6 @@ def gap(pair: Pair, found: Estimate, agent_key: str) -> Row:
 def differences(pair: Pair) -> Row:
     return (
         {"games": pair.games, "paired": pair.paired}
-        | estimate("win_difference", pair.win_rate)
+        | estimate("win_difference", pair.difference("win_rate"))
         | estimate("progress_difference", pair.difference("progress"))
     )

@@ -10,19 +10,7 @@ from mineenv.report.sweeps import LABELS
 from mineenv.report.tables.table import Cell, Columns, Table, games_compared, table_of
 
 
-def skill_spread(summary: Summary) -> Table:
-    return _spread(summary, measures.skill_spread(summary))
-
-
-def win_spread(summary: Summary) -> Table:
-    return _spread(summary, measures.win_spread(summary))
-
-
-def reasoning_spread(summary: Summary) -> Table:
-    return _spread(summary, measures.reasoning_spread(summary))
-
-
-def _spread(summary: Summary, measure: Measure) -> Table:
+def spread(summary: Summary, measure: Measure) -> Table:
     columns: Columns = {
         "Best agent": lambda row: row["best_agent"],
         measure.heading: measure.formatted,

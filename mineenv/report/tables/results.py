@@ -9,15 +9,11 @@ from mineenv.report.tables.table import Cell, Columns, Table, table_of
 _OTHER_OUTCOMES = ("resigned", "stalled", "illegal", "error", "timeout")
 
 
-def results(summary: Summary) -> Table:
-    return _results(summary, "Results", summary.results)
-
-
 def leaderboard(summary: Summary) -> Table:
     """The results, with the best first on each board and mechanic."""
     groups = by_setting(summary.results).values()
     rows = [row for group in groups for row in sorted(group, key=standing)]
-    table = _results(summary, "Results", rows)
+    table = results(summary, rows)
     return table._replace(note=" ".join([table.note, *_small_runs(rows)]).strip())
 
 
@@ -68,7 +64,7 @@ def overview(summary: Summary) -> Table:
     return Table(title, header, rows, 1, " ".join(notes))
 
 
-def _results(summary: Summary, title: str, rows: list[Row]) -> Table:
+def results(summary: Summary, rows: list[Row] | None = None) -> Table:
     rates = dict(_rates(summary))
     games = rates.pop("Games")
     columns: Columns = {
@@ -81,7 +77,7 @@ def _results(summary: Summary, title: str, rows: list[Row]) -> Table:
         ),
         "Ignores": lambda row: row["ignores"],
     }
-    table = table_of(summary, title, rows, columns)
+    table = table_of(summary, "Results", rows or summary.results, columns)
     if summary.early_goals and "Progress" in table.header:
         return table._replace(note="Progress is given where the goal is to clear the board.")
     return table

@@ -22,7 +22,7 @@ def chat(server, tmp_path):
 
 
 def limits(server):
-    return [each.get("max_tokens", "responses") for each in server.requests]
+    return ["responses" if "input" in each else each.get("max_tokens") for each in server.requests]
 
 
 def counted(content, ending, prompt, completed, **more):
@@ -79,12 +79,20 @@ def test_a_400_from_thinking_raises_the_limit(server, chat, most, schema):
     assert ("response_format" in server.requests[-1]) == bool(schema)
 
 
+@pytest.mark.parametrize("fault", [refusal(400, "Context length is 4096."), refusal(422, "Nein.")])
+def test_a_server_with_no_room_for_our_limit_is_sent_none(server, chat, fault):
+    server.otherwise = lambda request: fault if "max_tokens" in request else MOVE
+    asker = chat()
+    assert [asker.ask(HELLO, scope).text for scope in "ab"] == [MOVE, MOVE]
+    assert limits(server) == [4096, None, None]
+
+
 def test_a_hopeless_request_stops_in_the_servers_words_and_changes_nothing(server, chat, capsys):
     server.otherwise = refusal(400, "Provider returned error", metadata={"raw": "GPU on fire"})
     asker = chat()
     with pytest.raises(mineenv.MineenvError, match="Provider returned error: GPU on fire"):
         asker.ask(HELLO, "a", SCHEMA)
-    assert limits(server) == [4096, 4096, 25000, "responses", "responses"]
+    assert limits(server) == [4096, 4096, 25000, None, "responses", "responses"]
     server.otherwise = MOVE
     assert asker.ask(HELLO, "a", SCHEMA).text == MOVE
     assert (server.requests[-1], capsys.readouterr().err) == (server.requests[0], "")
