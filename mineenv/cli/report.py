@@ -45,8 +45,7 @@ def report(
             help="One table, as csv, md, latex or text: results (csv's default), overall, "
             "skill_spread, win_spread, reasoning_spread, spread_differences, llm_lift, "
             "head_to_head, across_mechanics, by_run, by_replicate, timing, moves, losses, exam, "
-            "exam_differences or "
-            "(not as csv) moves_by_level and overview.",
+            "exam_differences or (not as csv) moves_by_level and overview.",
         ),
     ] = None,
     figures: Annotated[
@@ -114,10 +113,8 @@ def _table_name(named: str | None, kind: str) -> str | None:
             "Only csv, md, latex and text hold a single table. Add --format, or leave --table out."
         )
     name = match_name("table", named, TABLES)
-    if (name, kind) == ("overview", "csv"):
-        raise InputError("The overview is for md and latex. Its numbers are in --table results.")
-    if (name, kind) == ("moves_by_level", "csv"):
-        raise InputError("moves_by_level is for md and latex. Its numbers are in --table moves.")
+    if kind == "csv" and (whole := {"overview": "results", "moves_by_level": "moves"}.get(name)):
+        raise InputError(f"{name} is for md, latex and text. Its numbers are in --table {whole}.")
     return name
 
 

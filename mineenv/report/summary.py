@@ -17,7 +17,7 @@ from mineenv.report.statistics.pairing import Pairs
 from mineenv.report.statistics.rows import Row
 from mineenv.report.statistics.sample import Failure, Sample, Setting, Tally, well_played
 from mineenv.report.statistics.spreads import Spreads
-from mineenv.report.sweeps import LABELS, Sweeps
+from mineenv.report.sweeps import Sweeps
 from mineenv.storage.stored import Source, StoredRun
 from mineenv.support.notices import shell_command
 
@@ -41,8 +41,9 @@ class Summary:
         best: str | None = None,
         baseline: str | None = None,
     ) -> None:
-        self.runs, self._notes = runs, list(notes)
-        self.samples = join_repeats(samples, self._notes)
+        #: The notes on which games the results hold.
+        self.warnings = list(notes)
+        self.runs, self.samples = runs, join_repeats(samples, self.warnings)
         self.groups: dict[Setting, list[Sample]] = {}
         for sample in self.samples:
             self.groups.setdefault(sample.setting, []).append(sample)
@@ -50,10 +51,13 @@ class Summary:
         self.moves: list[Row] = []
         self.losses: list[Row] = []
         self.is_exam = any(run.manifest.exam_version for run in runs)
-        self.candidates = exam.candidates(runs, self.samples) if self.is_exam else []
+        self.candidates = exam.candidates(runs, self.samples, self.unplayed) if self.is_exam else []
         self.sweeps, self.overall_scope = Sweeps(self.samples), Overall(self.samples)
+        #: The mechanics whose goal can end a game before the board is clear.
+        self.early_goals = list(dict.fromkeys(s.mechanic for s in self.samples if s.ends_early))
         self._pairs = Pairs()
         self._spreads = Spreads(list(self.groups.values()), self._pairs, best, baseline)
+        self.warnings += self._spreads.notes
 
     @classmethod
     def of_runs(
@@ -152,11 +156,6 @@ class Summary:
         return self._spreads.reasoning_rows()
 
     @cached_property
-    def early_goals(self) -> list[str]:
-        """The mechanics whose goal can end a game before the board is clear."""
-        return list(dict.fromkeys(each.mechanic for each in self.samples if each.ends_early))
-
-    @cached_property
     def win_spread(self) -> list[Row]:
         """Only beside an early goal, and then for every mechanic, so that they can be compared."""
         return self.every_win_spread if self.early_goals else []
@@ -228,11 +227,10 @@ class Summary:
             (rows.labels(s) | rows.origin(s), s.usage, [each.prepared for each in s.members])
             for s in self.samples
         ]
-        for run, place in self.unplayed:  # an adaptation that failed was paid for too
-            series = run.manifest.series[place]
-            row = dict(zip(LABELS, series.labels, strict=True))
-            row |= {"replicates": 1, "sweep": {}, "runs": [run.name]}
-            spent.append((row, Counter(), [series.prepared or {}]))
+        for source, agent in self.unplayed.items():  # an adaptation that failed was paid for too
+            row = {"board": source.series.board, "mechanic": source.series.mechanic, "agent": agent}
+            origin = {"replicates": 1, "sweep": {}, "runs": [source.run.name]}
+            spent.append((row | origin, Counter(), [source.series.prepared or {}]))
         found = []
         for row, in_games, preparations in spent:
             counts = Counter(in_games)
@@ -243,21 +241,23 @@ class Summary:
         return found
 
     @property
-    def unplayed(self) -> list[Source]:
-        """The series whose agent could not take up their rules."""
-        every = (Source(run, place) for run in self.runs for place in range(len(run.shards)))
-        return [source for source in every if source.series.unsupported_reason]
-
-    @property
-    def warnings(self) -> list[str]:
-        """The notes on which games the results hold."""
-        return self._notes + self._spreads.notes
+    def unplayed(self) -> dict[Source, str]:
+        """The series whose agent could not take up their rules, with the label that it has here."""
+        labels = {(at.run, at.series.agent): s.agent for s in self.samples for at in s.sources}
+        return {
+            Source(run, place): labels.get((run, series.agent), series.agent)
+            for run in self.runs
+            for place, series in enumerate(run.manifest.series)
+            if series.unsupported_reason
+        }
 
     @cached_property
     def notes(self) -> list[str]:
-        notes = self.warnings
+        notes = list(self.warnings)
         said: dict[str, dict[str, dict[str, None]]] = {}  # by note, agent and mechanic
+        unlisted: Counter[str] = Counter()
         for sample in self.samples:
+            unlisted[sample.mechanic] += sample.unlisted
             # A finding tells of bundled code, and an exam would have a note for each rule.
             note = sample.prepared.get("note")
             if note and not (self.is_exam or sample.prepared.get("bundled")):
@@ -268,9 +268,6 @@ class Summary:
                     f"{sample.agent} on {where} ran past its work budget and approximated in "
                     f"{sample.approximate_games:,} of {sample.games:,} games."
                 )
-        unlisted: Counter[str] = Counter()
-        for sample in self.samples:
-            unlisted[sample.mechanic] += sample.unlisted
         notes += [
             f"{count:,} of the clues shown under {mechanic} had a text outside its symbols, so "
             f"agents saw them all as code {OTHER_CLUE}."

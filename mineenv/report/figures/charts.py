@@ -5,7 +5,6 @@ from mineenv.report.figures.colors import PALETTE, agent_colors
 from mineenv.report.sentences import estimates, exam
 from mineenv.report.sentences.measures import Measure
 from mineenv.report.sentences.phrases import by_setting
-from mineenv.report.statistics.sample import Sample, Setting
 from mineenv.report.summary import Row, Summary, ranked, standing
 
 # Up to here, a page has figures of single boards and mechanics, and one of the overall scores.
@@ -19,12 +18,9 @@ class Charts:
         self._summary, self._every, self._colors = summary, every, agent_colors(summary)
         covers = summary.sweeps.covers
         self._groups = {at: group for at, group in summary.groups.items() if not covers(*at)}
-
-    @property
-    def _charted(self) -> dict[Setting, list[Sample]]:
         samples = sum(map(len, self._groups.values()))
         are_few = len(self._groups) <= _FEW_GROUPS and samples <= _FEW_SAMPLES
-        return self._groups if self._every or are_few else {}
+        self._charted = self._groups if every or are_few else {}
 
     def win_rates(self) -> list[Chart]:
         results = by_setting(self._summary.results)

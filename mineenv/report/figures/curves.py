@@ -157,12 +157,12 @@ def _axis_name(name: str, boards: set[str]) -> str:
 
 def skill_curves(summary: Summary) -> list[Chart]:
     """The win rates of an agent that has the option `level`, with a line for each mechanic."""
-    specs = [split_spec(sample.spec) for sample in summary.samples]
+    specs = [split_spec(sample.spec) for group in summary.groups.values() for sample in group]
     levelled = {name for name, options in specs if options.get("level") in LEVELS}
     mechanics = list(dict.fromkeys(mechanic for _, mechanic in summary.groups))
     steps = [level for level in LEVELS if level != "beyond"]
     charts: dict[tuple[str, str, str], dict[Line, list[Point]]] = {}
-    for (name, options), row in zip(specs, _results_by_sample(summary), strict=True):
+    for (name, options), row in zip(specs, summary.results, strict=True):
         level = options.get("level", steps[-1])
         is_swept = summary.sweeps.covers(row["board"], row["mechanic"])
         if name in levelled and level in steps and not is_swept:
@@ -186,8 +186,3 @@ def skill_curves(summary: Summary) -> list[Chart]:
         for (board, manner, _), lines in charts.items()
         if max(map(len, lines.values())) > 1
     ]
-
-
-def _results_by_sample(summary: Summary) -> list[Row]:
-    rows = {(row["board"], row["mechanic"], row["agent"]): row for row in summary.results}
-    return [rows[*sample.setting, sample.agent] for sample in summary.samples]

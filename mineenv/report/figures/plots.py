@@ -73,17 +73,12 @@ def _rows(
     beside = max(map(text_width, values)) + 0.12  # the values share a line with the names
     lines = [wrapped(name, _INSIDE - beside) for name in names]
     levels = np.cumsum([(name.count("\n") + 1) * _LINE + room + 0.02 for name in lines]).tolist()
-    figure, axes = _empty_figure(title, levels[-1] + 0.04)
-    axes.set(ylim=(levels[-1] + 0.04, 0), yticks=[])
-    for name, y in zip(lines, levels, strict=True):
-        axes.text(0, y - room, name, va="bottom", transform=axes.get_yaxis_transform())
-    return figure, axes, levels
-
-
-def _empty_figure(title: str, height: float) -> tuple[Figure, Axes]:
-    heading = wrapped(title, _INSIDE * 0.86)  # bold letters are wider
+    height, heading = levels[-1] + 0.04, wrapped(title, _INSIDE * 0.86)  # bold letters are wider
     whole = (heading.count("\n") + 1) * _LINE + 0.14 + height + _FOOT
     figure = Figure((WIDTH, whole))
     figure.suptitle(heading, x=_MARGIN / WIDTH, y=1 - 0.06 / whole, ha="left", size="medium")
-    box = _MARGIN / WIDTH, _FOOT / whole, _INSIDE / WIDTH, height / whole
-    return figure, figure.add_axes(box)
+    axes = figure.add_axes((_MARGIN / WIDTH, _FOOT / whole, _INSIDE / WIDTH, height / whole))
+    axes.set(ylim=(height, 0), yticks=[])
+    for name, y in zip(lines, levels, strict=True):
+        axes.text(0, y - room, name, va="bottom", transform=axes.get_yaxis_transform())
+    return figure, axes, levels

@@ -4,6 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from itertools import groupby
 
 from mineenv.report.sections import sections, short_tables
 from mineenv.report.sentences import caveats, estimates, rankings
@@ -71,21 +72,17 @@ def _wrapped(sentences: Sequence[str], bullet: str = "") -> str:
 
 
 def _table(table: Table, color: bool) -> str:
-    """If that makes it fit, each value of its first column becomes a line of its own."""
+    """As many of the first columns of names as it takes to fit move to lines of their own."""
     header, *rows = _aligned(table, color)
-    title = _styled(printable(table.title), _BOLD, color)
-    widths = _width("  ".join(header)), _width("  ".join(["", *header[1:]]))
-    if table.names < 2 or not widths[1] <= WIDTH < widths[0]:
-        lines = ["  ".join(row) for row in (header, *rows)]
-    else:
-        lines = ["  ".join(["", *header[1:]])]
-        for index, row in enumerate(rows):
-            if not index or row[0] != rows[index - 1][0]:
-                lines.append(f"{header[0].strip()}: {row[0]}")
-            lines.append("  ".join(["", *row[1:]]))
-    return "\n".join(
-        line.rstrip() for line in [title, lines[0], "─" * _width(lines[0]), *lines[1:]]
-    )
+    fitting = (n for n in range(table.names + 1) if _width("  ".join(header[n:])) + 2 <= WIDTH)
+    moved = 0 if _width("  ".join(header)) <= WIDTH else next(fitting, 0)
+    indent = "  " if moved else ""
+    top = indent + "  ".join(header[moved:])
+    lines = [_styled(printable(table.title), _BOLD, color), top, "─" * _width(top)]
+    for names, group in groupby(rows, key=lambda row: row[:moved]):
+        lines += [f"{key.strip()}: {name}" for key, name in zip(header, names, strict=False)]
+        lines += [indent + "  ".join(row[moved:]) for row in group]
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def _aligned(table: Table, color: bool) -> list[list[str]]:

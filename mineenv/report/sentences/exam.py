@@ -74,7 +74,7 @@ def cautions(summary: Summary) -> list[str]:
         if row["unplayable_rules"]
     ]
     if found:
-        found[-1] += f" One reason: {summary.unplayed[0].series.unsupported_reason}"
+        found[-1] += f" One reason: {next(iter(summary.unplayed)).series.unsupported_reason}"
     if unscored := [each.agent for each in summary.candidates if not each.rules]:
         found.append(f"{listed(unscored)} finished no rule yet. Repeat the command to go on.")
     return found

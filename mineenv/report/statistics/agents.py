@@ -71,10 +71,8 @@ def _asked(sample: Sample, name: str) -> list[str]:
     """The oldest runs do not hold the answer, which built-in rules can give again."""
     from mineenv.replay.replay import names_users_code
 
-    source = sample.sources[0]
-    if names_users_code(source):
-        return []
-    return _declared(name, source.series.size, source.series.mechanic_spec)
+    series, is_users = sample.sources[0].series, names_users_code(sample.sources[0])
+    return [] if is_users else _declared(name, series.size, series.mechanic_spec)
 
 
 @lru_cache(maxsize=256)

@@ -21,7 +21,7 @@ class Candidate:
 
     def __init__(self, agent: str, part: str, answers: Answers, asked: set[ExamItem]) -> None:
         self.agent, self.part, self.answers = agent, part, answers
-        self.shares = {item: sample.win_rate if sample else 0.0 for item, sample in answers.items()}
+        self.shares = {item: s.win_rate if s else 0.0 for item, s in answers.items()}
         rules: dict[int, list[ExamItem]] = defaultdict(list)
         for item in sorted(asked, key=lambda item: (item.rule, item.depth or 0)):
             rules[item.rule].append(item)
@@ -53,13 +53,15 @@ class Candidate:
         return self.shares[item] - rival.shares[item]
 
 
-def candidates(runs: Sequence[StoredRun], samples: list[Sample]) -> list[Candidate]:
+def candidates(
+    runs: Sequence[StoredRun], samples: list[Sample], unplayed: dict[Source, str]
+) -> list[Candidate]:
     """Best first within each part, and then those that did not finish every rule."""
     _check_alike(runs)
     asked = {each.exam for run in runs for each in run.manifest.series if each.exam}
     found = [
         Candidate(agent, part, answers, {item for item in asked if item.part == part})
-        for agent, part, answers in _answers(runs, samples)
+        for agent, part, answers in _answers(samples, unplayed)
     ]
     return sorted(
         found, key=lambda c: (PARTS.index(c.part), not c.is_complete, -fmean(c.scores or [0]))
@@ -83,19 +85,17 @@ def over_rules(name: str, values: Iterable[float], least: float) -> Row:
 
 
 def _answers(
-    runs: Sequence[StoredRun], samples: list[Sample]
+    samples: list[Sample], unplayed: dict[Source, str]
 ) -> Iterator[tuple[str, str, Answers]]:
+    """The rules that an agent could not take up count too, or its score would flatter it."""
     sample_of = {source: sample for sample in samples for source in sample.sources}
-    # Pooling may have renamed an agent, to tell it from another.
-    labels = {(at.run, at.series.agent): sample.agent for at, sample in sample_of.items()}
     found: dict[tuple[str, str], dict[str, Answers]] = defaultdict(lambda: defaultdict(dict))
-    for run in runs:
-        for place, series in enumerate(run.manifest.series):
-            if item := series.exam:
-                own = found[labels.get((run, series.agent), series.agent), item.part][run.name]
-                # Leaving out the rules that an agent could not adapt to would flatter it.
-                if series.unsupported_reason or series.stopped or run.played(place) >= series.games:
-                    own[item] = sample_of.get(Source(run, place))
+    for source, agent in ({at: each.agent for at, each in sample_of.items()} | unplayed).items():
+        series, run = source.series, source.run
+        if item := series.exam:
+            own = found[agent, item.part][run.name]
+            if source in unplayed or series.stopped or run.played(source.place) >= series.games:
+                own[item] = sample_of.get(source)
     for (agent, part), by_run in found.items():
         joined = {item: sample for own in by_run.values() for item, sample in own.items()}
         if all(own.items() <= joined.items() for own in by_run.values()):

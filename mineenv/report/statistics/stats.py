@@ -1,8 +1,7 @@
 """Estimates with intervals, as pure functions of counts and moments."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ from scipy import special
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
-_CHUNK = 1 << 16
 # Each end of the interval adds one pseudo-game, with this much of its weight at that end's extreme
 # score and the rest at the other. On wins and losses 1 gives Clopper-Pearson (too wide) and 1/2
 # gives Jeffreys (too narrow where losses are rare).
@@ -46,7 +44,15 @@ _UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 def moments(values: ArrayLike) -> Moments:
     """The moments of a one-dimensional array of any numeric type."""
-    return reduce(merge, map(_chunk_moments, _chunks(values)), Moments())
+    array = np.asarray(values, np.float64)
+    if array.ndim != 1:
+        raise ValueError(f"a sample has one dimension, not {array.ndim}")
+    if not len(array):
+        return Moments()
+    # Measured from the first value, equal values have exactly that mean and no variance.
+    offsets = array - array[0]
+    centre = offsets.mean()
+    return Moments(len(array), float(array[0] + centre), float(np.square(offsets - centre).sum()))
 
 
 def merge(a: Moments, b: Moments) -> Moments:
@@ -145,21 +151,6 @@ def skill_spread(
     low = max(bounded_mean(gaps[i], -1, 1, 1 - 2 * tail).low for i in [best, *rivals])
     alone = [bounded_mean(gap, -1, 1) for gap in gaps]
     return best, Estimate(alone[best].value, low, max(each.high for each in alone))
-
-
-def _chunks(values: ArrayLike) -> Iterator[np.ndarray]:
-    array = np.asarray(values)
-    if array.ndim != 1:
-        raise ValueError(f"a sample has one dimension, not {array.ndim}")
-    for start in range(0, len(array), _CHUNK):
-        yield array[start : start + _CHUNK].astype(np.float64)
-
-
-def _chunk_moments(chunk: np.ndarray) -> Moments:
-    # Measured from the first value, equal values have exactly that mean and no variance.
-    offsets = chunk - chunk[0]
-    centre = offsets.mean()
-    return Moments(len(chunk), float(chunk[0] + centre), float(np.square(offsets - centre).sum()))
 
 
 def _lower_end(m: Moments, tail: float) -> float:

@@ -57,7 +57,8 @@ class Adapted(Solver):
 
 `view[row][col]` is what the player sees: a clue code, 0 and up, for an open cell, -1 for a hidden \
 one, -2 a flag, -3 an exploded mine and -4 a warning, which the solver takes for a mine. Rows and \
-columns count from 0. `mines` is the set of (row, col) proved so far to be mines. {memory}
+columns count from 0. `mines` is the set of (row, col) proved so far to be mines, by the solver \
+or by your known_cells. {memory}
 
 Solver is already defined. It gives self.rows, self.cols, self.mines (the total), self.max_count \
 (the most neighbours that a cell has), self.first_click ({first_click!r}), self.neighbors(row, \
@@ -65,11 +66,12 @@ col), a list of (row, col), and self.symbols, a tuple of str in which self.symbo
 text of that clue. {codes}
 
 Never leave out a count that is possible, or call a cell certain that is not: the solver would \
-then open mines. The last four methods slow every game, so define them only if they help.
+then open mines. Define only the methods that these rules need. If a clue tells of anything but \
+the count of its neighbours, only known_cells can use it.
 
 The code is Python, of up to {length:,} characters. It may import {modules}. There are no files, \
-and nothing is kept between calls. A call may take about {call:g} s and {megabytes} MB, and a game \
-{game:g} s.
+and your object keeps nothing between calls. A call may take about {call:g} s and {megabytes} \
+MB, and a game {game:g} s.
 
 Answer with the whole class, and any helpers, in one ```python block.'''
 
@@ -82,7 +84,7 @@ def aims_at_wins(rules: mineenv.Rules) -> bool:
 
 def adaptation_prompt(rules: mineenv.Rules) -> str:
     source = rules.mechanic.source()
-    memory = "The solver keeps your earlier answers for the rest of the game."
+    memory = "The solver keeps all that you have proved for the rest of the game."
     if rules.mechanic.traits.mines_move:
         memory = "Under these rules the solver forgets all after each move, your answers too."
     return _PROMPT.format(
