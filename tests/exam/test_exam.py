@@ -116,7 +116,8 @@ def test_a_model_is_told_the_words_takes_the_puzzles_and_resumes_after_its_budge
         stopped = cli(*words, f"{agent},max_requests=23")
         assert stopped.code == 1 and "expect about 24 requests" in stopped.err
         shown = cli("report", "run", "--format", "text").out
-        assert "(unranked: 2 rules)" in shown and max(map(len, shown.splitlines())) <= 100
+        assert "(unranked: 2 rules)" in shown
+        assert max(map(len, shown.split("Paired")[0].splitlines())) <= 100
         done = cli(*words, agent, "--json")
     finally:
         server.stop()

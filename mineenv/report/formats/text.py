@@ -16,7 +16,7 @@ from mineenv.report.tables.table import Cell, Table
 from mineenv.support.notices import printable
 
 WIDTH = 100
-_NOTES = 2
+_NOTES, _LONG_NAME = 2, 20
 _BOLD, _DIM = "1", "2"  # ANSI codes
 
 
@@ -72,17 +72,35 @@ def _wrapped(sentences: Sequence[str], bullet: str = "") -> str:
 
 
 def _table(table: Table, color: bool) -> str:
-    """As many of the first columns of names as it takes to fit move to lines of their own."""
+    """To fit, each value of its first column becomes a heading, or else long names get a line."""
     header, *rows = _aligned(table, color)
-    fitting = (n for n in range(table.names + 1) if _width("  ".join(header[n:])) + 2 <= WIDTH)
-    moved = 0 if _width("  ".join(header)) <= WIDTH else next(fitting, 0)
-    indent = "  " if moved else ""
-    top = indent + "  ".join(header[moved:])
-    lines = [_styled(printable(table.title), _BOLD, color), top, "─" * _width(top)]
-    for names, group in groupby(rows, key=lambda row: row[:moved]):
-        lines += [f"{key.strip()}: {name}" for key, name in zip(header, names, strict=False)]
-        lines += [indent + "  ".join(row[moved:]) for row in group]
-    return "\n".join(line.rstrip() for line in lines)
+    if _width("  ".join(header)) <= WIDTH:
+        lines = ["  ".join(row) for row in (header, *rows)]
+    elif table.names > 1 and _width("  ".join(["", *header[1:]])) <= WIDTH:
+        lines = ["  ".join(["", *header[1:]])]
+        for name, group in groupby(rows, key=lambda row: row[0]):
+            lines += [f"{header[0].strip()}: {name}", *("  ".join(["", *r[1:]]) for r in group)]
+    else:
+        lines = _with_long_names_apart(table, color)
+    title, rule = _styled(printable(table.title), _BOLD, color), "─" * _width(lines[0])
+    return "\n".join(line.rstrip() for line in [title, lines[0], rule, *lines[1:]])
+
+
+def _with_long_names_apart(table: Table, color: bool) -> list[str]:
+    """A long name ends its line, and its row goes on in the next."""
+    short = [
+        ["" if i < table.names and len(str(c)) > _LONG_NAME else c for i, c in enumerate(row)]
+        for row in table.rows
+    ]
+    header, *rows = _aligned(table._replace(rows=short), color)
+    lines = ["  ".join(header)]
+    for whole, kept, padded in zip(table.rows, short, rows, strict=True):
+        for i in range(table.names):
+            if whole[i] != kept[i]:
+                lines.append("  ".join([*padded[:i], printable(str(whole[i]))]))
+                padded[:i] = (" " * _width(cell) for cell in padded[:i])
+        lines.append("  ".join(padded))
+    return lines
 
 
 def _aligned(table: Table, color: bool) -> list[list[str]]:
