@@ -43,11 +43,14 @@ def first_games(
     each = [zip(repeat(source), read(source)) for source in sample.sources]
     seen = set()
     for source, record in heapq.merge(*each, key=lambda pair: pair[1]["game"]):
-        manifest = source.run.manifest
-        player = manifest.replicates and source.series.agent_spec
-        if (game := (manifest.seed, manifest.layouts, player, record["game"])) not in seen:
+        if (game := (deal_of(source), record["game"])) not in seen:
             seen.add(game)
             yield source, record
+
+
+def deal_of(source: Source) -> tuple[object, ...]:
+    manifest = source.run.manifest
+    return manifest.seed, manifest.layouts, manifest.replicates and source.series.agent_spec
 
 
 def lost_records(source: Source, column: str = "moves") -> Iterator[Record]:
