@@ -21,11 +21,13 @@ class GameReport(NamedTuple):
     usage: str | None = None
 
 
-def game_report(agent: Agent, usage: UsageMeter, warn: Callable[[str], None]) -> GameReport:
+def game_report(
+    agent: Agent, usage: UsageMeter, moves: int, warn: Callable[[str], None]
+) -> GameReport:
     return GameReport(
         read_field(agent, "approximations", _total, warn) or 0,
         read_field(agent, "transcript", _json, warn),
-        usage.own(warn),
+        usage.own(moves, warn),
     )
 
 

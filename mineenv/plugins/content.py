@@ -4,6 +4,8 @@ import enum
 import hashlib
 import inspect
 from collections.abc import Mapping
+from dataclasses import is_dataclass
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -60,8 +62,7 @@ def _spelled_out(value: Any, within: tuple[int, ...]) -> str:
 def _object(value: Any, within: tuple[int, ...]) -> str:
     """By its kind and its state. A pickle's bytes would differ from one process to the next."""
     if inspect.isfunction(value):
-        closure = [cell.cell_contents for cell in value.__closure__ or ()]
-        parts: Any = [value.__code__, value.__defaults__, value.__kwdefaults__, closure]
+        parts: Any = [value.__code__, value.__defaults__, value.__kwdefaults__, closure_of(value)]
     elif isinstance(value, CodeType):
         parts = [value.co_code, value.co_consts, value.co_names]
     elif isinstance(value, type | ModuleType):
@@ -83,6 +84,23 @@ def _object(value: Any, within: tuple[int, ...]) -> str:
     return f"{type(value).__name__}{_spelled_out(parts, within)}"
 
 
+def closure_of(function: Any) -> list[Any]:
+    return [cell.cell_contents for cell in function.__closure__ or ()]
+
+
+def is_plain(value: Any, text: bool = True, depth: int = 6) -> bool:
+    """Numbers, arrays and perhaps text, in containers or in simple objects."""
+    if isinstance(value, np.ndarray | np.generic):
+        return not value.dtype.hasobject
+    if isinstance(value, int | float | str | enum.Enum | None):
+        return text or not isinstance(value, str)
+    if is_dataclass(type(value)) or type(value).__name__.endswith("Namespace"):
+        value = getattr(value, "__dict__", value)
+    items = value.values() if isinstance(value, dict) else value
+    is_container = isinstance(value, dict | list | tuple | set | frozenset)
+    return is_container and depth > 0 and all(is_plain(item, text, depth - 1) for item in items)
+
+
 def option_content(value: Any) -> str:
     """A path stands for its name alone, since its folder may move. Its file counts as one read."""
     return f"path {value.name}" if isinstance(value, Path) else content_of(value)
@@ -93,5 +111,14 @@ def digest_of(data: bytes) -> str:
 
 
 def file_digest(path: Path) -> str:
+    """A large file is read again only once it has been touched."""
+    status = path.stat()
+    # Times are too coarse to tell two quick writes apart, and small files are the quick ones.
+    digest = _file_digest.__wrapped__ if status.st_size < 1 << 16 else _file_digest
+    return digest(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=4096)
+def _file_digest(path: Path, *stamp: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]

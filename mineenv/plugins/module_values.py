@@ -8,9 +8,7 @@ from io import IOBase
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
-from mineenv.plugins.content import content_of
+from mineenv.plugins.content import PRIVATE, content_of
 
 Values = dict[str, dict[str, bytes]]  # pickles, by module, and then by `name` or `Class.name`
 
@@ -19,7 +17,7 @@ def pickled_values(modules: Iterable[str]) -> Values:
     import cloudpickle
 
     values: Values = {}
-    for module, name, value in _values(modules):
+    for module, name, value in module_values(modules):
         with suppress(Exception):  # such as a lock, which the worker's own import makes
             values.setdefault(module, {})[name] = cloudpickle.dumps(value)
     return values
@@ -35,14 +33,9 @@ def restore(module: ModuleType, values: dict[str, bytes]) -> None:
                 setattr(holder, key, value)
 
 
-def plain_values(modules: Iterable[str]) -> dict[str, Any]:
-    """Numbers, text, arrays and containers of them, by their dotted names."""
-    return {f"{module}.{name}": v for module, name, v in _values(modules) if _is_plain(v)}
-
-
-def _values(modules: Iterable[str]) -> Iterator[tuple[str, str, Any]]:
-    """All in these loaded modules and their classes, but what `def`, `class` and `import` made."""
-    for module in sorted(sys.modules.keys() & set(modules)):
+def module_values(modules: Iterable[str]) -> Iterator[tuple[str, str, Any]]:
+    """The data in those modules that the program imported itself, and in their classes."""
+    for module in sorted(m for m in modules if m in sys.modules and not m.startswith(PRIVATE)):
         found = {k: v for k, v in vars(sys.modules[module]).items() if not k.startswith("__")}
         for name, cls in list(found.items()):
             if isinstance(cls, type) and cls.__module__ == module:
@@ -52,12 +45,3 @@ def _values(modules: Iterable[str]) -> Iterator[tuple[str, str, Any]]:
             is_patch = is_code and getattr(value, "__module__", "") == "__main__"
             if is_patch or not (is_code or isinstance(value, IOBase)):
                 yield module, name, value
-
-
-def _is_plain(value: Any, depth: int = 6) -> bool:
-    if type(value) in (dict, list, tuple, set, frozenset):
-        items = [*value, *value.values()] if type(value) is dict else value
-        return depth > 0 and all(_is_plain(item, depth - 1) for item in items)
-    if type(value) is np.ndarray or isinstance(value, np.generic):
-        return not value.dtype.hasobject
-    return type(value) in (bool, int, float, str, type(None))

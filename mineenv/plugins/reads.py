@@ -1,7 +1,6 @@
 """Watches which of a user's files some code opens, through Python's audit events."""
 
 import os
-import stat
 import sys
 import sysconfig
 import threading
@@ -145,21 +144,12 @@ def is_users_file(name: str) -> bool:
     return "__pycache__" not in path.parts and not any(map(path.is_relative_to, system))
 
 
-def digest_now(path: str | Path) -> str:
-    """What a regular file holds, or OSError. It is read again only once it has been touched."""
-    status = Path(path).stat()
-    if not stat.S_ISREG(status.st_mode):
+def digest_now(name: str | Path) -> str:
+    """What a regular file holds, or OSError."""
+    if not (path := Path(name)).is_file():
         raise OSError(f"{path} is no file")
-    # Times are too coarse to tell two quick writes apart, and small files are the quick ones.
-    if status.st_size < 1 << 16:
-        return _digest.__wrapped__(Path(path))
     with off_the_clock():
-        return _digest(Path(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@lru_cache(maxsize=4096)
-def _digest(path: Path, *stamp: int) -> str:
-    return source_digest(path.read_bytes()) if path.suffix == ".py" else file_digest(path)
+        return source_digest(path.read_bytes()) if path.suffix == ".py" else file_digest(path)
 
 
 def source_digest(text: bytes) -> str:

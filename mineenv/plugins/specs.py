@@ -176,6 +176,16 @@ def takes_any_option(constructor: Callable[..., Any]) -> bool:
     return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(constructor).parameters.values())
 
 
+def all_options(cls: type, given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: each.default for name, each in parameters(cls).items()} | dict(given)
+
+
+def deciding_options(cls: type, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that can change a game, with their defaults."""
+    neutral = getattr(cls, "neutral_options", ())
+    return {name: value for name, value in all_options(cls, given).items() if name not in neutral}
+
+
 def convert_options(
     owner: str, constructor: Callable[..., Any], options: Mapping[str, Any]
 ) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import sys
 import zlib
+from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, field_serializer
 
 from mineenv.plugins.sources import IN_SCRIPT
 
+COMPARED = ["outcome", "opened", "moves"]  # the columns that tell two games apart
 UNSTEADY = ("timeout", "error")  # outcomes that can depend on the machine
 
 
@@ -28,15 +30,27 @@ class Identity(BaseModel):
     agent: Signature
     mechanic: Signature
     files: dict[str, str] = {}  # a digest of each of the user's files that was read and not written
-    values: dict[str, str] = {}  # the data in the modules that the user's program imported
+    at_start: list[str] | None = None  # the names of those read before any game, if that is sure
+    outputs: list[
+        str
+    ] = []  # the names of the files that it wrote, or "*" if they are many or unseen
+    values: dict[str, str] = {}  # digests of the data that it can reach, for when no moves can tell
     scratch: list[str] = []  # the definitions and values that changed as it played, as a memo does
     moves: list[str] = []  # a digest of each fixed game, if the run's seed is another
     paid: bool = False  # whether a game may cost money, so that none is played for a check
     python: str = "{}.{}".format(*sys.version_info)
 
-    @field_serializer("files")
+    @field_serializer("at_start", "outputs", "scratch")
+    def _names_as_utf8(self, names: list[str] | None) -> list[str] | None:
+        return names and list(map(_utf8, names))
+
+    @field_serializer("files", "values")
     def _as_utf8(self, files: dict[str, str]) -> dict[str, str]:
-        return {path.encode(errors="replace").decode(): held for path, held in files.items()}
+        return {_utf8(path): held for path, held in files.items()}
+
+
+def _utf8(name: str) -> str:
+    return name.encode(errors="replace").decode()
 
 
 def signature_change(kind: str, old: Identity, new: Identity) -> str:
@@ -56,33 +70,39 @@ def signature_change(kind: str, old: Identity, new: Identity) -> str:
     return f"its source has changed: see {', '.join(edited[:5])}" if edited else ""
 
 
-def file_change(old: dict[str, str], new: dict[str, str], same_name: bool = False) -> str:
-    """Each must have read something that the other did not, since some files are seldom read."""
-    gone, come = _names_only_in(old, new), _names_only_in(new, old)
-    if both := gone & come:
+def file_change(old: dict[str, str], new: dict[str, str], outputs: Collection[str] = ("*",)) -> str:
+    """A file of one name has changed, or one that is no output has taken another's place.
+
+    Each must have read something that the other did not, since some files are seldom read.
+    """
+    before, now = ({(PurePath(path).name, held) for path, held in f.items()} for f in (old, new))
+    if both := {name for name, _ in before - now} & {name for name, _ in now - before}:
         return f"the file {min(both)} has changed"
-    return (
-        f"it read {min(gone)} and now reads {min(come)}" if gone and come and not same_name else ""
+    gone, come = (
+        {name for name, held in own if held not in other.values() and name not in outputs}
+        for own, other in ((before, new), (now, old))
     )
-
-
-def _names_only_in(files: dict[str, str], others: dict[str, str]) -> set[str]:
-    known = set(others.values())
-    return {PurePath(path).name for path, digest in files.items() if digest not in known}
+    is_replaced = gone and come and "*" not in outputs
+    return f"it read {min(gone)} and now reads {min(come)}" if is_replaced else ""
 
 
 def value_change(old: Identity, new: Identity) -> str:
     """For when no moves can tell. A value may also be a time or a device, which changes nothing."""
     names = old.values.keys() & new.values.keys() - {*old.scratch, *new.scratch}
-    changed = [name for name in names if old.values[name] != new.values[name]]
-    return f"the value of {min(changed)} has changed" if changed else ""
+    if changed := [name for name in names if old.values[name] != new.values[name]]:
+        return f"{min(changed)} has changed"
+    outputs = {*old.outputs, *new.outputs}
+    if old.at_start is None or new.at_start is None or "*" in outputs:
+        return ""
+    changed = sorted(({*old.at_start} ^ {*new.at_start}) - outputs)
+    return f"it reads {changed[0]} in only one of them" if changed else ""
 
 
 def game_digests(table: Any) -> list[str]:
     """One for each game of a shard's table; empty for a game that proves nothing."""
     return [
         "" if game["outcome"] in UNSTEADY else f"{zlib.crc32(repr(game).encode()) & 0xFFFFFF:x}"
-        for game in table.select(["outcome", "opened", "moves"]).to_pylist()
+        for game in table.select(COMPARED).to_pylist()
     ]
 
 

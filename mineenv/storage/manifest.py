@@ -110,6 +110,11 @@ class Manifest(BaseModel):
         return next((each.exam.version for each in self.series if each.exam), None)
 
     @property
+    def had_old_sandbox(self) -> bool:
+        """That of formats 1 and 2, which ran a subset of Python."""
+        return any("pydantic-monty" in each.versions for each in self.invocations)
+
+    @property
     def own_boards(self) -> bool:
         """Whether each mechanic was played on a board of its own, and not on all the boards."""
         pairs = {(each.mechanic, each.board) for each in self.series}

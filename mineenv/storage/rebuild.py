@@ -15,7 +15,7 @@ from mineenv.support.errors import InputError
 def mechanic_signature(mechanic: Mechanic) -> Signature:
     code: dict[str, str] = {}
     for part in imported_parts(mechanic).values():
-        for name, digest in code_of(type(part), options_of(part), movable=True).items():
+        for name, digest in code_of(type(part), options_of(part)).items():
             is_taken = code.get(name, digest) != digest
             code[f"{name} ({type(part).__name__})" if is_taken else name] = digest
     return Signature(settings=settings_of(mechanic, option_content), code=code)

@@ -9,7 +9,7 @@ from mineenv.game.mechanic.mechanic import Mechanic
 from mineenv.plugins.reads import Reads, changed_files
 from mineenv.storage.identity import file_change, signature_change, value_change
 from mineenv.storage.manifest import KINDS, Manifest, StoredSeries
-from mineenv.storage.old_runs.identities import old_agent_change
+from mineenv.storage.old_runs.identities import old_agent_change, take_source
 from mineenv.storage.rebuild import mechanic_change
 from mineenv.support.errors import InputError
 
@@ -24,6 +24,21 @@ def check_continues(
     """Games, agents, mechanics and boards may be added. Nothing that was played may change."""
     if difference := _difference(stored, asked, built, games_given):
         raise refusal(folder, difference)
+
+
+def take_new_revisions(stored: Manifest, asked: Manifest) -> list[int]:
+    """Gives each built-in agent's series today's revision, and returns those that had another.
+
+    The caller must refuse them unless all their games are played in the same way again.
+    """
+    again, revised = {new.labels: new for new in asked.series if new.agent_role}, []
+    for place, old in enumerate(stored.series):
+        new = again.get(old.labels)
+        if new and _same_class(old, new) and take_source(old, new):
+            revised.append(place)
+            if old.identity and new.identity:
+                old.identity.agent.code = new.identity.agent.code
+    return revised
 
 
 def share_sweeps(folder: Path, series: list[StoredSeries]) -> None:
@@ -46,10 +61,10 @@ def _place(template: str, values: dict[str, Any]) -> str:
     return f"{template} at " + ", ".join(f"{name}={value}" for name, value in values.items())
 
 
-def refusal(folder: Path, difference: str) -> InputError:
-    return InputError(
-        f"Cannot add to the run in {folder}: {difference}. Undo that, or choose another --out."
-    )
+def refusal(
+    folder: Path, difference: str, cure: str = "Undo that, or choose another --out"
+) -> InputError:
+    return InputError(f"Cannot add to the run in {folder}: {difference}. {cure}.")
 
 
 def _difference(
@@ -119,11 +134,11 @@ def _agent_difference(old: StoredSeries, new: StoredSeries) -> str:
 def _input_difference(old: StoredSeries, new: StoredSeries) -> str:
     if old.identity is None or new.identity is None:
         return ""
-    change = file_change(old.identity.files, new.identity.files, same_name=not old.identity.paid)
-    if old.identity.paid:  # no game can be played to find out
+    change = file_change(old.identity.files, new.identity.files, old.identity.outputs)
+    if old.identity.paid or old.unrepeatable:  # no game can be played to find out
         change = change or value_change(old.identity, new.identity)
-        if old.agent_spec == new.agent_spec:
-            change = change or _file_on_disk_change(old)
+    if old.identity.paid and old.agent_spec == new.agent_spec:
+        change = change or _file_on_disk_change(old)
     return change and f"{old.name} is not the same: {change}"
 
 

@@ -11,7 +11,7 @@ from mineenv.game.mechanic.mechanic import Mechanic
 from mineenv.storage.folders import make_folder
 from mineenv.storage.layouts import INDEX, Layouts, write_layouts
 from mineenv.storage.manifest import FILE_NAME, Invocation, Manifest, read_manifest, versions
-from mineenv.storage.resume import check_continues, share_sweeps
+from mineenv.storage.resume import check_continues, share_sweeps, take_new_revisions
 from mineenv.storage.shard import Shard
 from mineenv.storage.stored import GAMES, LAYOUTS, StoredRun, shard_file
 from mineenv.support.files import UNFINISHED, write_atomically
@@ -25,6 +25,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.revised: list[int] = []  # the series that an earlier revision of their agent played
 
     def merge_manifest(
         self, asked: Manifest, mechanics: Mapping[str, Mechanic], command: str, games_given: bool
@@ -33,6 +34,7 @@ class Store:
         self.manifest = asked.model_copy(update={"series": []})
         if (self.folder / FILE_NAME).exists():
             self.manifest = read_manifest(self.folder)
+            self.revised = take_new_revisions(self.manifest, asked)
             check_continues(self.folder, self.manifest, asked, mechanics, games_given)
             self.manifest.format = asked.format
             self.manifest.replicates = asked.replicates or self.manifest.replicates

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from mineenv.storage.identity import game_digests
+from mineenv.storage.identity import COMPARED, game_digests
 from mineenv.storage.manifest import Manifest, StoredSeries, read_manifest
 from mineenv.storage.old_runs.roles import fill_in_roles
 from mineenv.storage.shard import FIXED_GAMES, FIXED_SEED, read_table
@@ -126,6 +126,6 @@ class Source(NamedTuple):
         digests: list[str] = []
         for shard in self.run.shards[self.place]:
             if (wanted := FIXED_GAMES - len(digests)) > 0:
-                table = self.run.read(shard, ["outcome", "opened", "moves"])
+                table = self.run.read(shard, COMPARED)
                 digests += game_digests(table.slice(0, wanted))
         return digests

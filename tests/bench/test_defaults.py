@@ -85,6 +85,49 @@ def test_a_games_usage_is_its_own_however_the_agent_counts(cls, threads, way):
     assert cls is Batched or calls == list(games["clicks"])
 
 
+LATE = {
+    "own, in a new table": "self.usage = {'n': self.own}",
+    "own, in one table": "self.usage['n'] = self.own",
+    "total, in a new table": "self.usage = {'n': self.total}",
+    "total, in one table": "self.usage['n'] = self.total",
+    "added": "self.usage['n'] += self.own",
+    "added, in a new table": "self.usage = {'n': self.usage['n'] + self.own}",
+    "updated": "self.usage.update(n=self.own)",
+}
+
+
+class Late(mineenv.Agent):
+    """Reports only once its game is over."""
+
+    def __init__(self, way: str, per_move: float, per_game: float):
+        self.way, self.per_move, self.per_game = way, per_move, per_game
+        self.usage, self.total = Counter(n=0), 0
+
+    def reset(self, rules, rng):
+        super().reset(rules, rng)
+        self.own = self.per_game
+
+    def act(self, view):
+        self.own += self.per_move
+        return self.rng.choice((view.ravel() == -1).nonzero()[0])
+
+    def on_end(self, view, outcome):
+        self.total += self.own
+        exec(LATE[self.way])
+
+
+@pytest.mark.parametrize(("per_move", "per_game"), [(1, 0), (0, 1), (0.25, 0.5)])
+@pytest.mark.parametrize("way", LATE)
+def test_usage_that_is_reported_late_is_the_games_own(way, per_move, per_game):
+    agent = {"spec": Late, "options": {"way": way, "per_move": per_move, "per_game": per_game}}
+    for seed in range(4):
+        games = play(agent, "vanilla", "beginner", games=12, seed=seed)
+        counts = [json.loads(usage)["n"] for usage in games["usage"]]
+        right = list(games["clicks"] * per_move + per_game)
+        first = 0 if way.startswith("added") else 8  # these may fit both readings
+        assert (sum(counts), counts[first:]) == (sum(right), right[first:])
+
+
 class Budgeted(mineenv.Agent):
     """While the file `spent` exists, its budget ends in game 2, and the later games finish."""
 

@@ -439,3 +439,99 @@ def test_a_constructor_that_changes_its_options_changes_them_for_itself_alone():
     assert first_moves(run(agent(3), out="run")) == {"bot": 6}
     with pytest.raises(mineenv.InputError, match="its option settings, from"):
         run(agent(4), out="run", games=8)
+
+
+@pytest.mark.parametrize("plays_alike", [True, False])
+def test_a_revised_built_in_agent_extends_only_games_that_it_would_have_played(
+    monkeypatch, plays_alike
+):
+    from mineenv_agents.pafg import Pafg
+
+    run(["random", "pafg"], out="run", games=40)
+    manifest = Path("run/manifest.json").read_bytes()
+    monkeypatch.setattr(Pafg, "revision", 99)
+    if plays_alike:
+        assert len(run(["random", "pafg"], out="run", games=50)) == 100
+        run("pafg", out="new", seed=1)
+        assert sorted(mineenv.summarize("run", "new")["games"]) == [50, 54]
+    else:
+        monkeypatch.setattr(Pafg, "act_batch", lambda self, views, games: games * 0 - 1)
+        with pytest.raises(mineenv.InputError, match="earlier revision"):
+            run(["random", "pafg"], out="run", games=50)
+        assert Path("run/manifest.json").read_bytes() == manifest
+
+
+def test_a_scripts_folder_log_name_and_logger_are_no_change(notebook):
+    cell = (
+        "import logging, threading\nHERE = pathlib.Path('/home/{0}')\nLOG = 'log-{0}.txt'\n"
+        "lock, logger = threading.Lock(), logging.getLogger('{0}')"
+    )
+    for n in (4, 5):
+        cls = notebook(bot("len([HERE, LOG, lock, logger])", cell.format(n)))
+        assert len(run(cls, out="run", games=n)) == n
+        run(cls, out=str(n), seed=n)
+    assert list(mineenv.summarize("run", "4", "5")["games"]) == [13]
+
+
+def test_a_scripts_text_counts_once_it_changes_a_move(notebook):
+    run(notebook(bot("len(MODE)", "MODE = 'a'")), out="run")
+    with pytest.raises(mineenv.InputError, match="the value of MODE has changed"):
+        run(notebook(bot("len(MODE)", "MODE = 'ab'")), out="run", games=8)
+
+
+@pytest.mark.parametrize("option", ["model/weights", "model"])
+def test_weights_that_c_code_loads_count_where_no_check_may_play(option):
+    agent = bot("log(pathlib.Path(self.log))", LOGS, "w: str, log: str = 'log'")
+    write({"bot.py": agent + "    usage = {'tokens': 1}\n", "model/weights": "1"})
+    spec = f"bot.py:Bot:w={option}"
+    assert [len(run(spec, out="run", games=n)) for n in (4, 5, 6)] == [4, 5, 6]
+    run(spec, out="same", seed=1)
+    write({"model/weights": "2"})
+    with pytest.raises(mineenv.InputError, match="weights has changed"):
+        run(spec, out="run", games=8)
+    run(spec, out="other", seed=2)
+    assert sorted(mineenv.summarize("run", "same", "other")["games"]) == [4, 10]
+
+
+LATEST = "max(pathlib.Path().glob('step-*')).read_text()"
+
+
+@pytest.mark.parametrize(
+    ("agent", "later", "words"),
+    [
+        (bot(0) + f"    def __init__(self): {LATEST}\n", {"step-3": "3"}, "now reads step-3"),
+        (bot(f"0 * int({LATEST})"), {"step-3": "3"}, "now reads step-3"),
+        (
+            bot("0 * len([f.read_text() for f in pathlib.Path().glob('step-*')])"),
+            {"step-1": "2", "step-2": "1"},
+            "step-1 has changed",
+        ),
+        (
+            bot(0)
+            + "    usage = {'calls': 1}\n"
+            + "    def __init__(self): [f.read_text() for f in pathlib.Path().glob('best')]\n",
+            {"best": "1"},
+            "reads best in only one",
+        ),
+    ],
+)
+def test_another_choice_of_files_is_another_agent(agent, later, words):
+    write({"bot.py": agent, "step-1": "1", "step-2": "2"})
+    run("bot.py:Bot", out="old")
+    write(later)
+    with pytest.raises(mineenv.InputError, match=words):
+        run("bot.py:Bot", out="old", games=8)
+    run("bot.py:Bot", out="new", seed=1)
+    assert len(mineenv.summarize("old", "new")) == 2
+
+
+@pytest.mark.parametrize("usage", ["", "    usage = {'calls': 1}\n"])
+def test_a_table_that_is_made_once_and_then_loaded_is_no_change(usage):
+    load = (
+        "    def __init__(self, table=pathlib.Path('table')):\n"
+        "        table.read_text() if table.exists() else table.write_text('1')\n"
+    )
+    write({"bot.py": bot("pathlib.Path('w').read_text()") + load + usage, "w": "1"})
+    for seed, games in ((0, 4), (0, 5), (1, 4), (1, 5)):
+        run("bot.py:Bot", seed=seed, games=games, out=str(seed))
+    assert list(mineenv.summarize("0", "1")["games"]) == [10]

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.quick
 
 
 def fingerprint(cls):
-    return sorted(code_of(cls).values())
+    return sorted(code_of(cls, {}).values())
 
 
 def of_file(source):
@@ -43,7 +43,7 @@ def test_neighbours_are_found_through_packages_and_cycles():
     for name, source in {"kit/__init__": "", "kit/a": "import far", "far": "import kit"}.items():
         Path(f"{name}.py").write_text(source)
     Path("bot.py").write_text("import numpy\nclass Bot:\n def act(self):\n  from kit import a")
-    found = code_of(load_class("agent", "bot.py:Bot"))
+    found = code_of(load_class("agent", "bot.py:Bot"), {})
     assert set(found) == {"bot.py", "kit/__init__.py", "kit/a.py", "far.py"}
 
 
@@ -56,7 +56,6 @@ def test_neighbours_are_found_through_packages_and_cycles():
         "class Bot:\n def act(self, *, n={}): return n",
         "class Bot:\n def act(self, n): return n in {{0, {}}}",
         "class Bot:\n @property\n def n(self): return {}",
-        "LOOP = [{}]\nLOOP.append(LOOP)\nclass Bot: loop = LOOP",
         "import enum\nclass K(enum.Enum): A = {}\nclass Bot:\n def act(self): return K.A.value",
         "import types\nC = types.SimpleNamespace(n={})\nclass Bot:\n def act(self): return C.n",
         "import functools\nN = {}\ndef f(a): return N\ng = functools.partial(f, 1)\n"

@@ -1,18 +1,17 @@
 """Follows the user's files that one series reads, and refuses games that read other contents."""
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from mineenv.bench.series import Series
 from mineenv.game.mechanic.identity import imported_parts
 from mineenv.game.mechanic.parts.options import options_of
+from mineenv.plugins.content import PRIVATE
 from mineenv.plugins.reads import Reads, changed_files, digest_now, is_users_file
 from mineenv.plugins.snapshot import expire_import, gather, import_reads, source_in
 from mineenv.plugins.sources import is_built_in
-from mineenv.plugins.specs import parameters
+from mineenv.plugins.specs import all_options, deciding_options
 from mineenv.storage.folders import files_in
 from mineenv.support.errors import MineenvError
 
@@ -22,18 +21,14 @@ class Inputs:
         agent, parts = series.agent, imported_parts(series.rules.mechanic).values()
         owners = [(agent.cls, agent.options), *((type(part), options_of(part)) for part in parts)]
         self._modules, self.reads = [cls.__module__ for cls, _ in owners], Reads()
-        for reads in (
-            agent_reads,
-            series.rule_reads,
-            *map(import_reads, self._modules),
-        ):
+        for reads in (agent_reads, series.rule_reads, *map(import_reads, self._modules)):
             self.reads.update(reads)
         self._skips_code = any(
             vars(cls).get("revision") is not None and not is_built_in(cls) for cls, _ in owners
         )
         self._neutral = [
             Path(value).absolute()
-            for name, value in _all_options(agent.cls, agent.options).items()
+            for name, value in all_options(agent.cls, agent.options).items()
             if name in agent.cls.neutral_options and name != agent.cls.folder_option
             if isinstance(value, str | Path) and not is_built_in(agent.cls)
             if not Path.cwd().is_relative_to(Path(value).absolute())
@@ -44,12 +39,8 @@ class Inputs:
             for path in agent.cls.files_to_run(agent.options).values()
             for f in _with_imports(path)
         ]
-        named = [
-            value
-            for cls, options in owners
-            for name, value in _all_options(cls, options).items()
-            if isinstance(value, Path) and name not in getattr(cls, "neutral_options", ())
-        ]
+        options = (value for owner in owners for value in deciding_options(*owner).values())
+        named = [value for value in options if isinstance(value, Path)]
         self._named = Reads()
         for path in {*map(os.path.abspath, [*to_run, *named])}:
             with suppress(OSError):
@@ -57,6 +48,9 @@ class Inputs:
                     self._named.files.add((path, digest_now(path)))
         self.runs_a_program = bool(to_run)
         self._is_read_once = not (to_run or series.runs_users_code)
+        # A module that the program imported itself may hold what it read for an earlier run.
+        names = sorted({Path(path).name for path in self.files if not path.endswith(".py")})
+        self.at_start = names if agent.cls.__module__.startswith(PRIVATE) else None
 
     @property
     def files(self) -> dict[str, str]:
@@ -97,10 +91,6 @@ class Inputs:
 
     def _may_write(self, path: str) -> bool:
         return self.reads.spawned or path in self.reads.writable
-
-
-def _all_options(cls: type, options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: each.default for name, each in parameters(cls).items()} | dict(options)
 
 
 def _with_imports(path: Path) -> list[Path]:

@@ -14,14 +14,16 @@ from mineenv.bench.run.preparation import prepare
 from mineenv.bench.series import Series
 from mineenv.bench.workers.backlog import EARLY_STOP_GAMES, Backlog
 from mineenv.bench.workers.broken_rules import BrokenRules
-from mineenv.bench.workers.dispatch import Job
+from mineenv.bench.workers.dispatch import Job, dispatch
 from mineenv.bench.workers.executors import Executor
 from mineenv.game.codes import FAILURES, OUTCOMES
 from mineenv.game.rules import check_texts_have_codes
 from mineenv.plugins.reads import Reads
+from mineenv.storage.identity import COMPARED, first_unlike, game_digests
 from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
 from mineenv.storage.old_runs.identities import stored_label
-from mineenv.storage.shard import Shard
+from mineenv.storage.resume import refusal
+from mineenv.storage.shard import Shard, read_table
 from mineenv.storage.store import Store
 from mineenv.storage.stored import Source, StoredRun
 from mineenv.support.errors import InputError, MineenvError
@@ -49,12 +51,11 @@ class Ledger:
         """Refuses what differs from the stored run, and prepares each series."""
         folder = self.store.folder
         self._keep_stored_labels(asked)
-        self._before = [
-            each.identity and each.identity.model_copy(deep=True) for each in asked.series
-        ]
+        before = []
         for each, inputs in zip(asked.series, self._inputs, strict=True):
             assert each.identity is not None
-            each.identity.files = inputs.files
+            each.identity.files, each.identity.at_start = inputs.files, inputs.at_start
+            before.append(each.identity.model_copy(deep=True))
         mechanics = {each.mechanic_label: each.rules.mechanic for each in self._series}
         self._places = self.store.merge_manifest(asked, mechanics, command, games_given)
         self.stored = [self.store.manifest.series[place] for place in self._places]
@@ -66,7 +67,7 @@ class Ledger:
                 with self._broken.catch(i):
                     prepare(series, agent, stored, reads)
             inputs.add(reads)
-            self.checks.append(IdentityCheck(series, agent, inputs, stored, folder))
+            self.checks.append(IdentityCheck(series, agent, inputs, stored, before[i], folder))
         self.supported = [i for i, each in enumerate(self.stored) if not each.unsupported_reason]
 
     def _check_clues(self, asked: Manifest) -> None:
@@ -88,10 +89,35 @@ class Ledger:
     def check_stored_games(self, executors: list[Executor]) -> None:
         run, vary = self.store.clean_up_and_read(), cache(rules_vary)
         for i in self.supported:
+            if self._places[i] in self.store.revised:
+                self._check_revision(run, i, executors[i])
             if i not in self._broken:
                 with self._broken.catch(i):
                     self.stored[i].unrepeatable |= vary(self._series[i].rules)
                     self.checks[i].check_stored_games(Source(run, self._places[i]), executors[i], i)
+
+    def _check_revision(self, run: StoredRun, i: int, executor: Executor) -> None:
+        """Stored games stand for a revised agent only if it plays every one in the same way."""
+        series, files = self._series[i], run.files[self._places[i]]
+        cure = "Name the other agents with --agent, or choose another --out"
+        refused = refusal(
+            run.folder, f"{series} was stored by an earlier revision, which plays otherwise", cure
+        )
+        stored: dict[int, str] = {}
+        for file in files:
+            stored.update(zip(file.games, game_digests(run.read(file, COMPARED)), strict=True))
+
+        def compare(_: int, shard: Shard) -> None:
+            digests = game_digests(read_table(shard.data, COMPARED))
+            if first_unlike([stored.get(game, "") for game in shard.games], digests) is not None:
+                raise refused
+
+        is_paid = self.checks[i].identity.paid
+        if stored and not is_paid:
+            tell(f"{series} has been revised, so its {len(stored):,} games are checked again.")
+            dispatch([Job(i, Backlog(max(stored) + 1), executor)], compare, self._broken, False)
+        if stored and (is_paid or i in self._broken):
+            raise refused
 
     def check_repeats(self, played: list[Job]) -> None:
         run = self._run()
@@ -136,7 +162,7 @@ class Ledger:
         if self._saved:
             for i, check in enumerate(self.checks):
                 self._inputs[i].add(Reads(written=self._reads[i].written))
-                check.finish(self._before[i] or check.identity)
+                check.finish()
             with suppress(MineenvError) if sys.exception() else nullcontext():
                 self.save()
 

@@ -188,7 +188,7 @@ class Runner:
             if stored.unsupported_reason
             else f"{series} was stopped early. {stored.stopped}"
             for series, stored in zip(self._series, self._ledger.stored, strict=True)
-            if stored.unsupported_reason or stored.stopped
+            if (stored.unsupported_reason and not stored.exam) or stored.stopped
         ]
 
     def _raise_if_all_broken(self) -> None:

@@ -11,8 +11,9 @@ from mineenv.agent.lifecycle import defines_hook
 from mineenv.bench.series import Series
 from mineenv.game.mechanic.mechanic import user_parts
 from mineenv.plugins.module_values import Values, pickled_values
+from mineenv.plugins.references import References
 from mineenv.plugins.snapshot import Snapshot, install
-from mineenv.plugins.sources import module_source, shared_modules, snapshot_of
+from mineenv.plugins.sources import module_source, snapshot_of
 from mineenv.support.errors import InputError, one_line
 
 
@@ -39,11 +40,11 @@ def pack(series: list[Series], remote: bool) -> WorkerPayload:
 
     parts = [part for each in series for part in user_parts(each.rules.mechanic)]
     agents = [(each.agent.cls, each.agent.options) for each in series]
-    code = snapshot_of([agents, parts, [vars(part) for part in parts]])
+    code = snapshot_of(References([agents, parts]).modules)
     return WorkerPayload(
         [_packed(each) for each in series],
         code,
-        pickled_values(shared_modules(code)),
+        pickled_values(code),
         None if remote else sys.path.copy(),
         any(defines_hook(each.agent.cls, "close") for each in series),
         build_in_use() if remote else None,

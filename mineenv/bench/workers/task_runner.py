@@ -109,7 +109,10 @@ class TaskRunner:
         status.end()
         if self.after_single_game:
             self.after_single_game(arena)
-        last, report = self._last_report, game_report(agent, self._usage, self._warn)
+        last, report = (
+            self._last_report,
+            game_report(agent, self._usage, len(played[1]), self._warn),
+        )
         self._last_report = report
         # A `reset` that raised may have left the last game's report in place.
         if ending.error and not game.was_observed and report.transcript == last.transcript:
@@ -134,7 +137,7 @@ class TaskRunner:
             records.approximations[:] = counts
 
         read_field(agent, "approximations", for_each_game, self._warn)
-        _, transcript, usage = game_report(agent, self._usage, self._warn)
+        _, transcript, usage = game_report(agent, self._usage, len(records.moves), self._warn)
         others: list[str | None] = [None] * (size - 1)
         return records._replace(
             transcript=[transcript, *others] if transcript else None,

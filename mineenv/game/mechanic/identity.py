@@ -7,14 +7,17 @@ from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.sandboxed import Sandboxed
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 from mineenv.plugins.content import content_of, digest_of
-from mineenv.plugins.sources import code_of, fingerprint
+from mineenv.plugins.references import References
+from mineenv.plugins.sources import code_of
 
 VERSION = 2
 
 
 def identity_of(mechanic: Any) -> dict[str, str]:
     return settings_of(mechanic) | {
-        f"{key} source": fingerprint(code_of(type(part), options_of(part)))
+        f"{key} source": content_of(
+            [sorted(code_of(type(part), options_of(part)).values()), References(type(part)).named]
+        )
         for key, part in imported_parts(mechanic).items()
     }
 

@@ -139,8 +139,10 @@ def _difference(
     )
     if (kind == "mechanic") != is_rules_doing and (kind == "mechanic" or not is_alike):
         return ""
-    if old.identity and new.identity:  # noqa: SIM102
-        if change := file_change(old.identity.files, new.identity.files, same_name=not is_alike):
+    if old.identity and new.identity:
+        # Under other rules, an agent may read other files.
+        outputs = old.identity.outputs + new.identity.outputs if is_alike else ["*"]
+        if change := file_change(old.identity.files, new.identity.files, outputs):
             return change
     if not is_alike:
         return ""

@@ -55,7 +55,7 @@ def _played(facts: dict[str, Any]) -> Played:
             dropped.append("mechanic")
         if not kept[2]:
             dropped += ["agent", "prepared", "replicates"]
-            record.get("identity", {}).update(files={}, values={})
+            record.get("identity", {}).update(files={}, values={}, at_start=None)
             if role_of(agent) in ("fixed", "adapted"):  # the name says which end of lift it is
                 dropped.append("agent_spec")
         record = {key: value for key, value in record.items() if key not in dropped}

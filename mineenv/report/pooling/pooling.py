@@ -97,7 +97,8 @@ def _notes_on(run: StoredRun) -> list[str]:
         if series.unrepeatable:
             notes.append(series.repeat_warning)
         if series.unsupported_reason:
-            notes.append(f"{series.name} has no score. {series.unsupported_reason}")
+            if not series.exam:  # there it scores 0, and the exam says so
+                notes.append(f"{series.name} has no score. {series.unsupported_reason}")
         elif series.rule_error:
             notes.append(
                 f"Mechanic {series.mechanic} was stopped on {series.board}, and any results cover "

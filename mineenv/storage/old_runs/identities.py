@@ -18,16 +18,17 @@ from typing import Any
 import numpy as np
 
 from mineenv.agent.registry import ResolvedAgent
-from mineenv.game.mechanic.identity import identity_of, imported_parts
+from mineenv.game.mechanic.identity import imported_parts, settings_of
 from mineenv.game.mechanic.mechanic import Mechanic
 from mineenv.game.mechanic.parts.options import options_of
 from mineenv.game.mechanic.specs import label_of
-from mineenv.plugins.content import PRIVATE, content_of, file_digest, public_name
+from mineenv.plugins.content import PRIVATE, closure_of, content_of, file_digest, public_name
 from mineenv.plugins.snapshot import FILE_MODULE
-from mineenv.plugins.sources import closure_of, code_of, fingerprint, is_built_in, module_source
-from mineenv.plugins.specs import format_value, join_spec, parameters, split_spec
+from mineenv.plugins.sources import is_built_in, module_source
+from mineenv.plugins.specs import deciding_options, format_value, join_spec, parameters, split_spec
 from mineenv.storage.folders import files_in
 from mineenv.storage.manifest import StoredSeries
+from mineenv.storage.old_runs.second_source import second_source
 
 _FILES_OF = "the files of option "
 # Python writes these into a class as it is defined, copied or inspected. They are not its code.
@@ -43,7 +44,7 @@ def old_identities(agent: ResolvedAgent, mechanic: Mechanic) -> dict[str, Any]:
         if key not in agent.cls.neutral_options
         and (key not in known or format_value(v) != format_value(known[key].default))
     }
-    name, source = agent.cls.__qualname__, fingerprint(code_of(agent.cls, agent.options))
+    name, source = agent.cls.__qualname__, second_source(agent.cls, agent.options)
     files = _file_contents(agent.cls, agent.options)
     return {
         "agent_identity": {
@@ -77,6 +78,14 @@ def old_agent_change(old: StoredSeries, new: StoredSeries) -> str:
     return ""
 
 
+def take_source(old: StoredSeries, new: StoredSeries) -> bool:
+    """Whether it was another."""
+    was, old.agent_identity["source"] = old.agent_identity["source"], new.agent_identity["source"]
+    if old.agent_parts and new.agent_parts:
+        old.agent_parts["source"] = new.agent_parts["source"]
+    return bool(was != new.agent_identity["source"])
+
+
 def old_mechanic_change(old: StoredSeries, mechanic: Mechanic) -> str:
     if (before := old.mechanic_parts) is None:
         is_same = old.mechanic_identity == _first_identity(mechanic)
@@ -99,21 +108,20 @@ def stored_label(agent: ResolvedAgent, stored: Collection[str], asked: Collectio
 
 
 def _second_identity(mechanic: Mechanic) -> dict[str, str]:
-    return identity_of(mechanic) | {
-        f"{key} ({what})": content
-        for key, part in imported_parts(mechanic).items()
-        for what, content in _file_contents(type(part), options_of(part)).items()
-    }
+    identity = settings_of(mechanic)
+    for key, part in imported_parts(mechanic).items():
+        owner = type(part), options_of(part)
+        identity[f"{key} source"] = second_source(*owner)
+        identity |= {f"{key} ({what})": held for what, held in _file_contents(*owner).items()}
+    return identity
 
 
 def _file_contents(cls: type, options: Mapping[str, Any]) -> dict[str, str]:
-    defaults = {name: parameter.default for name, parameter in parameters(cls).items()}
     kinds = os.PathLike if is_built_in(cls) else os.PathLike | str
     named = {
         name: files
-        for name, value in (defaults | dict(options)).items()
-        if name not in getattr(cls, "neutral_options", ())
-        and (files := [file for path in _paths(value, kinds) for file in files_in(path)])
+        for name, value in deciding_options(cls, options).items()
+        if (files := [file for path in _paths(value, kinds) for file in files_in(path)])
     }
     to_run = cls.files_to_run(options) if hasattr(cls, "files_to_run") else {}
     named |= {name: list(files_in(path)) for name, path in to_run.items()}
@@ -136,7 +144,7 @@ def _paths(value: Any, kinds: Any, depth: int = 4) -> Iterator[Path]:
 def _first_identity(mechanic: Mechanic) -> str:
     """The label, with fingerprints."""
     revised = [
-        f"{key} {n}" for key, n in identity_of(mechanic).items() if key.endswith(" revision")
+        f"{key} {n}" for key, n in settings_of(mechanic).items() if key.endswith(" revision")
     ]
     label = label_of(mechanic, lambda cls: f"{cls.__name__}@{_first_fingerprint(cls)}")
     return ", ".join([label, *revised])
