@@ -33,7 +33,7 @@ def command_cost(*words, folder=None, watch_memory=True, **environment):
         )
         while watch_memory and process.poll() is None:
             peak = max(peak, _memory(process))
-            time.sleep(0.05)
+            time.sleep(0.1)
         if process.wait():
             errors.seek(0)
             sys.exit(f"mineenv {words[0]}: {errors.read().strip().rpartition(chr(10))[2]}")

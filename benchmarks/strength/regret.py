@@ -4,7 +4,7 @@
 
 A guess's regret is the chance of winning with perfect play from its position, less that chance
 once the guess is made. The regrets of a game's guesses add up, on average, to what the agent loses
-to perfect play. They are exact, so ten thousand games measure hundredths of a point. Guesses
+to perfect play. They are exact, so a few thousand games measure hundredths of a point. Guesses
 that the search cannot solve, which are most of those before the endgame, are only counted.
 """
 
@@ -110,7 +110,7 @@ def row(name, guesses, games):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--games", type=int, default=10_000)
+    parser.add_argument("--games", type=int, default=8000)
     parser.add_argument("--seed", type=int, default=9002)
     parser.add_argument("--layouts", type=int, default=40_000)
     parser.add_argument("--work", type=int, default=100_000_000)
