@@ -32,8 +32,9 @@ def command_cost(*words, folder=None, watch_memory=True, **environment):
             stderr=errors,
         )
         while watch_memory and process.poll() is None:
+            looked = time.process_time()
             peak = max(peak, _memory(process))
-            time.sleep(0.1)
+            time.sleep(max(0.05, 10 * (time.process_time() - looked)))  # looking slows the command
         if process.wait():
             errors.seek(0)
             sys.exit(f"mineenv {words[0]}: {errors.read().strip().rpartition(chr(10))[2]}")

@@ -62,7 +62,7 @@ def command(line, first="", cold=False):
         return command_cost(*words, folder=".", **environment)
 
     for earlier in first.splitlines():
-        run(earlier)
+        run(earlier, watch_memory=False)
     kept = set(Path().iterdir())
     # HOME and XDG_CACHE_HOME hide the user's cache folder. The list of fonts is no compiling.
     empty = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), str(Path.cwd() / "cache"))
