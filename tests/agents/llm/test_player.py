@@ -124,7 +124,7 @@ def test_a_refused_parameter_is_given_up_once_and_openly(server, name, capsys):
         (refusal(402, "no credit"), "credit", 1),
         (Raw({"error": {"message": "no credit", "code": 402}}), "credit", 1),
         (refusal(404, "no such model"), "Check model", 2),
-        (refusal(400, "exceeds the available context size"), "smaller board", 1),
+        (refusal(400, "exceeds the available context size"), "smaller board", 2),
         (refusal(429, "later", [("Retry-After", "3600")]), "3600 s", 1),
         (refusal(429, "slow down"), "8 times", 8),
         (Raw(b"<html>", 200), "not JSON", 5),
