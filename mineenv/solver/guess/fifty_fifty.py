@@ -128,8 +128,8 @@ def weigh_fifty_fifties(
     """Fills `fifty_fifty_chance`, for the cells whose risk is at most `worst_risk`.
 
     For each cell, that is the chance that it is in a 50/50, or is a neighbour whose clue would
-    settle one. Returns a cell whose only risk comes from an unavoidable 50/50, so guessing it now
-    loses nothing; or -1.
+    settle one. Returns a cell whose only risk comes from an unavoidable 50/50, which is seldom
+    worth putting off; or -1.
     """
     fifty_fifty_chance[:] = 0.0
     for cell in range(len(risks)):
