@@ -1,6 +1,7 @@
 """Watches which of a user's files some code opens, through Python's audit events."""
 
 import os
+import re
 import sys
 import sysconfig
 import threading
@@ -11,7 +12,7 @@ from functools import cache, lru_cache
 from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from mineenv.plugins.content import digest_of, file_digest
 from mineenv.support.clock import off_the_clock
@@ -41,18 +42,35 @@ class Reads:
             vars(self)[name] |= value
 
 
-_watches: dict[object, tuple[int, Reads, bool]] = {}  # its thread, and whether it is offline
+class _Watch(NamedTuple):
+    thread: int
+    reads: Reads
+    is_offline: bool
+    spawns: list[int | None]  # the machine's count of connections as each process was started
+
+
+_watches: dict[object, _Watch] = {}
 
 
 @contextmanager
 def watching(reads: Reads, offline: bool = False) -> Iterator[Reads]:
     """Records what this thread does, and what helper threads with no watch of their own do."""
     _add_hook()
-    _watches[key := object()] = threading.get_ident(), reads, offline
+    _watches[key := object()] = _Watch(threading.get_ident(), reads, offline, spawns := [])
     try:
         yield reads
     finally:
         del _watches[key]
+        if spawns:  # such as `curl`, whose connections only the system can count
+            before, now = spawns[0], _connections_made()
+            reads.connected |= before is None or now is None or now - before >= len(spawns)
+
+
+def _connections_made() -> int | None:
+    with suppress(OSError):
+        found = re.search(rb"Tcp:(?: -?\d+){4} (\d+)", Path("/proc/net/snmp").read_bytes())
+        return int(found[1]) if found else None
+    return None
 
 
 @cache
@@ -64,10 +82,10 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or not (watches := list(_watches.values())):
         return
     thread = threading.get_ident()
-    own = [watch for watch in watches if watch[0] == thread]
+    own = [watch for watch in watches if watch.thread == thread]
     if not own and thread == threading.main_thread().ident:
         return
-    _, reads, offline = (own or watches)[-1]
+    _, reads, offline, spawns = (own or watches)[-1]
     if event in ("socket.connect", "http.client.send"):
         if event != "socket.connect" or isinstance(arguments[1], tuple):  # not a local pipe
             reads.connected = True
@@ -77,6 +95,11 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     elif _is_users_doing(frame := sys._getframe(1)):
         if event in _SPAWNS:
             reads.spawned = True
+            spawns.append(spawns[0] if spawns else _connections_made())
+            with suppress(TypeError):
+                for word in _words(arguments):
+                    with suppress(OSError, ValueError):
+                        _note_file(reads, event, (word,), False)
         else:
             with suppress(OSError, TypeError, ValueError):  # no file, as the caller will find
                 _note_file(reads, event, arguments, _is_importer(frame))
@@ -95,6 +118,13 @@ def _note_file(reads: Reads, event: str, arguments: tuple[Any, ...], is_import: 
         reads.files.add((path, digest_now(path)))
         if flags & os.O_RDWR or event == "sqlite3.connect":
             reads.writable.add(path)
+
+
+def _words(arguments: tuple[Any, ...]) -> list[str]:
+    """Of a command. Those that name files count as read."""
+    command = arguments[len(arguments) > 1]
+    words = map(os.fsdecode, command if isinstance(command, list | tuple) else [command])
+    return [part for word in words for part in (word, *re.split(r"[\s=]", word))]
 
 
 def _is_importer(frame: FrameType) -> bool:

@@ -82,6 +82,7 @@ def series_record(source: Source) -> dict[str, Any]:
             digest(series.mechanic_identity),
             series.mechanic_parts and digest(series.mechanic_parts),
         ],
+        "ends_early": series.ends_early,
         "users_rules": series.users_rules,
         "unrepeatable": series.unrepeatable,
         "prepared": prepared_digest(series.prepared),

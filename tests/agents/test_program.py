@@ -238,6 +238,18 @@ def test_no_check_plays_a_program_that_asks_a_server():
     assert Path("bill").read_text() == "$$"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts connections")
+def test_no_check_plays_a_program_whose_server_answers_at_once():
+    with socket.create_server(("127.0.0.1", 0), backlog=64) as server:
+        Path("main.py").write_text(
+            "import socket, sys\nfor line in sys.stdin:\n if line[0] == 'v':\n"
+            f"  socket.create_connection({server.getsockname()}).close()\n"
+            "  print('$', end='', file=open('bill', 'a'), flush=True); print('resign', flush=True)"
+        )
+        play(f"program:command={sys.executable} -S main.py", "vanilla", games=6, seed=1)
+    assert Path("bill").read_text() == "$" * 6
+
+
 def test_an_edit_during_a_run_is_not_scored():
     with pytest.raises(mineenv.MineenvError, match="solver changed during the run"):
         play(answering("echo >> solver && echo resign"), "vanilla", games=1)

@@ -102,7 +102,7 @@ def test_games_equal_a_local_run_though_a_worker_dies(dask, tmp_path, monkeypatc
 def test_each_agent_on_the_cluster_is_closed_once(dask, tmp_path):
     class Closing(mineenv.Agent):
         def __init__(self):
-            self.file = tmp_path / f"{os.getpid()}.closed"
+            self.file = tmp_path / f"{os.urandom(8).hex()}.closed"
             self.file.touch()
 
         def act(self, observation):

@@ -253,13 +253,15 @@ def test_weights_that_someone_rewrites_during_a_run_stop_it(monkeypatch):
     assert mineenv.summarize("run")["games"][0] == 4
 
 
-@pytest.mark.parametrize("pays", ["server", "dollars"])
+@pytest.mark.parametrize("pays", ["server", "child", "dollars"])
 def test_no_check_spends_money(pays):
     with socket.create_server(("127.0.0.1", 0), backlog=512) as server:
         ask = f"socket.create_connection({server.getsockname()}).close()"
+        if pays == "child":
+            ask = f"subprocess.run({[sys.executable, '-S', '-c', f'import socket; {ask}']})"
         head = (
-            "import socket\ndef pay(agent):\n"
-            + (f"    {ask}\n" if pays == "server" else "    agent.usage = {'dollars': 0.1}\n")
+            "import socket, subprocess\ndef pay(agent):\n"
+            + (f"    {ask}\n" if pays != "dollars" else "    agent.usage = {'dollars': 0.1}\n")
             + "    with open('bill', 'a') as bill: return bill.write('$')"
         )
         write({"bot.py": bot("pay(self)", head)})
@@ -535,3 +537,16 @@ def test_a_table_that_is_made_once_and_then_loaded_is_no_change(usage):
     for seed, games in ((0, 4), (0, 5), (1, 4), (1, 5)):
         run("bot.py:Bot", seed=seed, games=games, out=str(seed))
     assert list(mineenv.summarize("0", "1")["games"]) == [10]
+
+
+def test_a_file_that_an_agent_hands_to_a_command_counts():
+    write({"bot.py": bot("subprocess.call(['cat', 'w'])", "import subprocess"), "w": "1"})
+    run("bot.py:Bot", out="run", games=1)
+    write({"w": "2"})
+    with pytest.raises(mineenv.InputError, match="the file w has changed"):
+        run("bot.py:Bot", out="run")
+
+
+def test_a_frame_remembers_that_a_goal_ends_early():
+    games = run(["random", "pafg"], "goal=survive", out="run")
+    assert mineenv.skill_spread(games)["headline"].equals(mineenv.skill_spread("run")["headline"])

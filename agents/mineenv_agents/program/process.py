@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import select
 import signal
 import socket
@@ -11,6 +12,7 @@ import termios
 import time
 from contextlib import ExitStack, suppress
 from io import FileIO
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -20,6 +22,7 @@ _STDERR_KEPT = 2000
 _BLOCK = 1 << 16
 _GRACE_SECONDS = 1.5  # to read `end`, or to exit; a worker may have only 2 s in which to close
 _LOOK_SECONDS, _MOST_LOOKS = 0.05, 20  # for connections, while an answer is awaited
+_COUNTED_ANSWERS = 4
 _GUARDIAN = Path(__file__).with_name("guardian.py")
 
 
@@ -50,6 +53,7 @@ class Process:
         self.bytes_sent = 0
         self.has_connected = False  # to a server, as far as that was seen
         self._looks_left = _MOST_LOOKS
+        self._counts = [_connections_made()]  # after each of its first answers
 
     def ask(self, message: bytes, deadline: float) -> bytes:
         """The output up to the end of a line, and whatever came with that.
@@ -64,7 +68,16 @@ class Process:
             if unsent:
                 unsent = self._send(unsent)
             if (b"\n" in answer and not unsent) or len(answer) > LONGEST_ANSWER:
+                self._count_connections()
                 return answer
+
+    def _count_connections(self) -> None:
+        """A connection may be too brief for a look. Then each quick answer comes with a new one."""
+        if len(self._counts) <= _COUNTED_ANSWERS:
+            self._counts.append(_connections_made())
+            is_quick = self._looks_left > _MOST_LOOKS - _COUNTED_ANSWERS - 2
+            rises = sum(before < now for before, now in pairwise(self._counts))
+            self.has_connected |= is_quick and rises == _COUNTED_ANSWERS
 
     def tell(self, message: bytes) -> bool:
         """Whether the program read it, with all that came before, in good time."""
@@ -158,6 +171,14 @@ class Process:
         block = self._errors.read(_BLOCK)
         self._stderr = (self._stderr + (block or b""))[-_STDERR_KEPT:]
         return block != b""
+
+
+def _connections_made() -> int:
+    """By this whole machine, if it is Linux."""
+    with suppress(OSError):
+        if found := re.search(rb"Tcp:(?: -?\d+){4} (\d+)", Path("/proc/net/snmp").read_bytes()):
+            return int(found[1])
+    return 0
 
 
 def _pipe(reader_owner: ExitStack, writer_owner: ExitStack) -> tuple[FileIO, FileIO]:

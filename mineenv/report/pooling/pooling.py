@@ -195,6 +195,7 @@ def _add_stored(sample: Sample, source: Source, identity: Played, repeats: Count
 def _add_loaded(sample: Sample, part: Loaded, repeats: Counter[str]) -> None:
     identity = part.identity
     sample.hold_progress()
+    sample.ends_early |= bool(identity.record.get("ends_early"))
     sample.room(identity.block, int(part.numbers.max()) + 1)
     new = _place(sample, identity, part.numbers, part.games, repeats)
     sample.add_clicks(part.clicks[new])
