@@ -4,6 +4,12 @@
 stands for it in a mechanic.
 """
 
-from mineenv.game.mechanic.sandboxed.parts import SANDBOXED, Sandboxed, run_beside, sandboxed_part
+from mineenv.game.mechanic.sandboxed.parts import (
+    SANDBOXED,
+    Sandboxed,
+    run_beside,
+    sandboxed_part,
+    taken_as_written,
+)
 
-__all__ = ["SANDBOXED", "Sandboxed", "run_beside", "sandboxed_part"]
+__all__ = ["SANDBOXED", "Sandboxed", "run_beside", "sandboxed_part", "taken_as_written"]

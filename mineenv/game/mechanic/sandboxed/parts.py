@@ -6,7 +6,7 @@ do the methods below that take a board run, each with a crossing of its own.
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import lru_cache
 from types import GenericAlias
 from typing import Any
@@ -193,6 +193,20 @@ def sandboxed_part(source: str, class_name: str, options: Mapping[str, Any] | No
     given = {"name": class_name, "source": source}
     options = program.checked_options(options or {})
     return build_part(_PROXIES[program.kind], given | ({"options": options} if options else {}))
+
+
+def taken_as_written(behavior: Any) -> Any:
+    """A file's behaviour that neither speaks of `moves_mines` nor plainly moves one, held to that.
+
+    Any other is returned as it is.
+    """
+    if not isinstance(behavior, SandboxedBehavior) or "moves_mines" in behavior.source:
+        return behavior
+    if behavior.program.may_move_mines:
+        return behavior
+    still = copy(behavior)
+    still.moves_mines, still.recipe = False, still.recipe | {"declared": {"moves_mines": False}}
+    return still
 
 
 def limits_for(cells: int) -> dict[str, Any]:
