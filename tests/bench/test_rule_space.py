@@ -191,6 +191,8 @@ def test_win_spread_comes_with_an_early_goal(tmp_path):
         assert row["ci"][0] < row["value"] < row["ci"][1]
     frame = mineenv.skill_spread(games, measure="win_rate")
     assert frame["value"].tolist() == pytest.approx([row["value"] for row in rows])
+    assert frame["headline"].tolist() == ["win_rate", "progress"]
+    assert mineenv.skill_spread(games, across="mechanics").empty
     assert "## Win spread" in as_markdown(summary)
     play(tmp_path / "b", ["random", First], "vanilla")
     assert "Win spread" not in as_markdown(Summary.of_runs([tmp_path / "b"]))

@@ -136,7 +136,8 @@ def test_a_failed_adaptation_is_paid_for_and_is_not_pooled_with_a_sound_one(cli,
     try:
         for name, server.otherwise in (("sound", code), ("failed", "No idea.")):
             words = ["--rules", 1, "--games", 1, "--jobs", 1, "--part", "games", "--out", name]
-            cli("exam", *words, "--agent", f"{agent},cache={tmp_path / 'cache' / name}")
+            done = cli("exam", *words, "--agent", f"{agent},cache={tmp_path / 'cache' / name}")
+            assert done.code == 0 and "no score" not in done.out + done.err
     finally:
         server.stop()
     summary = json.loads(cli("report", "sound", "failed", "--format", "json").out)

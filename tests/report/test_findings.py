@@ -181,3 +181,9 @@ def test_identical_play_on_a_few_shared_games_says_how_few(cli):
 def test_a_mechanic_is_not_given_the_rules_of_another(cli):
     play("random", ["vanilla:turbo=true", "vanilla:no_guess=true"], "beginner", games=1, out="run")
     assert "except:" not in cli("report", "run", "--format", "md").out
+
+
+def test_a_spread_keeps_its_interval_where_a_few_games_were_played_alike(cli):
+    play(["trivial", "bayes"], "vanilla", "9x9/2", games=3, out="run")
+    assert Summary.of_runs(["run"]).reasoning_spread[0]["identical"]
+    assert re.search(r"Reasoning spread, .* is 0\.000 \[-0\.\d+, 0\.\d+\]", said("run"))
