@@ -17,7 +17,7 @@ from mineenv.game.mechanic.parts.options import PartMaker
 from mineenv.game.mechanic.sandboxed import Sandboxed, run_beside
 from mineenv.game.mechanic.sandboxed.program import blaming, checked
 from mineenv.game.plain.guard import ask_clues, checked_clue
-from mineenv.game.tables import ClueTable
+from mineenv.game.tables import ClueTable, Grid
 from mineenv.support.errors import RuleError
 from mineenv.support.notices import printable
 
@@ -89,6 +89,18 @@ def packed(diagrams: Diagrams, codes: Sequence[int]) -> ClueTable:
         readers=_int32(reader[np.argsort(scope, kind="stable")]),
         code=np.array(codes, np.int8),
     )
+
+
+def zero_codes(table: ClueTable, grid: Grid) -> np.ndarray:
+    """What each cell shows if it has no mine around it, or -1 if cells further off have a say."""
+    at, is_sure = table.root.copy(), np.ones(len(table.root), bool)
+    while len(cells := np.flatnonzero(is_sure & (at >= 0))):
+        position, at[cells], _ = table.nodes[at[cells]].T
+        read = table.scope[table.scope_start[cells] + position]
+        is_sure[cells] = (grid.neighbors[cells] == read[:, None]).any(axis=1)
+    codes = np.full(len(at), -1, np.int8)
+    codes[is_sure] = table.code[~at[is_sure]]
+    return codes
 
 
 def _starts(lengths: Any) -> np.ndarray:

@@ -1,8 +1,7 @@
 """The summary's graded moves: safe-move rate, excess risk and the rate at each level."""
 
-import heapq
-from collections.abc import Iterator, Mapping
-from itertools import repeat
+from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from mineenv.arena.arena import Arena
 from mineenv.game.rules import Rules
 from mineenv.replay.judged_moves import CONTRADICTED, GradedGames, Record, batches, stored_records
-from mineenv.report.moves.access import JudgedRules, deal_of
+from mineenv.report.moves.access import JudgedRules, first_games
 from mineenv.report.statistics import rows, stats
 from mineenv.report.statistics.contrast import mean_of_repeats
 from mineenv.report.statistics.sample import Sample, Setting
@@ -77,19 +76,11 @@ def _sample_moves(rules: Rules, series: int) -> int:
 
 
 def _first_games(sample: Sample, moves: int) -> dict[Source, list[Record]]:
-    """The games with the lowest numbers over all runs. A game stored twice counts once."""
-    each: list[Iterator[tuple[Source, Record]]] = [
-        zip(repeat(source), stored_records(source)) for source in sample.sources
-    ]
     chosen: dict[Source, list[Record]] = {}
-    seen = set()
-    for source, record in heapq.merge(*each, key=lambda pair: pair[1]["game"]):
-        if (game := (deal_of(source), record["game"])) not in seen:
-            seen.add(game)
-            chosen.setdefault(source, []).append(record)
-            moves -= len(record["moves"])
-            if moves <= 0 or len(seen) == SAMPLE_GAMES:
-                break
+    for source, record in islice(first_games(sample, stored_records), SAMPLE_GAMES):
+        chosen.setdefault(source, []).append(record)
+        if (moves := moves - len(record["moves"])) <= 0:
+            break
     return chosen
 
 

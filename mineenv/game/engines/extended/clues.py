@@ -82,6 +82,8 @@ def leaf_of(table: ClueTable, truth: np.ndarray, cell: int) -> int:
 def _clue(grid: Grid, parts: Parts, game: GameArrays, cell: int) -> int:
     count, found = as_int(game.truth[cell]), 0
     if parts.clues == BY_TABLE:
+        if count == 0 and parts.zero_codes[cell] >= 0:
+            return parts.zero_codes[cell]
         return parts.table.code[leaf_of(parts.table, game.truth, cell)]
     if parts.clues == RANKED:
         return rank_of(grid, game.truth, game.visible, cell)

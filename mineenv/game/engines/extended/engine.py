@@ -4,14 +4,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mineenv.game.clue_tables import packed
+from mineenv.game.clue_tables import packed, zero_codes
 from mineenv.game.engines.engine import Engine
 from mineenv.game.engines.extended import state
 from mineenv.game.engines.extended.known import BEHAVIORS, CLUES, GOALS
 from mineenv.game.engines.extended.moves import play_plans, set_flags, settle_moves
 from mineenv.game.learning.diagrams import Diagrams
 from mineenv.game.mechanic.parts.clues import ARROWS
-from mineenv.game.rules import Rules, alphabet, clue_table
+from mineenv.game.rules import Rules, alphabet, clue_table, tables_of
 from mineenv.jit.cache import compiled_for
 
 _INT64 = np.dtype(np.int64)
@@ -34,8 +34,8 @@ class ExtendedEngine(Engine):
     def play(
         self, slots: np.ndarray, plans: np.ndarray, by_player: bool, settle: bool = True
     ) -> None:
-        games = self.tables, self._parts, self.boards, self._arrays
-        arguments = *games, slots, plans, by_player, settle
+        parts, arrays = self._parts, self._arrays
+        arguments = self.tables, parts, self.boards, arrays, slots, plans, by_player, settle
         if plans.size != 1 or slots.dtype is not _INT64 or plans.dtype is not _INT64:
             play_plans(*arguments)
             return
@@ -69,11 +69,13 @@ def _parts_of(rules: Rules) -> state.Parts:
         share = behavior.chance if behavior_code == state.DRIFTING else behavior.share
     if goal_code in (state.QUOTA, state.SURVIVE):
         target = goal.needed(target) if goal_code == state.QUOTA else goal.moves
+    table = (clue_code == state.BY_TABLE and clue_table(rules)) or _NO_TABLE
     return state.Parts(
         clues=clue_code,
         clue_chance=float(clues.chance if clue_code in (state.NOISY, state.LIAR) else 0),
         arrows=_arrow_codes(rules),
-        table=(clue_code == state.BY_TABLE and clue_table(rules)) or _NO_TABLE,
+        table=table,
+        zero_codes=zero_codes(table, tables_of(rules).grid),
         behavior=behavior_code,
         behavior_share=float(share),
         goal=goal_code,

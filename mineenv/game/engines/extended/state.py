@@ -40,6 +40,7 @@ class Parts(NamedTuple):
     clue_chance: float
     arrows: np.ndarray  # int8 (3, 3): the code of each, by [down, across]
     table: ClueTable  # empty unless the clue is BY_TABLE
+    zero_codes: np.ndarray  # int8 (cells,): spares most cells of a flood a walk down the table
     behavior: int
     behavior_share: float  # of the mines, that drift or warn
     goal: int

@@ -184,6 +184,8 @@ class Split(ScannedClue):
 class Formula(ScannedClue):
     """An open cell shows the value of a formula over the mines near it."""
 
+    tip = "Point at a number to see the cells that it reads."
+
     def __init__(self, of: str = "mines(ring) + mines_on(odd_square, ring)") -> None:
         parse_formula(of)
         self.of = of
