@@ -23,7 +23,7 @@ from mineenv.game.mechanic.parts.goals import WinCondition
 from mineenv.game.mechanic.parts.neighborhoods import Neighborhood
 from mineenv.game.mechanic.parts.reveal import RevealStrategy, Single
 from mineenv.game.mechanic.record import Record, dotted_pairs, plain_key
-from mineenv.game.mechanic.sandboxed import Sandboxed
+from mineenv.game.mechanic.sandboxed import Sandboxed, taken_as_written
 from mineenv.game.mechanic.slots import SETTINGS, SLOTS
 from mineenv.game.mechanic.specs import (
     label_of,
@@ -206,6 +206,8 @@ def _without_file(value: Any) -> Any:
 def built_mechanic(record: Record, file: FileNotes = _NO_FILE) -> Mechanic:
     mechanic = object.__new__(Mechanic)
     vars(mechanic).update(record.build(), file=file)
+    if mechanic.no_guess:
+        vars(mechanic)["behavior"] = taken_as_written(mechanic.behavior)
     _check_combination(mechanic)
     return mechanic
 
