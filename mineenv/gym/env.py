@@ -15,10 +15,10 @@ from mineenv.gym.rendering import FPS, RENDER_MODES, checked_mode, render
 from mineenv.gym.spaces import HIDDEN_CODE, checked_action, view_space
 
 NOT_RESET = "There is no game yet. Call reset() first."
-# These spare each step the making of a dtype and of scalars. `won` is an array with no axes, since
-# Gymnasium's vector environments would batch np.bool_ as objects.
+# These spare each step some look-ups, and the making of a dtype and of scalars. `won` is an array
+# with no axes, since Gymnasium's vector environments would batch np.bool_ as objects.
 _INT8, _ZERO, _WON = np.dtype(np.int8), np.float64(0), (np.array(False), np.array(True))
-_integer, _flat = cache(np.int64), np.frombuffer
+_integer, _flat, _equal = cache(np.int64), np.frombuffer, np.equal
 
 
 class MinesweeperEnv(gymnasium.Env):
@@ -67,9 +67,10 @@ class MinesweeperEnv(gymnasium.Env):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         episodes = self._episodes
         self._started = False
-        seed = checked_seed(seed)
-        super().reset(seed=seed)
-        seed = implied_seed(self, episodes) if seed is None else seed
+        if seed is None:
+            seed = implied_seed(self, episodes)
+        else:
+            super().reset(seed=(seed := checked_seed(seed)))
         if seed is None and options is None:
             episodes.deal(episodes.slots)
         else:
@@ -93,8 +94,8 @@ class MinesweeperEnv(gymnasium.Env):
         reward = (so_far - self._previous_return) / episodes.full_return
         self._previous_return = so_far
         view, info = self._observe(status)
-        truncated = status.outcome == STALLED
-        return view, reward, status.outcome != PLAYING and not truncated, truncated, info
+        outcome = status.outcome
+        return view, reward, PLAYING != outcome != STALLED, outcome == STALLED, info
 
     def action_masks(self) -> np.ndarray:
         """Which actions would change the board, as the flat bool array that sb3-contrib wants."""
@@ -125,7 +126,7 @@ class MinesweeperEnv(gymnasium.Env):
             self.render()
         episodes = self._episodes
         view = episodes.arena.observe(0)
-        mask = episodes.masks(view.ravel()) if episodes.flags else view == HIDDEN_CODE
+        mask = episodes.masks(view.ravel()) if episodes.flags else _equal(view, HIDDEN_CODE)
         info = {
             "action_mask": _flat(mask, _INT8),
             "progress": _ZERO + status.opened / (status.safe or 1),

@@ -21,6 +21,7 @@ from mineenv.gym.spaces import HIDDEN_CODE, live_clicks_and_flags
 from mineenv.support.errors import InputError, match_name, whole_number
 
 REWARDS = ("progress", "win")
+_ONE = np.array(1)  # NumPy adds an array sooner than a Python integer
 _GENERATOR_WAS_SET = -1  # what Gymnasium makes `np_random_seed` when `np_random` is assigned
 
 
@@ -102,7 +103,7 @@ class Episodes(OwnsArrays):
             raise InputError(self._why_no_deal)
         games = self._next_games[slots]
         self.arena.deal(slots, self._keys[slots], games, layouts)
-        self._next_games[slots] = games + 1
+        self._next_games[slots] = games + _ONE
         if self.risks:
             self.risks.forget(slots)
 

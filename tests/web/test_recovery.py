@@ -87,12 +87,9 @@ def address(folder, model):
     llm = f"llm:model=m,base_url={model.url},cache={folder / 'cache'},label=model"
     words = ["--agent", llm, "--agent", f"{folder}/agent.py:Sticks", "--run", folder / "run"]
     words += ["--run", folder / "long"]
-    words += [
-        "--mechanic",
-        f"{folder}/rule.py:Touchy",
-        "--mechanic",
-        f"clues={variants.__file__}:Wall",
-    ]
+    words += ["--mechanic", f"{folder}/rule.py:Touchy"]
+    for clue in ("Wall", "Mask"):
+        words += ["--mechanic", f"clues={variants.__file__}:{clue}"]
     with started("play", "--port", 0, "--no-browser", *words) as server:
         try:
             yield server.stdout.readline().split()[2]
@@ -297,6 +294,12 @@ def test_a_guess_never_reads_as_free_of_risk(visit):
     page = visit(f"board=48x48/2&mechanic=single&first_click=any&seed=1&moves={beside}")
     step(page, "pafg", "with under a 0.1% chance of a mine")
     expect(page.locator("#answer-text")).to_contain_text("had a risk of under 1%")
+
+
+def test_a_person_plays_a_clue_whose_texts_no_agent_could_tell_apart(visit):
+    page = visit("board=5x5/5&mechanic=vanilla:clues=Mask&seed=1&moves=12")
+    expect(cell(page, 12)).to_have_text("00000000")
+    step(page, "bayes", "more texts than")
 
 
 def test_a_position_with_a_warning_is_saved(visit):

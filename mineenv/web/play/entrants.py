@@ -15,7 +15,7 @@ from mineenv.agent.registry import (
     labelled_apart,
     resolve_agent,
 )
-from mineenv.game.rules import Rules
+from mineenv.game.rules import Rules, check_texts_have_codes
 from mineenv.plugins.specs import parameters
 from mineenv.support.errors import InputError, match_name
 from mineenv.support.notices import tell
@@ -53,6 +53,7 @@ class Entrants:
 
     def agent(self, name: str, rules: Rules) -> Agent:
         """A new agent for one game. Copies of one that waits on a server share its budget."""
+        check_texts_have_codes(rules)
         original, resolved = self._originals[name], self._resolved[name]
         with original.lock:
             first = original.agent = original.agent or resolved.build()
