@@ -28,11 +28,16 @@ def board_facts(rules: Rules) -> dict[str, Any]:
         "saved_as": name_to_save(rules.mechanic),
         "description": rules.describe().split("\n"),
         "symbols": rules.symbols,
-        "hexagonal": rules.mechanic.neighborhood.is_hexagonal,
         "is_puzzle": bool(rules.mechanic.puzzle),
         "wrapped": rules.mechanic.wrap,
-        "checkered": isinstance(rules.mechanic.reveal, Checkerboard),
         "reads": [cells if len(cells) <= _MOST_OUTLINED else None for cells in reads],
+    } | look_of(rules)
+
+
+def look_of(rules: Rules) -> dict[str, bool]:
+    return {
+        "hexagonal": rules.mechanic.neighborhood.is_hexagonal,
+        "checkered": isinstance(rules.mechanic.reveal, Checkerboard),
     }
 
 

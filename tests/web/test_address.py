@@ -234,7 +234,11 @@ def test_a_folder_is_offered_in_the_order_of_its_experiment(tmp_path):
         (tmp_path / f"{name}.toml").write_text(f"lives = {len(name) + 1}")
     (tmp_path / "experiment.toml").write_text('mechanics = ["b.toml", "rule.py:Own", "a.toml"]')
     cards = gallery.cards(Catalogue([], [str(tmp_path)]))
-    assert [card["caption"] for card in cards[6:]] == ["b", "a", "ripple (yours)"]
+    assert [card["caption"] for card in cards if not card["is_featured"]] == [
+        "b",
+        "a",
+        "ripple (yours)",
+    ]
     assert cards[3]["title"] == "Ripple"
 
 

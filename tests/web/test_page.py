@@ -175,8 +175,7 @@ def test_no_label_of_a_crowded_report_is_clipped_or_overlaps(browser, cli, tmp_p
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     for width in (1280, 360):
         page.set_viewport_size({"width": width, "height": 800})
-        # Two for each mechanic; overall, skill spread, its difference, and the skill curve.
-        assert page.locator("svg").count() == 2 * len(mechanics) + 4
+        assert page.locator("svg").count() == 1  # the skill curve; the other charts are HTML
         assert (page.evaluate(CLASHES), page.evaluate("document.documentElement.scrollWidth")) == (
             [],
             width,

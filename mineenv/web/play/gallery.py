@@ -8,7 +8,7 @@ from mineenv.arena.arena import Arena
 from mineenv.game.codes import HIDDEN, PLAYING
 from mineenv.game.seeding import stream_key
 from mineenv.support.errors import whole_number
-from mineenv.web.board_view import board_facts, cells_read
+from mineenv.web.board_view import cells_read, look_of
 from mineenv.web.play.catalogue import Catalogue
 from mineenv.web.play.form import Choice
 from mineenv.web.play.introductions import introduction
@@ -64,9 +64,7 @@ def picture(catalogue: Catalogue, card: int) -> dict[str, Any]:
         "cols": shown.shape[1],
         "cells": arena.observe(0).ravel()[shown.ravel()].tolist(),
         "texts": [_text(arena, cell) for cell in shown.ravel().tolist()],
-    } | {
-        key: value for key, value in board_facts(rules).items() if key in ("hexagonal", "checkered")
-    }
+    } | look_of(rules)
 
 
 def _text(arena: Arena, cell: int) -> str | None:

@@ -54,10 +54,12 @@ export function showRules(facts) {
   $("mechanic-name").textContent = facts.introduction?.title ?? facts.mechanic;
   $("mechanic-name").title = facts.mechanic;
   $("introduction").hidden = !facts.introduction;
-  for (const id of ["different", "use"]) $(id).textContent = facts.introduction?.[id] ?? "";
+  const { different = "", use = "" } = facts.introduction ?? {};
+  // A file's description may be a whole rule of the list below.
+  $("different").textContent = facts.description.includes(different) ? different.split(/(?<=\.) /)[0] : different;
+  $("use").textContent = use;
   const item = (textContent) => Object.assign(document.createElement("li"), { textContent });
-  const unsaid = facts.description.filter((line) => line !== facts.introduction?.different);
-  $("description").replaceChildren(...unsaid.map(item));
+  $("description").replaceChildren(...facts.description.map(item));
 }
 
 export async function downloadPosition({ cols, mine_total, saved_as }, cells) {
