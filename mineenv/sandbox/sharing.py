@@ -21,7 +21,7 @@ _CALLABLE = re.compile(
     r"|dataclasses\.(dataclass|field|replace)|itertools\.chain\.from_iterable|own"
 )
 _REFLECTIVE = re.compile(
-    r"__\w+__|(get|set|del)attr|vars|globals|locals|eval|exec|compile|type|id|classmethod"
+    r"__(?!name__$)\w+__|(get|set|del)attr|vars|globals|locals|eval|exec|compile|type|id|classmethod"
     r"|breakpoint|help|exit|quit|copyright|credits|license"
 )
 _LEADS_OUT = re.compile(
@@ -39,8 +39,22 @@ def reader(guest: Any) -> Any:
     return lambda: SimpleNamespace(is_contained=lambda text: is_contained(guest.parse(text)))
 
 
+class _Plainer(ast.NodeTransformer):
+    """Spells out the calls that only look reflective: their text names all that they reach."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        match node.func, node.args:
+            case ast.Name("getattr" | "setattr"), [owner, ast.Constant(str(name)), *rest]:
+                reached = ast.Attribute(owner, name, ast.Store())
+                return ast.Tuple([reached, *rest, *(each.value for each in node.keywords)])
+            case ast.Attribute(ast.Constant(str(text)), "format"), _:
+                node.func = node.func if re.search(r"{[^}:]*[.[]", text) else ast.Constant(text)
+        return node
+
+
 def is_contained(tree: ast.Module) -> bool:
-    nodes = list(ast.walk(tree))
+    nodes = list(ast.walk(_Plainer().visit(tree)))
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
     hints = [getattr(node, key, None) for node in nodes for key in ("annotation", "returns")]
     in_hints = {inner for hint in hints if hint for inner in ast.walk(hint)}

@@ -55,7 +55,7 @@ def click_all(arena, cell):
         ("game.player.moves = 'many'", "corrupted"),
         ("board.cells = None", "failed with TypeError"),
         ("import sys; sys.modules['mineenv.game.plain.game'].LOST = 4; board.cells = ()", "failed"),
-        ("type(board).is_solved = lambda board: True", "corrupted"),
+        ("board._tally[1] = board._tally[0]", "corrupted"),
     ],
 )
 def test_a_bad_rule_stops_with_one_line_that_names_it(line, message, monkeypatch, tmp_path):
@@ -124,6 +124,10 @@ NOTE = "n = {0}.n = 1 + ({0}.n if hasattr({0}, 'n') else 0)"
         ("", "n = Rule.n = Rule.n + 1", True),
         ("import functools\nf = functools.cache(list)", "f().append(1); n = len(f())", True),
         ("", "n = 1 + (random.random() == random.Random(5).random()); random.seed(5)", True),
+        ("", "n = getattr(board, 'n', 0) + 1; setattr(board, 'n', n); '{:.1f}'.format(n)", True),
+        ("import math", "n = getattr(math, 'n', 0) + 1; setattr(math, 'n', n)", False),
+        ("", "kind = getattr(board, '__class__'); " + NOTE.format("kind"), False),
+        ("", "n = 1; '{0._shape}'.format(board)", False),
         *[
             ("", NOTE.format(x), True)
             for x in ("game", "board", "board.config", "board.grid[0][0]")

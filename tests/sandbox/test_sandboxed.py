@@ -223,6 +223,9 @@ def test_a_copy_of_a_mixed_game_does_not_run_its_classes_again():
     assert played(copy.deepcopy(mixed), seed=1) == played(python, seed=1)
 
 
+IF_NEAR = "return sum(board.grid[a][b].is_mine for a, b in board.neighbors(r, c) if"
+
+
 @pytest.mark.parametrize(
     ("body", "is_local"),
     [
@@ -232,8 +235,9 @@ def test_a_copy_of_a_mixed_game_does_not_run_its_classes_again():
         ("r = 5 - r; return int(board.grid[r][c].is_revealed)", False),
         ("self.n = vars(self).get('n', 0) + 1; return self.n % 9", False),
         ("return board.flags_placed()", False),
+        (f"{IF_NEAR} (a - r, b - c) in self.SIDES)\n SIDES = {{(0, 1), (1, 0)}}", True),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_clue_that_is_not_asked_again_would_not_have_changed(body, is_local):
     source = "class Rule(InfoStrategy):\n symbols = range(60)\n def encode(self, board, r, c):\n  "
@@ -242,4 +246,16 @@ def test_a_clue_that_is_not_asked_again_would_not_have_changed(body, is_local):
         dealt(Mechanic(clues=clues, behavior="drifting", lives=9))
         for clues in (part, trusted(source + body))
     )
-    assert part.program.is_local == is_local and played(ours) == played(python)
+    assert (part.program.local_reads is not None) == is_local and played(ours) == played(python)
+
+
+def test_a_clue_follows_the_notes_that_a_behavior_keeps_on_cells():
+    clue = "class Rule(InfoStrategy):\n symbols = range(99)\n def encode(self, board, r, c):\n"
+    clue += "  try: return board.grid[r][c].age\n  except: return 0"
+    ages = "class Rule(MineBehavior):\n def on_post_action(self, board, game, action):\n"
+    ages += "  for cell in board.cells: cell.age = game.player.moves"
+    ours, python = (
+        dealt(Mechanic(clues=make(clue), behavior=make(ages), lives=9))
+        for make in (lambda source: sandboxed_part(source, "Rule"), trusted)
+    )
+    assert played(ours) == played(python)

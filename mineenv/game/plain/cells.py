@@ -8,7 +8,7 @@ Cell = tuple[int, int]
 #: is_mine, is_revealed, is_flagged and adjacent_mines.
 CellState = tuple[bool, bool, bool, int]
 
-_FIELDS = frozenset(("is_mine", "is_revealed", "is_flagged", "adjacent_mines"))
+FIELDS = frozenset(("is_mine", "is_revealed", "is_flagged", "adjacent_mines"))
 _write = object.__setattr__
 
 
@@ -51,7 +51,7 @@ class Shape:
 class BoardCell:
     """One cell. It notes its state before a change, so that no move has to search the board."""
 
-    __slots__ = ("__dict__", "_before", "_index", "_noted", *sorted(_FIELDS))
+    __slots__ = ("__dict__", "_before", "_index", "_noted", *sorted(FIELDS))
     _before: dict[int, CellState]
     _index: int
     _noted: set[int]  # the board's cells that were given other attributes
@@ -67,7 +67,7 @@ class BoardCell:
         restore(self, False, False, False, 0)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in _FIELDS:
+        if name not in FIELDS:
             self._noted.add(self._index)
         elif self._index not in self._before:
             state = self.is_mine, self.is_revealed, self.is_flagged, self.adjacent_mines

@@ -237,13 +237,18 @@ class PlainGame:
         if self._outcome == PLAYING and self._is_players_move and not setup.is_static:
             # The behaviour gets a copy, so that it can add opened cells and change nothing else.
             run_behavior(self._behavior, self._game, action.copy())
-            is_alive = self._player.health > 0
-            self._outcome = ask_goal(self._goal, self._game, action) if is_alive else LOST
+            if self._player.health <= 0:
+                self._outcome = LOST
+            elif not setup.ends_when_clear:
+                self._outcome = ask_goal(self._goal, self._game, action)
+            elif self._board._tally[0] == self._board._tally[1]:
+                self._outcome = WON
 
     def _show_changes(self) -> None:
         """Brings the player's view up to date."""
         board, view, shown = self._board, self._view, self._setup.shown
-        board.keep_changes()
+        if board._before:
+            board.keep_changes()
         cells, warnings, by_count = board.cells, board.warnings, self._clues.is_function_of_count
         stale, board._changed = board._changed, set()
         if not by_count:

@@ -49,8 +49,9 @@ class Sandboxed(Seeded):
         if isinstance(self, RevealStrategy):  # RuleSweeper's rules declare nothing
             self.moves_mines |= program.may_move_mines and "moves_mines" not in program.members
             self.recipe["declared"] = {"moves_mines": self.moves_mines, "is_lenient": True}
-        if isinstance(self, InfoStrategy) and program.is_local:
-            self.recipe["declared"] = {"is_local": True}
+        if isinstance(self, InfoStrategy) and program.local_reads is not None:
+            only_mines = set(program.local_reads) <= {"is_mine"}
+            self.recipe["declared"] = {"is_local": True, "reads_only_mines": only_mines}
         if isinstance(self, MineBehavior):
             self.warns |= program.mentions_warnings
 

@@ -28,7 +28,7 @@ class Program(NamedTuple):
     takes_seed: bool
     may_move_mines: bool
     mentions_warnings: bool
-    is_local: bool
+    local_reads: list[str] | None
 
     def checked_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """As plain data, in the constructor's order, without those left at their default."""

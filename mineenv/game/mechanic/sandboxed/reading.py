@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from mineenv.game.mechanic.sandboxed.inside import BASES, run_source
+from mineenv.game.plain.cells import FIELDS
 from mineenv.support.errors import InputError, unknown_name
 
 #: Each base class, and the members of which a rule must define one.
@@ -43,9 +44,8 @@ def _read(guest: Any, source: str, name: str) -> list[Any]:
     own = [each for each in cls.__mro__ if each.__module__ == "source"]
     members = {member for each in own for member in vars(each)}
     needed = KINDS[kinds[0]]
-    if not (members | {getattr(node, "attr", "") for node in ast.walk(tree)} & {"offsets"}) & {
-        *needed
-    }:
+    attributes = {getattr(node, "attr", "") for node in ast.walk(tree)}
+    if (members | attributes & {"offsets"}).isdisjoint(needed):
         raise InputError(f"{name} is a {kinds[0]} with no {' or '.join(needed)}. Define it.")
     given = list(inspect.signature(cls.__init__, **_AS_TEXT).parameters.values())[1:]
     named = [each for each in given if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
@@ -63,13 +63,16 @@ def _read(guest: Any, source: str, name: str) -> list[Any]:
         types,
         any(each.name == "seed" or each.kind == each.VAR_KEYWORD for each in given),
         _may_move_mines(tree, name),
-        any(getattr(node, "attr", "") == "warnings" for node in ast.walk(tree)),
-        not members & {"clue_at", "clues_at"} and _is_local(tree, cls),
+        "warnings" in attributes,
+        None if members & {"clue_at", "clues_at"} else _local_reads(tree, cls),
     ]
 
 
 _PURE_BUILTINS = {"abs", "all", "any", "bool", "enumerate", "int", "len", "list", "max", "min"}
 _PURE_BUILTINS |= {"range", "round", "set", "sorted", "str", "sum", "tuple", "zip"}
+# Any other attribute of a cell is a note, which another part can change unseen.
+_PURE_MEMBERS = FIELDS | {name for name in dir("") + dir([]) + dir({}) + dir({0}) if name[0] != "_"}
+_LASTING = ast.Global | ast.Nonlocal | ast.arg | ast.alias
 _TYPES = ("bool", "int", "float", "str")
 _AS_TEXT: dict[str, Any] = {"annotation_format": 4}  # annotations may name what does not exist
 
@@ -93,8 +96,8 @@ def _may_move_mines(tree: ast.Module, name: str) -> bool:
     return False
 
 
-def _is_local(tree: ast.Module, cls: Any) -> bool:
-    """Whether `encode` plainly reads its own cell and the neighbours, and nothing that lasts.
+def _local_reads(tree: ast.Module, cls: Any) -> list[str] | None:
+    """The fields that `encode` reads, if it plainly reads only those of its cell and neighbours.
 
     Such a clue is asked again only near a change, which makes the same game sooner.
     """
@@ -102,31 +105,31 @@ def _is_local(tree: ast.Module, cls: Any) -> bool:
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     found = [each for each in functions if code and each.lineno == code.co_firstlineno]
     if not code or len(found) != 1 or code.co_argcount != 4 or found[0].args.kwonlyargs:
-        return False
+        return None
     own, board, r, c = code.co_varnames[:4]
     text = "\n".join(map(ast.unparse, found[0].body[bool(ast.get_docstring(found[0])) :]))
     loop = rf"for (\w+), (\w+) in {board}\.neighbors\({r}, {c}\)(?=[:\])}} ])(?! [-+*|&])"
     pairs = {(r, c), *re.findall(loop, text)}
     places = [name for pair in pairs for name in pair]
     reads = "|".join(rf"{board}\.grid\[{row}\]\[{col}\]" for row, col in pairs)
-    rest = re.sub(rf"\b({reads}|{board}\.config)", "0 .real", re.sub(loop, "for _ in []", text))
+    rest = re.sub(loop, "for _ in []", text)
+    rest = re.sub(rf"\b({reads}|{board}\.config\.(rows|cols)\b)", "(0)", rest)
+    # A set in the class that is only ever searched is a constant.
+    for name in (name for name, value in vars(cls).items() if type(value) in (set, frozenset)):
+        rest = re.sub(rf"(?<= in ){own}\.{name}(?=[:\])}} \n])", "()", rest)
     nodes = list(ast.walk(ast.parse(rest)))
     names = [node for node in nodes if isinstance(node, ast.Name)]
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     stored = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     pure = _PURE_BUILTINS - cls.encode.__globals__.keys()
-    return (
+    is_local = (
         len({*places, own, board}) == len(places) + 2
         and not stored & {*places, own, board}
         and {node.id for node in names} <= stored | pure | {*places}
-        and not any(
-            isinstance(node, ast.Global | ast.Nonlocal | ast.arg | ast.alias) for node in nodes
-        )
-        and all(
-            isinstance(node.ctx, ast.Load) and not node.attr.startswith("_")
-            for node in nodes
-            if isinstance(node, ast.Attribute)
-        )
+        and not any(isinstance(node, _LASTING) for node in nodes)
+        and all(type(node.ctx) is ast.Load and node.attr in _PURE_MEMBERS for node in attributes)
     )
+    return sorted(FIELDS & {node.attr for node in attributes}) if is_local else None
 
 
 def declared(make: Make, names: list[str]) -> list[Any]:
