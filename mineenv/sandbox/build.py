@@ -6,6 +6,7 @@ So a build outlasts upgrades, and with it the seed of text hashes, which each bu
 
 import atexit
 import hashlib
+import os
 import platform
 import shutil
 import subprocess
@@ -54,6 +55,7 @@ class WitWorld(wit_world.WitWorld):
 gc.collect()
 gc.freeze()
 """
+_FOR_WORKERS = "MINEENV_TEMPORARY_SANDBOX"  # or each would make a build of its own
 _adopted: list[bytes] = []
 
 
@@ -73,22 +75,22 @@ def engine() -> Any:
 @cache
 def component() -> Any:
     """It is machine code, so it is only ever loaded from this user's own cache."""
-    from wasmtime import WasmtimeError
     from wasmtime.component import Component
 
-    portable = _portable_path()
-    compiled = portable.with_suffix(f".{version('wasmtime')}-{platform.machine()}")
+    portable, compiled = _paths(_folder())
     try:
-        with off_the_clock(), FileLock(portable.with_suffix(".lock")):
-            if _adopted and not _is_whole(portable):
-                _keep(portable, _adopted[0])
-            if _is_whole(compiled):
-                with suppress(WasmtimeError):  # it was compiled for another processor
-                    return Component.deserialize_file(engine(), str(compiled))
-            tell(f"Building the sandbox in {portable.parent}, which takes about half a minute.")
-            # The compiler leaves threads, and hundreds of megabytes, in the process that runs it.
-            command = [sys.executable, "-P", "-m", __name__, str(portable), str(compiled)]
-            subprocess.run(command, check=True, capture_output=True, text=True)
+        with off_the_clock():
+            if loaded := _load(compiled):
+                return loaded
+            with FileLock(portable.with_suffix(".lock")):
+                if loaded := _load(compiled):  # another process had the lock
+                    return loaded
+                if _adopted and not _is_whole(portable):
+                    _keep(portable, _adopted[0])
+                tell(f"Building the sandbox in {_folder()}, which takes about half a minute.")
+                # The compiler leaves threads, and hundreds of megabytes, in its process.
+                command = [sys.executable, "-P", "-m", __name__, str(portable), str(compiled)]
+                subprocess.run(command, check=True, capture_output=True, text=True)
             return Component.deserialize_file(engine(), str(compiled))
     except (OSError, subprocess.CalledProcessError) as error:
         cause = (getattr(error, "stderr", "").strip() or str(error)).splitlines()[-1].rstrip(".")
@@ -97,8 +99,8 @@ def component() -> Any:
 
 def build_in_use() -> bytes | None:
     """What another machine must `adopt` to order sets of texts as this process does."""
-    is_used = component.cache_info().currsize and _is_whole(_portable_path())
-    return _portable_path().read_bytes() if is_used else None
+    portable = _paths(_folder())[0] if component.cache_info().currsize else None
+    return portable.read_bytes() if portable and _is_whole(portable) else None
 
 
 def adopt(build: bytes | None) -> None:
@@ -106,18 +108,34 @@ def adopt(build: bytes | None) -> None:
     _adopted[:] = [build] if build else []
 
 
-def _portable_path() -> Path:
+def _load(compiled: Path) -> Any:
+    from wasmtime import WasmtimeError
+    from wasmtime.component import Component
+
+    with suppress(WasmtimeError):  # it was compiled for another processor
+        return _is_whole(compiled) and Component.deserialize_file(engine(), str(compiled))
+    return None
+
+
+def _paths(folder: Path) -> tuple[Path, Path]:
+    """Of the component, and of its machine code."""
     inputs = _adopted[0] if _adopted else f"{version('componentize-py')}{_WORLD}{_APP}".encode()
-    return _folder() / f"{hashlib.sha256(inputs).hexdigest()[:16]}.wasm"
+    portable = folder / f"{hashlib.sha256(inputs).hexdigest()[:16]}.wasm"
+    return portable, portable.with_suffix(f".{version('wasmtime')}-{platform.machine()}")
 
 
 @cache
 def _folder() -> Path:
+    """A cache that can neither be used nor written gives way to a temporary one."""
+    folder = Path(os.environ.get(_FOR_WORKERS) or user_cache_path("mineenv") / "sandbox")
     with suppress(OSError):
-        (folder := user_cache_path("mineenv") / "sandbox").mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
         return folder
+    if _load(_paths(folder)[1]):
+        return folder
     atexit.register(shutil.rmtree, name := tempfile.mkdtemp(), ignore_errors=True)
+    os.environ[_FOR_WORKERS] = name
     return Path(name)
 
 

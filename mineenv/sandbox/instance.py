@@ -146,7 +146,8 @@ def _explained(trap: str) -> SandboxError:
     if "all fuel consumed" in trap:
         return SandboxError("over_limit", "ran for too long in one call. Look for a loop")
     if "call stack exhausted" in trap or "out of bounds memory" in trap:
-        return SandboxError("over_limit", "went too many calls deep. Use a loop and a queue")
+        fault = "went too many calls deep, or nested its data too deeply. Use a loop and a queue"
+        return SandboxError("over_limit", fault)
     # A call to the system ends in a stub, which has no name, below a function of libc's.
     if call := re.search(r" 0: .*<unknown>.*\n(?:.*<unknown>.*\n)*.*libc\.so!(\w+)", trap):
         what = next((name for key, name in _OUTSIDE.items() if key in call[1]), "the system")

@@ -1,5 +1,6 @@
 """Faulty rules, each in a sandbox that the test sets up."""
 
+import os
 import shutil
 
 import numpy as np
@@ -161,7 +162,7 @@ def test_a_damaged_build_is_mended_and_keeps_its_seed(tmp_path, monkeypatch, cap
         return instance.Instance("answer = lambda text: str(hash(text))").send("text")
 
     before, folder = text_hash(), build._folder()
-    for file in folder.glob(f"{build._portable_path().stem}*"):
+    for file in folder.glob(f"{build._paths(folder)[0].stem}*"):
         shutil.copy(file, tmp_path)
         if file.stat().st_size > 1000 and file.suffix != ".wasm":
             with (tmp_path / file.name).open("r+b") as damaged:
@@ -172,3 +173,20 @@ def test_a_damaged_build_is_mended_and_keeps_its_seed(tmp_path, monkeypatch, cap
     capfd.readouterr()
     assert text_hash() == before and "Building the sandbox" in capfd.readouterr().err
     assert text_hash() == before and capfd.readouterr().err == ""
+
+
+def test_a_cache_that_cannot_be_written_is_used_or_replaced_once(tmp_path, monkeypatch):
+    def refuse(dir):
+        raise PermissionError
+
+    build.component()
+    (tmp_path / "sandbox").symlink_to(build._folder())
+    monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(build, "user_cache_path", lambda name: tmp_path)
+    with monkeypatch.context() as read_only:
+        read_only.setattr(build.tempfile, "TemporaryFile", refuse)
+        assert build._folder.__wrapped__() == tmp_path / "sandbox"
+        (tmp_path / "sandbox").unlink()
+        temporary = build._folder.__wrapped__()
+    assert temporary.parent != tmp_path
+    assert build._folder.__wrapped__() == temporary  # as a worker finds it

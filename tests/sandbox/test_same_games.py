@@ -189,3 +189,16 @@ def test_the_listed_modules_are_there_and_in_the_manual():
     sandboxed_part(f"import {', '.join(MODULES)}\nprint(1)\nwarned = 1 is 1\n{HEAD}", "Rule")
     manual = (SUPPORT.parents[1] / "docs/reference/mechanic-files.md").read_text("utf-8")
     assert [name for name in MODULES if f"`{name}`" not in manual] == []
+
+
+STILL = """
+class Rule(MineBehavior):
+    def on_post_action(self, board, game, action): game.player.health += game.player.moves == 3
+"""
+
+
+def test_no_guess_takes_a_files_behavior_at_its_word():
+    assert Mechanic(behavior=sandboxed_part(STILL, "Rule"), no_guess=True).no_guess
+    moving = sandboxed_part(f"{STILL}    def shift(self, b): b.move_mine((0, 0), (1, 1))", "Rule")
+    with pytest.raises(mineenv.InputError, match="where mines move"):
+        Mechanic(behavior=moving, no_guess=True)
