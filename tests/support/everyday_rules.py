@@ -90,3 +90,12 @@ class Tired(mineenv.InfoStrategy):
             self.opened, count = opened, board.grid[r][c].adjacent_mines
             self.shown[r, c] = count - (self.moves > 30 and count > 1)
         return self.shown[r, c]
+
+
+class FirstOfSet(mineenv.MineBehavior):
+    """After each move, one safe cell is flagged: the first in a set of the board's own cells."""
+
+    def on_post_action(self, board, game, action):
+        safe = {cell for row in board.grid for cell in row if not cell.is_mine}
+        for cell in [cell for cell in safe if not (cell.is_revealed or cell.is_flagged)][:1]:
+            cell.is_flagged = True

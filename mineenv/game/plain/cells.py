@@ -74,6 +74,10 @@ class BoardCell:
             self._before[self._index] = state
         _write(self, name, value)
 
+    def __hash__(self) -> int:
+        """An address would give a set of cells another order in each process."""
+        return self._index
+
     def __delattr__(self, name: str) -> None:
         self._noted.add(self._index)
         object.__delattr__(self, name)
