@@ -57,10 +57,13 @@ class Store:
                 self.manifest.series.append(series)
         return [indexes[series.labels] for series in asked.series]
 
-    def save(self, experiment_text: str) -> None:
-        """Writes the manifest, and the text of the experiment file that repeats the run."""
+    def save_manifest(self) -> None:
         text = self.manifest.model_dump_json(indent=1, by_alias=True) + "\n"
         write_atomically(self.folder / FILE_NAME, text.encode(), durable=True)
+
+    def save(self, experiment_text: str) -> None:
+        """Writes the manifest, and the text of the experiment file that repeats the run."""
+        self.save_manifest()
         make_folder(self.folder / GAMES, exist_ok=True)
         write_atomically(self.folder / "experiment.toml", experiment_text.encode())
         for index, series in enumerate(self.manifest.series):

@@ -1,6 +1,7 @@
 """Joins what is asked to what a folder holds, and keeps that record true while games come in."""
 
 import sys
+import time
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
@@ -29,6 +30,8 @@ from mineenv.storage.stored import Source, StoredRun
 from mineenv.support.errors import InputError, MineenvError
 from mineenv.support.notices import tell
 
+_SAVE_SECONDS = 2.0
+
 
 class Ledger:
     """Series go by their index in the list that was asked for. The folder must be locked."""
@@ -46,6 +49,7 @@ class Ledger:
         self._agents, self._reads = agents, reads
         self._inputs = [Inputs(*pair) for pair in zip(series, reads, strict=True)]
         self._saved: Manifest | None = None
+        self._has_unsaved_moves, self._moves_due = False, 0.0
 
     def merge(self, asked: Manifest, command: str, games_given: bool) -> None:
         """Refuses what differs from the stored run, and prepares each series."""
@@ -141,8 +145,14 @@ class Ledger:
         check = self.checks[i]
         before = check.identity.model_copy()
         check.before_keeping(shard, executor, i)
-        if check.identity != before:
-            self.save()
+        # No game is stored before the files that it read. Moves can wait, which spares a large run
+        # writing its whole manifest for each series.
+        self._has_unsaved_moves |= check.identity.moves != before.moves
+        before.moves = check.identity.moves
+        is_due = self._has_unsaved_moves and time.monotonic() > self._moves_due
+        if is_due or check.identity != before:
+            self.store.save_manifest()
+            self._has_unsaved_moves, self._moves_due = False, time.monotonic() + _SAVE_SECONDS
         self.store.add(self._places[i], shard)
 
     def note_stops(self, jobs: list[Job]) -> None:
