@@ -56,7 +56,8 @@ _watches: dict[object, _Watch] = {}
 def watching(reads: Reads, offline: bool = False) -> Iterator[Reads]:
     """Records what this thread does, and what helper threads with no watch of their own do."""
     _add_hook()
-    _watches[key := object()] = _Watch(threading.get_ident(), reads, offline, spawns := [])
+    spawns: list[int | None] = []
+    _watches[key := object()] = _Watch(threading.get_ident(), reads, offline, spawns)
     try:
         yield reads
     finally:

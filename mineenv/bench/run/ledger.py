@@ -18,7 +18,9 @@ from mineenv.bench.workers.broken_rules import BrokenRules
 from mineenv.bench.workers.dispatch import Job, dispatch
 from mineenv.bench.workers.executors import Executor
 from mineenv.game.codes import FAILURES, OUTCOMES
-from mineenv.game.rules import check_texts_have_codes
+from mineenv.game.mechanic.mechanic import changed
+from mineenv.game.mechanic.sandboxed import taken_as_written
+from mineenv.game.rules import Rules, check_texts_have_codes
 from mineenv.plugins.reads import Reads
 from mineenv.storage.identity import COMPARED, first_unlike, game_digests
 from mineenv.storage.manifest import FILE_NAME, Manifest, read_manifest
@@ -54,7 +56,10 @@ class Ledger:
     def merge(self, asked: Manifest, command: str, games_given: bool) -> None:
         """Refuses what differs from the stored run, and prepares each series."""
         folder = self.store.folder
-        self._keep_stored_labels(asked)
+        if (folder / FILE_NAME).exists():
+            self._keep_stored_labels(earlier := read_manifest(folder), asked)
+            if earlier.had_old_sandbox:
+                self._keep_old_reading()
         before = []
         for each, inputs in zip(asked.series, self._inputs, strict=True):
             assert each.identity is not None
@@ -82,13 +87,19 @@ class Ledger:
             with self._broken.catch(i), suppress(InputError) if rules in begun else nullcontext():
                 check_texts_have_codes(self._series[i].rules)
 
-    def _keep_stored_labels(self, asked: Manifest) -> None:
-        if (self.store.folder / FILE_NAME).exists():
-            stored = {each.agent for each in read_manifest(self.store.folder).series}
-            labels = {each.agent for each in asked.series}
-            for series, record in zip(self._series, asked.series, strict=True):
-                record.agent = stored_label(series.agent, stored, labels)
-                series.agent = replace(series.agent, label=record.agent)
+    def _keep_old_reading(self) -> None:
+        """In a run of format 1 or 2, agents knew from a file's source that its mines stay."""
+        for series in self._series:
+            board, mechanic = series.rules.board, series.rules.mechanic
+            if (behavior := taken_as_written(mechanic.behavior)) is not mechanic.behavior:
+                mechanic = changed(mechanic, behavior=behavior)
+                series.rules = Rules(board, mechanic, series.rules.first_click)
+
+    def _keep_stored_labels(self, earlier: Manifest, asked: Manifest) -> None:
+        stored, labels = ({each.agent for each in run.series} for run in (earlier, asked))
+        for series, record in zip(self._series, asked.series, strict=True):
+            record.agent = stored_label(series.agent, stored, labels)
+            series.agent = replace(series.agent, label=record.agent)
 
     def check_stored_games(self, executors: list[Executor]) -> None:
         run, vary = self.store.clean_up_and_read(), cache(rules_vary)
