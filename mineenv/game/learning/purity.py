@@ -297,7 +297,9 @@ class StateWatch:
             _check_module(value.__name__, names)
         else:
             self._keep(vars(value), dict(vars(value)))
-            yield from (vars(value)[name] for name in names if name in vars(value))
+            for member in (vars(value)[name] for name in names if name in vars(value)):
+                is_inside = type(member) is ModuleType and value.__name__ + "." in member.__name__
+                yield from self._module_members(member, names) if is_inside else [member]
 
 
 def _differ(now: Any, before: Any) -> bool:

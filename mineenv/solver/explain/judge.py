@@ -87,9 +87,11 @@ class Judge:
         """For each game, whether it showed what the rules, as they are read, cannot."""
         return self._solver.contradicted
 
-    def forget(self, games: np.ndarray) -> None:
-        """Starts these games afresh."""
+    def forget(self, games: np.ndarray, fixed_mines: bool = False) -> None:
+        """Starts these games afresh. On fixed mines, the first-click rule promises nothing."""
         self._solver.forget(games)
+        if fixed_mines and not (isinstance(self._solver, Solver) or self._rules.mechanic.no_guess):
+            self._solver._doubt_start(games)
         self._last_views[games], self._last_clicks[games], self._overruns[games] = HIDDEN, -1, 0
 
     def safe_cells(self, views: np.ndarray, games: np.ndarray) -> np.ndarray:

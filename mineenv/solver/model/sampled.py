@@ -6,7 +6,7 @@ from typing import cast
 
 from mineenv.game.codes import SINGLE
 from mineenv.game.mechanic.mechanic import is_default
-from mineenv.game.rules import Rules
+from mineenv.game.rules import Rules, why_no_table
 from mineenv.solver.model import certain
 from mineenv.solver.model.clues import sample_clues, unread
 from mineenv.solver.model.moves import probe_goal, probe_moves, wins_by_share
@@ -42,7 +42,8 @@ def probe(rules: Rules) -> RuleModel:
 
 def _sampled_clues(rules: Rules) -> RuleModel:
     try:
-        return replace(sample_clues(Sampler(rules)), is_sampled=True)
+        model = replace(sample_clues(Sampler(rules)), is_sampled=True)
+        return model.ignoring(f"The clue has no table, since {why_no_table(rules)}.")
     except RuleError as error:
         return unread(rules, f"which failed on an imagined board: {str(error).rstrip('.')}")
 

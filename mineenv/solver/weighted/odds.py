@@ -147,6 +147,10 @@ class Odds(OwnsArrays):
         """For each game, whether it showed something that the model rules out."""
         return self._counter.evidence.game["contradicted"].copy()
 
+    def _doubt_start(self, slots: np.ndarray) -> None:
+        """For fresh games on fixed mines, where the first click need not be a zero."""
+        self._counter.evidence.game["has_begun"][slots] = True
+
     @property
     def _missed_a_flood(self) -> np.ndarray:
         return self._counter.evidence.game["missed_a_flood"]
