@@ -266,8 +266,11 @@ class Distance(InfoStrategy):
     changes_once_shown = False
     symbols = range(10)
 
-    def encode(self, board: Any, r: int, c: int) -> int:
-        return min(_king_moves(_way_to_nearest_mine(board, r, c)), 9) or 9
+    def encode(self, board: Any, r: int, c: int) -> Clue:
+        return self.clues_at(board, [(r, c)])[0]
+
+    def clues_at(self, board: Any, cells: Sequence[Cell]) -> list[Clue]:
+        return [min(_king_moves(way), 9) or 9 for way in _ways_to_nearest_mines(board, cells)]
 
     def diagrams(self, geometry: Geometry) -> Diagrams:
         return _nearest_mine_diagrams(geometry, 8, lambda way: str(_king_moves(way)), "9")
@@ -281,8 +284,11 @@ class Direction(InfoStrategy):
     changes_once_shown = False
     symbols = ("", "↖", "↑", "↗", "←", "→", "↙", "↓", "↘")
 
-    def encode(self, board: Any, r: int, c: int) -> str:
-        return _arrow(_way_to_nearest_mine(board, r, c))
+    def encode(self, board: Any, r: int, c: int) -> Clue:
+        return self.clues_at(board, [(r, c)])[0]
+
+    def clues_at(self, board: Any, cells: Sequence[Cell]) -> list[Clue]:
+        return [*map(_arrow, _ways_to_nearest_mines(board, cells))]
 
     def diagrams(self, geometry: Geometry) -> Diagrams:
         return _nearest_mine_diagrams(geometry, max(geometry.rows, geometry.cols), _arrow, "")
@@ -301,10 +307,19 @@ class Flags(InfoStrategy):
         return list(range(most + 1))
 
 
-def _way_to_nearest_mine(board: Any, r: int, c: int) -> Cell:
-    """(0, 0) on a board with no mine."""
-    ways = (board.offset((r, c), mine) for mine in board.mines())
-    return min(ways, key=_king_moves, default=(0, 0))
+def _ways_to_nearest_mines(board: Any, cells: Sequence[Cell]) -> list[Cell]:
+    """(0, 0) on a board with no mine. Each row and column is measured once, for all its cells."""
+    if not (mines := board.mines()):
+        return [(0, 0)] * len(cells)
+    lines = {line for cell in cells for line in cell}
+    offsets = {line: [board.offset((line, line), mine) for mine in mines] for line in lines}
+    downs, across = ({k: [abs(way[i]) for way in v] for k, v in offsets.items()} for i in (0, 1))
+    ways = []
+    for r, c in cells:
+        steps = [a if a > b else b for a, b in zip(downs[r], across[c], strict=True)]
+        nearest = steps.index(min(steps))
+        ways.append((offsets[r][nearest][0], offsets[c][nearest][1]))
+    return ways
 
 
 def _king_moves(way: Cell) -> int:
