@@ -104,6 +104,8 @@ class IdentityCheck:
 
     def check_repeats(self, source: Source, executor: Executor, index: int) -> None:
         stored = self._first_games(source)
+        if not (self._series.runs_users_code or self._inputs.runs_a_program):
+            stored = dict([*stored.items()][:2])  # a rule in the sandbox keeps nothing from a game
         if _first_unlike(stored, self._play_again(executor, index, stored)) is not None:
             self._stored.unrepeatable = True
 
