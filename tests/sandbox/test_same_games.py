@@ -13,10 +13,11 @@ from mineenv import Mechanic, Rules
 from mineenv.arena.arena import Arena
 from mineenv.game.mechanic.mechanic import parse_mechanic
 from mineenv.game.mechanic.record import slot_of
-from mineenv.game.mechanic.sandboxed import run_beside, sandboxed_part
+from mineenv.game.mechanic.sandboxed import run_beside, sandboxed_part, taken_as_written
 from mineenv.game.mechanic.sandboxed.reading import answers
 from mineenv.game.mechanic.slots import SLOTS
 from mineenv.sandbox import MODULES
+from mineenv.storage.manifest import FILE_NAME
 from mineenv.support.errors import RuleError
 
 SUPPORT = Path(__file__).parents[1] / "support"
@@ -202,3 +203,17 @@ def test_no_guess_takes_a_files_behavior_at_its_word():
     moving = sandboxed_part(f"{STILL}    def shift(self, b): b.move_mine((0, 0), (1, 1))", "Rule")
     with pytest.raises(mineenv.InputError, match="where mines move"):
         Mechanic(behavior=moving, no_guess=True)
+
+
+@pytest.mark.slow
+def test_a_run_of_the_old_sandbox_grows_as_it_began(tmp_path):
+    def clicks(behavior, games, out=None):
+        mechanic = Mechanic(behavior=behavior)
+        return mineenv.evaluate("pafg", mechanic, games=games, jobs=1, out=out)["clicks"].tolist()
+
+    rule = sandboxed_part(STILL, "Rule")
+    clicks(still := taken_as_written(rule), 2, tmp_path)
+    manifest = json.loads((file := tmp_path / FILE_NAME).read_text("utf-8"))
+    manifest["invocations"][0]["versions"]["pydantic-monty"] = "1.7"
+    file.write_text(json.dumps(manifest), "utf-8")
+    assert clicks(rule, 20, tmp_path) == clicks(still, 20)
