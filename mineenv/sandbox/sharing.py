@@ -25,7 +25,7 @@ _REFLECTIVE = re.compile(
     r"|breakpoint|help|exit|quit|copyright|credits|license"
 )
 _LEADS_OUT = re.compile(
-    r"__\w+__|(gi|cr|ag|tb)_\w+|mro|obj|format|format_map|_(shape|explain|own_cells|noted|before)"
+    r"__\w+__|(gi|cr|ag|tb)_\w+|mro|obj|format|format_map|_(shape|explain|own_cells|before)"
 )
 _GETS_A_CLASS = re.compile(r"__(new|init_subclass|class_getitem|get|set_name|del|a?exit)__")
 # What `load` is given, for rules and for adaptations.

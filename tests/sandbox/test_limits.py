@@ -54,6 +54,7 @@ def click_all(arena, cell):
         ("board._tally[0] = 1", "corrupted"),
         ("board._changed.clear()", "corrupted"),
         ("game.player.moves = 'many'", "corrupted"),
+        ("del board.grid[0][0].is_mine", r"cannot lose its is_mine \(line 5\)"),
         ("board.cells = None", "failed with TypeError"),
         ("import sys; sys.modules['mineenv.game.plain.game'].LOST = 4; board.cells = ()", "failed"),
         ("board._tally[1] = board._tally[0]", "corrupted"),

@@ -259,3 +259,15 @@ def test_a_clue_follows_the_notes_that_a_behavior_keeps_on_cells():
         for make in (lambda source: sandboxed_part(source, "Rule"), trusted)
     )
     assert played(ours) == played(python)
+
+
+def test_a_class_finds_no_note_of_an_earlier_game_on_a_cell():
+    source = "class Rule(MineBehavior):\n def on_post_action(self, board, game, action):\n"
+    source += "  vars(cell := board.grid[0][0]).setdefault('seen', []).append(0)\n"
+    arena = dealt(
+        Mechanic("single", behavior=trusted(source + "  game.player.health = len(cell.seen)"))
+    )
+    for game in range(3):
+        arena.deal(0, 7, game)
+        arena.move(0, 0)
+        assert arena.status(0).lives == 1

@@ -169,12 +169,12 @@ class PlainBoard:
 
     def __copy__(self) -> "PlainBoard":
         """The two share their cells, so those can serve no other board."""
-        self._own_cells.noted.add(-1)
+        vars(self).pop("_own_cells", None)
         vars(twin := object.__new__(PlainBoard)).update(vars(self))
         return twin
 
     def __del__(self) -> None:
-        if (own := vars(self).get("_own_cells")) and not own.noted:
+        if own := vars(self).get("_own_cells"):
             self._shape.spare_cells.append(own)
 
     def _mines_now(self) -> set[int]:

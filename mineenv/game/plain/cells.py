@@ -51,25 +51,21 @@ class Shape:
 class BoardCell:
     """One cell. It notes its state before a change, so that no move has to search the board."""
 
-    __slots__ = ("__dict__", "_before", "_index", "_noted", *sorted(FIELDS))
+    __slots__ = ("__dict__", "_before", "_index", *sorted(FIELDS))
     _before: dict[int, CellState]
     _index: int
-    _noted: set[int]  # the board's cells that were given other attributes
     is_mine: bool
     is_revealed: bool
     is_flagged: bool
     adjacent_mines: int
 
-    def __init__(self, before: dict[int, CellState], noted: set[int], index: int) -> None:
+    def __init__(self, before: dict[int, CellState], index: int) -> None:
         _write(self, "_before", before)
-        _write(self, "_noted", noted)
         _write(self, "_index", index)
         restore(self, False, False, False, 0)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in FIELDS:
-            self._noted.add(self._index)
-        elif self._index not in self._before:
+        if name in FIELDS and self._index not in self._before:
             state = self.is_mine, self.is_revealed, self.is_flagged, self.adjacent_mines
             self._before[self._index] = state
         _write(self, name, value)
@@ -79,12 +75,13 @@ class BoardCell:
         return self._index
 
     def __delattr__(self, name: str) -> None:
-        self._noted.add(self._index)
+        if name in FIELDS:
+            raise AttributeError(f"a cell cannot lose its {name}")
         object.__delattr__(self, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = state_of(self), vars(self)
-        return BoardCell, (self._before, self._noted, self._index), state
+        return BoardCell, (self._before, self._index), state
 
     def __setstate__(self, state: tuple[CellState, dict[str, Any]]) -> None:
         restore(self, *state[0])
@@ -103,16 +100,17 @@ class Cells:
 
     def __init__(self, shape: Shape) -> None:
         self.before: dict[int, CellState] = {}
-        self.noted: set[int] = set()
         size, cols = len(shape.places), shape.cols
-        self.all = tuple([BoardCell(self.before, self.noted, index) for index in range(size)])
+        self.all = tuple([BoardCell(self.before, index) for index in range(size)])
         self.grid = tuple([self.all[start : start + cols] for start in range(0, size, cols)])
 
     def fill(self, mines: Sequence[int], counts: list[int]) -> None:
-        """Hides every cell. Reading a field is far quicker than writing it."""
+        """Hides every cell, and drops its notes. Reading a field is far quicker than writing it."""
         for index in mines:
             counts[index] = 0
         for cell, count in zip(self.all, counts, strict=True):
+            if cell.__dict__:
+                cell.__dict__.clear()
             if cell.is_revealed is not False:
                 set_revealed(cell, False)
             if cell.is_mine is not False or cell.is_flagged is not False:
