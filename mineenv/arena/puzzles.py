@@ -35,6 +35,8 @@ from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 
 #: A puzzle has at least this many hidden cells without a flag for each cell that is proved safe.
 HIDDEN_PER_ANSWER = 8
+# With no flood, a game would stall at its first few clues, where a proof takes no finding.
+_OPEN_WITHOUT_FLOOD = 0.3
 _BUDGET = 1_000  # of steps in one search. A position where one gives up is passed over.
 
 
@@ -185,6 +187,8 @@ def _play(
             while prover.value[prover.trail[done]] or prover.shown[prover.trail[done]] != CLOSED:
                 done += 1
             cell = as_int(prover.trail[done])
+        elif tables.flood == SINGLE and depth > 1 and opened < safe * _OPEN_WITHOUT_FLOOD:
+            cell = random_bound_cell(prover, True)
         else:
             cell = _next_click(tables, prover, answers, depth)
         if cell < 0:

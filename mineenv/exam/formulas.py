@@ -1,7 +1,7 @@
 """Draws the formula of a new clue, in one of three tiers.
 
 Tier 1 adds mines up, over a strange scope or with weights. Tier 2 loses information, in one way.
-Tier 3 puts several of those ways together, over about 14 cells.
+Tier 3 puts several of those ways together, over about 12 cells.
 """
 
 import random
@@ -68,11 +68,11 @@ class FormulaDrawer:
             return self._by_place(f"({a} + 2 * {b} + 3 * {c}) % 5", f"abs({b} + {c} - 2 * {a})")
 
         return self._one_of(
-            lambda: remainder(5, 4, 4),
-            lambda: difference(6, 5, 4),
-            lambda: "({} + 2 * {} + abs({} - {})) % 5".format(*terms(4, 4, 3, 3)),
-            lambda: "({} + 2 * {} + 3 * {}) % 5".format(self._sight(2, 3), *terms(5, 4)),
-            lambda: by_place(*terms(6, 4, 4)),
+            lambda: remainder(4, 4, 4),
+            lambda: difference(5, 4, 3),
+            lambda: "({} + 2 * {} + abs({} - {})) % 5".format(*terms(3, 3, 3, 3)),
+            lambda: "({} + 2 * {} + 3 * {}) % 5".format(self._sight(2, 3), *terms(4, 3)),
+            lambda: by_place(*terms(4, 4, 4)),
         )
 
     def _count(self, *sizes: int) -> str:

@@ -27,7 +27,7 @@ DEPTHS = (2, 3, 4, 5)
 MOST_RULES = 100_000
 
 _BOARD = "11x11/42"  # on a smaller or sparser one, a player that guesses wins too often
-_EFFORT = 0.08  # a rule must have boards to spare
+_EFFORT = 0.15  # a rule must have boards to spare
 _COMMONEST_CLUE = 0.6  # the share of cells that may show any one value
 _TRIAL_GAMES = 20
 

@@ -104,8 +104,8 @@ class ParsedFormula:
         self.words = " ".join(
             [
                 "An open cell shows one whole number, which is worked out from the mines near it.",
-                "Rows and columns are numbered from 0 at the top left, and a cell beyond the "
-                "edge of the board counts as one with no mine.",
+                "Rows and columns are numbered from 0 at the top left, and there is no mine beyond "
+                "the edge of the board.",
                 *self._sentences,
                 f"The cell shows {name}.",
             ]
@@ -209,7 +209,8 @@ class ParsedFormula:
         words = (
             f"{measure} in the loop of cells at these steps from the open cell: "
             f"{_listed(offsets)} (the first cell follows the last, and a run is an unbroken "
-            "stretch of mines along the loop, be it one mine or the whole loop)"
+            "stretch of mines along the loop, be it one mine or the whole loop; a cell off the "
+            "board breaks a run)"
         )
 
         def of(state: State) -> int:
