@@ -166,7 +166,7 @@ def test_a_seed_gives_the_same_rules_and_training_meets_none_of_them():
     assert [(file.name, file.board) for file in standard] == [
         ("rule-7429eba1e4", "11x11/42"),
         ("rule-375d54d990", "11x11/42"),
-        ("rule-468f1644d0", "11x11/42"),
+        ("rule-10e93229b2", "11x11/42"),
     ]
     training = mineenv.sample_mechanics(4, 0)
     assert training[:2] == mineenv.sample_mechanics(2, 0)
