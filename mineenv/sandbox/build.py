@@ -155,7 +155,7 @@ def _keep(path: Path, data: bytes) -> None:
 
 
 def _build(portable: Path, compiled: Path) -> None:
-    import componentize_py  # type: ignore[import-untyped]
+    import componentize_py
     from wasmtime.component import Component
 
     if not _is_whole(portable):
