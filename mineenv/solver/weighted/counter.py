@@ -95,13 +95,13 @@ class WeightedCounter(OwnsArrays):
             self.propagate(one)
             read_shape(self._grid, implied, known, int(clicks[row]), partial(self.propagate, one))
 
-    def propagate(self, slots: np.ndarray, to_the_end: bool = True) -> np.ndarray:
+    def propagate(self, slots: np.ndarray) -> np.ndarray:
         is_stuck = np.empty(len(slots), np.bool_)
-        propagate(self._grid, self.clues, self.evidence, slots, self._factor, to_the_end, is_stuck)
+        propagate(self._grid, self.clues, self.evidence, slots, self._factor, is_stuck)
         return slots[is_stuck]
 
     def weigh(self, slots: np.ndarray, with_total: bool = True) -> np.ndarray:
-        """The games must have been propagated to the end."""
+        """The games must have been propagated."""
         is_stuck = np.empty(len(slots), np.bool_)
         if len(slots):
             limits = self._limits if with_total else self._limits._replace(total_holds=False)

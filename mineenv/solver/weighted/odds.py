@@ -156,7 +156,7 @@ class Odds(OwnsArrays):
         return self._counter.evidence.game["missed_a_flood"]
 
     def _decide(self, slots: np.ndarray) -> np.ndarray:
-        stuck = self._counter.propagate(slots, to_the_end=False)
+        stuck = self._counter.propagate(slots)
         if self._one_clue:
             return stuck
         # Where the rules promise a provable cell, it is worth a costly search.

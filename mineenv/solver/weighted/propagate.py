@@ -7,7 +7,7 @@ from mineenv.game.codes import FLAG, HIDDEN
 from mineenv.game.tables import Grid
 from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
 from mineenv.solver.casts import int64, uint64
-from mineenv.solver.model.tables import COMPARED, COUNT, TABLE, ClueArrays
+from mineenv.solver.model.tables import COUNT, TABLE, ClueArrays
 from mineenv.solver.scans import SPAN, cells_equal
 from mineenv.solver.weighted.evidence import (
     CLUE_BIT,
@@ -27,7 +27,6 @@ from mineenv.solver.weighted.factors import KEPT_NODES, Factor, gather
 from mineenv.solver.weighted.layers import build
 from mineenv.solver.weighted.restrict import NO, YES
 
-_FEW_CELLS = 5
 _DENSITY = 0.5  # any gives the same proofs
 
 
@@ -38,26 +37,19 @@ def propagate(
     evidence: Evidence,
     slots: np.ndarray,
     factor: Factor,
-    to_the_end: bool,
     is_stuck: np.ndarray,
 ) -> None:
-    """Decides the cells that one factor forces, until there are no more.
-
-    Clues that compare counts are costly, and cheaper with each cell that opens. So unless
-    `to_the_end`, they wait while some hidden cell is safe, and the smallest go first.
-    """
-    may_wait = clues.kind == COMPARED and not to_the_end
+    """Decides the cells that one factor forces, until there are no more."""
     for row in range(len(slots)):
         known, goes_on = evidence_of(evidence, slots[row]), True
         is_due, unsettled = known.is_due, known.unsettled
-        most_cells = _FEW_CELLS if may_wait else len(is_due)
-        while goes_on and not (may_wait and has_safe_cell(known)):
+        while goes_on:
             goes_on = False
             for cell in range(len(is_due) if known.game.shape_nodes else 0):
                 is_due[cell] |= known.flood[cell] == SHAPE  # which has no list of readers
             for start in range(0, len(is_due), SPAN):
                 bits = cells_equal(is_due, start, 1) & ~cells_equal(unsettled, start, 0)
-                while bits and not (goes_on and may_wait):
+                while bits:
                     cell = start + trailing_zeros(bits)
                     bits &= bits - 1
                     is_due[cell] = 0
@@ -66,10 +58,7 @@ def propagate(
                     if unsettled[cell] & CLUE_BIT and clues.kind == COUNT:
                         goes_on |= _apply_count(grid, clues, known, cell)
                     elif unsettled[cell] & CLUE_BIT:
-                        goes_on |= _apply(grid, clues, known, 2 * cell, factor, most_cells)
-            if not goes_on and most_cells < len(is_due):
-                goes_on = True
-                most_cells = 2 * most_cells if most_cells == _FEW_CELLS else len(is_due)
+                        goes_on |= _apply(grid, clues, known, 2 * cell, factor)
         is_stuck[row] = not has_safe_cell(known)
 
 
@@ -109,7 +98,7 @@ def _apply_count(grid: Grid, clues: ClueArrays, known: Evidence, cell: int) -> b
 @jit_internal
 def _apply_flood(grid: Grid, clues: ClueArrays, known: Evidence, cell: int, factor: Factor) -> bool:
     if known.flood[cell] != ZERO and known.flood[cell] != ZEROS_AROUND:
-        return _apply(grid, clues, known, 2 * cell + 1, factor, len(known.seen))
+        return _apply(grid, clues, known, 2 * cell + 1, factor)
     known.unsettled[cell] &= ~FLOOD_BIT
     for i in range(-1, grid.degree[cell] if known.flood[cell] == ZEROS_AROUND else 0):
         if i < 0 or known.detail[cell] >> i & 1:
@@ -123,9 +112,7 @@ def _apply_flood(grid: Grid, clues: ClueArrays, known: Evidence, cell: int, fact
 
 
 @jit_internal
-def _apply(
-    grid: Grid, clues: ClueArrays, known: Evidence, number: int, factor: Factor, most_cells: int
-) -> bool:
+def _apply(grid: Grid, clues: ClueArrays, known: Evidence, number: int, factor: Factor) -> bool:
     """Decides each cell that this factor allows one way only. Returns whether any was."""
     head, nodes, layers, has_forced = factor.head[0], factor.nodes, factor.layers, False
     head.is_cut = False
@@ -133,9 +120,6 @@ def _apply(
     if not (head.is_cut or (says_something and head.size)):
         known.unsettled[number >> 1] &= ~(1 << (number & 1))
     if not says_something:
-        return False
-    if head.size > most_cells:
-        known.is_due[number >> 1] = 1
         return False
     if head.kind == TABLE:
         return _apply_table(grid, clues, known, factor)
