@@ -105,7 +105,7 @@ class Episodes(OwnsArrays):
         self.arena.deal(slots, self._keys[slots], games, layouts)
         self._next_games[slots] = games + _ONE
         if self.risks:
-            self.risks.forget(slots)
+            self.risks.forget(slots, layouts is not None)
 
     @contextmanager
     def keeping_place(self) -> Iterator[None]:

@@ -26,8 +26,8 @@ class Risks(OwnsArrays):
         self._arena, self._judge = arena, Judge(rules, arena.size)
         self.chosen, self.lowest = np.zeros(arena.size), np.zeros(arena.size)
 
-    def forget(self, slots: np.ndarray) -> None:
-        self._judge.forget(slots)
+    def forget(self, slots: np.ndarray, fixed_mines: bool) -> None:
+        self._judge.forget(slots, fixed_mines)
         self.chosen[slots] = self.lowest[slots] = 0
 
     def weigh(self, actions: np.ndarray) -> None:

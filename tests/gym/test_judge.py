@@ -94,3 +94,10 @@ def test_an_export_keeps_every_column_of_each_format(cli, version):
     assert cli("export", FORMATS / "run-1", *words).code == 0
     now = pq.read_table("now.parquet", columns=stored.column_names)
     pd.testing.assert_frame_equal(now.to_pandas(), stored.to_pandas())
+
+
+def test_a_first_click_on_fixed_mines_is_not_taken_for_a_zero():
+    env = gym.make(ID, board="5x5/3", mechanic="single:clues=liar", judge=True)
+    env.reset(seed=0, options={"mines": [(0, 0), (3, 4), (4, 3)]})
+    env.step(6)
+    assert 0 < env.step(0)[4]["risk"] < 1
