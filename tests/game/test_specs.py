@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import mineenv
 from mineenv import InputError, Mechanic
+from mineenv.game.files.saved_mechanic import built_in_mechanic, name_to_save
 from mineenv.game.mechanic.identity import identity_of
 from mineenv.game.mechanic.mechanic import parse_mechanic
 from mineenv.game.mechanic.parts.options import build_part
@@ -182,3 +183,22 @@ def test_a_new_part_and_its_option_appear_everywhere(monkeypatch, cli):
     assert (chosen.name, parse_mechanic("shallow:rings=2").name) == ("shallow:rings=1", "shallow")
     clicks = play("pafg", ["shallow", chosen], games=3).groupby("mechanic")["clicks"].sum()
     assert clicks["shallow:rings=1"] > clicks["shallow"]
+
+
+@pytest.mark.parametrize("spec", ["reveal=ripple", "single:lives=2,reveal=ripple"])
+def test_a_reveal_rule_among_the_options_is_told_where_it_goes(spec):
+    with pytest.raises(InputError, match=r"goes first, before any colon\. Write ripple there"):
+        Mechanic(spec)
+
+
+@pytest.mark.parametrize("gap", ["\n  ", "\N{NO-BREAK SPACE}"])
+def test_a_formula_may_be_spaced_in_any_way_and_is_named_on_one_line(gap):
+    plain = Mechanic(clues="formula", of="mines(knight) + mines(u, d)")
+    spaced = Mechanic(clues="formula", of=f"mines(knight){gap}+ mines(u, d)")
+    assert (spaced.name, spaced.describe()) == (plain.name, plain.describe())
+    assert built_in_mechanic(name_to_save(spaced)) == plain
+
+
+def test_a_comment_cannot_hide_the_rest_of_a_formula():
+    with pytest.raises(InputError, match="comment"):
+        Mechanic(clues="formula", of="mines(knight)  # far\n+ mines(u, d)")

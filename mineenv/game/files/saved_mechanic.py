@@ -10,7 +10,7 @@ def name_to_save(mechanic: Mechanic) -> str:
     """Its spec or, if it has a user's part, a label that cannot be taken for a spec."""
     if user_parts(mechanic):
         return " ".join(["custom", *mechanic.name.split()])
-    return mechanic_spec(mechanic)
+    return " ".join(mechanic_spec(mechanic).split())  # a formula may have several lines
 
 
 def built_in_mechanic(name: str) -> Mechanic:

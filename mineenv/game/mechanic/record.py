@@ -62,10 +62,15 @@ class Record:
         A slot's or a setting's name always means that. Any other bare option goes to the part in
         the slot `head`, or else to the only part that takes it.
         """
-        given = set() if head is None else {head}
+        given: set[str] = set()
         options = []
         for written, value in pairs:
             key = plain_key(written)
+            if key == head:
+                raise InputError(
+                    f"This spec's {key} goes first, before any colon. Write {value} there, "
+                    f"and leave out {key}=."
+                )
             if key in SLOTS:
                 _give_once(given, key)
                 self.entries[key] = entry = find_part(key, value)

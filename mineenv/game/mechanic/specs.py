@@ -33,7 +33,8 @@ def record_of_spec(head: Any, pairs: Pairs) -> Record:
 def label_of(mechanic: object, name_of_class: Callable[[type], str] | None = None) -> str:
     """The spec with short names for users' classes, which results show."""
     name_of_class = name_of_class or (lambda cls: cls.__name__)
-    return join_label(*_head_and_options(mechanic, name_of_class, is_spec=False))
+    label = join_label(*_head_and_options(mechanic, name_of_class, is_spec=False))
+    return label if label.isprintable() else " ".join(label.split())  # a label is one line
 
 
 def mechanic_spec(mechanic: object) -> str:

@@ -86,8 +86,10 @@ class ParsedFormula:
         self._letters: dict[str, Value] = {}
         if len(text) > LONGEST_TEXT:
             raise InputError(f"A formula has at most {LONGEST_TEXT} characters. Shorten it.")
+        if "#" in text:  # once its lines are joined, a comment would hide all that follows
+            raise InputError("A formula cannot hold a comment. Leave out the # and its words.")
         try:
-            tree = ast.parse(text.strip(), mode="eval")
+            tree = ast.parse(" ".join(text.split()), mode="eval")
         except (SyntaxError, ValueError, MemoryError):
             raise InputError(
                 f"{text!r} is no formula. Write one such as mines(ring) % 3."
