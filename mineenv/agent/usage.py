@@ -76,7 +76,7 @@ class UsageMeter:
         self._doubts: dict[str, tuple[float, float]] = {}  # stored too much, or too little
         self._at_reset: Amounts = {}  # what one game had taken by then
         self._at_first_move: Amounts = {}
-        self._rates: dict[str, tuple[float, float]] = {}  # for a game, and for a move
+        self._rates: dict[str, tuple[float, float, float]] = {}  # a batch's, a game's and a move's
         self.begin(1)
 
     def begin(self, games: int) -> None:
@@ -117,12 +117,12 @@ class UsageMeter:
             if not self._was_assigned(table, name):
                 own = amount if name in self._dropped else amount - before
             else:
-                per_game, per_move = self._rates.get(name, (0, 0))
-                self._judge(name, amount, [per_game * self._games, per_move * moves])
+                per_batch, per_game, per_move = self._rates.get(name, (0, 0, 0))
+                self._judge(name, amount, [per_batch, per_game * self._games, per_move * moves])
                 is_total = self._is_total[name] and name not in self._dropped
                 own = self._settle(name, amount - before if is_total else amount, before, is_total)
             if own:
-                self._rates.setdefault(name, (own / self._games, own / moves))
+                self._rates.setdefault(name, (own, own / self._games, own / moves))
             now[name] = own
         if self._shared is not None:
             now = {} if self._is_shared(table) else now

@@ -12,8 +12,6 @@ from mineenv.game.rules import Rules, tables_of
 from mineenv.game.seeding import draws, stream_key
 from mineenv.support.errors import InputError
 
-# Work is counted in cells, nodes and partial layouts visited, never in time.
-WORK_PER_CALL = 5_000_000  # Ctrl-C is noticed only between calls of compiled code
 _TRIAL_BOARDS = 3
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.arena.dealer import WORK_PER_CALL, Dealer
+from mineenv.arena.dealer import Dealer
+from mineenv.arena.proofs.state import WORK_PER_CALL
 from mineenv.game.codes import NO_MOVE
 from mineenv.game.engines.dealing import candidate_seed, draw_start_cell, scatter
 from mineenv.game.engines.state import MINE

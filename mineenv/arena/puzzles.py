@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mineenv.arena.dealer import WORK_PER_CALL, ProvingDealer
+from mineenv.arena.dealer import ProvingDealer
 from mineenv.arena.proofs.depth import has_proof
 from mineenv.arena.proofs.one_clue import propagate, read_view
 from mineenv.arena.proofs.search import prove_safe_cells, random_bound_cell
 from mineenv.arena.proofs.state import (
     CLOSED,
     DEEPEST,
+    WORK_PER_CALL,
     Prover,
     enqueue,
     forget,

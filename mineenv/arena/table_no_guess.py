@@ -7,11 +7,12 @@ almost never pass, so later ones are repaired: mines are moved about where the p
 
 import numpy as np
 
-from mineenv.arena.dealer import WORK_PER_CALL, ProvingDealer
+from mineenv.arena.dealer import ProvingDealer
 from mineenv.arena.proofs.one_clue import propagate
 from mineenv.arena.proofs.search import find_free_cells, prove_safe_cells, random_bound_cell
 from mineenv.arena.proofs.state import (
     CLOSED,
+    WORK_PER_CALL,
     Prover,
     assign,
     forget,

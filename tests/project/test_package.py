@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -14,7 +15,7 @@ def test_every_public_name_loads_and_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/**/*.md"))
     for name in mineenv.__all__:
         assert getattr(mineenv, name) is not None
-        assert f"`{name}`" in manual
+        assert re.search(rf"`(with )?(mineenv\.)?{name}[`(]", manual), name
 
 
 @pytest.mark.slow

@@ -13,6 +13,8 @@ from mineenv.game.seeding import draw, draw_below
 from mineenv.game.tables import ClueTable, Grid
 from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 
+# Work is counted in cells, nodes and partial layouts visited, never in time.
+WORK_PER_CALL = 5_000_000  # Ctrl-C is noticed only between calls of compiled code
 UNKNOWN = CLOSED = -1
 DEEPEST = 4  # the most clues in a proof that are counted
 

@@ -172,6 +172,8 @@ class TaskRunner:
             fits = allowed * len(games) / max(time.monotonic() - started, 1e-6)
             self._batch = int(min(max(fits, 1), 16 * self._batch, max(self._largest_batch, 1)))
             return [records]
+        # Or what the failed batch left in `usage` would pass for a total that has stopped growing.
+        self._usage.own(len(games), self._warn)
         parts = [self.play_single(range(game, game + 1), practice) for game in games]
         if failure and not any(part.outcome[0] in FAILURES for part in parts):
             self._warning = (
