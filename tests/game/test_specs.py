@@ -202,3 +202,16 @@ def test_a_formula_may_be_spaced_in_any_way_and_is_named_on_one_line(gap):
 def test_a_comment_cannot_hide_the_rest_of_a_formula():
     with pytest.raises(InputError, match="comment"):
         Mechanic(clues="formula", of="mines(knight)  # far\n+ mines(u, d)")
+
+
+def test_a_mechanic_made_in_python_keeps_its_label_in_results_and_in_its_file(tmp_path):
+    Mechanic("ripple", label="Saved").save(tmp_path / "rule.toml")
+    mechanics = [Mechanic("single:label=One"), tmp_path / "rule.toml"]
+    games = mineenv.evaluate("random", mechanics, "beginner", games=1, jobs=1)
+    assert list(games["mechanic"]) == ["One", "Saved"]
+
+
+def test_two_mechanics_made_in_python_can_be_swept_side_by_side():
+    swept = [{"spec": Mechanic(name), "options": {"lives": "{n}"}} for name in ("ripple", "single")]
+    games = mineenv.evaluate("random", swept, "beginner", sweep={"n": [2]}, games=1, jobs=1)
+    assert list(games["mechanic"]) == ["ripple:lives=2", "single:lives=2"]

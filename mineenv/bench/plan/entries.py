@@ -19,6 +19,7 @@ from mineenv.bench.plan.sweeps import (
     read_sweeps,
     too_many,
 )
+from mineenv.game.mechanic.mechanic import Mechanic
 from mineenv.game.mechanic.specs import split_mechanic
 from mineenv.plugins.specs import checked_label, join_label, split_spec
 from mineenv.support.errors import InputError, match_name
@@ -117,6 +118,8 @@ def spec_template(entry: RequestedSpec, others: Sequence[RequestedSpec]) -> str:
 def _spelled(entry: RequestedSpec) -> tuple[str, str]:
     if isinstance(entry.spec, str):
         target, options = split_spec(entry.spec)
+    elif isinstance(entry.spec, Mechanic):
+        target, options = split_spec(entry.spec.file.name or entry.spec.name)
     else:
         target, options = getattr(entry.spec, "__name__", type(entry.spec).__name__), {}
     whole = join_label(target, {**options, **entry.options})

@@ -66,7 +66,8 @@ class Mechanic:
     other slots, `neighborhood`, `clues`, `behavior` and `goal`, and settings such as `lives`. Each
     part is a name, a `file.py:Class`, a class or an instance.
 
-    `name` is the mechanic's label in results: its spec, without the parts left at their default.
+    `name` is its spec, without the parts left at their default. Results show that, unless it was
+    given a `label`, or its file names it.
     """
 
     reveal: RevealStrategy
@@ -85,7 +86,10 @@ class Mechanic:
     file: FileNotes
 
     def __init__(self, reveal: Any = "vanilla", **options: Any) -> None:
-        vars(self).update(vars(labelled_mechanic(reveal, options)[0]))
+        mechanic, label = labelled_mechanic(reveal, options)
+        vars(self).update(vars(mechanic))
+        if label is not None:
+            vars(self)["file"] = mechanic.file._replace(name=label)
 
     @property
     def name(self) -> str:
