@@ -20,9 +20,8 @@ AGENTS, GAMES, SEED = ("random", "pafg", "bayes"), 200, 2026
 INTRODUCTION = f"""\
 # RuleSweeper's mechanics, scored again
 
-From `python -m benchmarks.strength.archive_scores`:
-{GAMES} games of each agent, on seed {SEED}. Brackets
-hold 95% intervals. Published figures are those of Fleishman et al. (IEEE CoG 2026).
+From `python -m benchmarks.strength.archive_scores`: {GAMES} games of each agent, on seed {SEED}.
+Brackets hold 95% intervals. Published figures are those of Fleishman et al. (IEEE CoG 2026).
 [Results](../../docs/results.md#the-papers-51-mechanics) gives the method.
 
 """
