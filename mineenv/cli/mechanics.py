@@ -42,7 +42,7 @@ def list_parts() -> None:
         print(f"\n{_HEADINGS[key]}")
         for name, cls in slot.built_in.items():
             spelled = name if key == "reveal" else f"{key}={name}"
-            default = " (default)" * (name == slot.default)
+            default = " (default)" if name == slot.default else ""
             _print_row(spelled + default, cls().describe())
             for line in option_lines(cls, f"{key}."):
                 _print_row("", line.strip())

@@ -26,9 +26,15 @@ def write_starter(kind: str, name: str, starter: str) -> None:
     code = (files("mineenv.cli") / "starters" / f"{starter}.txt").read_text("utf-8")
     save(path, code.replace("NAME", cls).encode())
     spec = f"{path.as_posix()}:{cls}"
-    beside = "--agent random --agent pafg " if kind == "agent" else ""
+    beside = f"{_rivals()} " if kind == "agent" else ""
     print(f"Wrote {path}. Edit it, and then:")
     print(f"  mineenv {kind}s check {spec}\n  mineenv run {beside}--{kind} {spec}")
+
+
+def _rivals() -> str:
+    from mineenv.agent.roles import agent_for
+
+    return f"--agent {agent_for('luck')} --agent {agent_for('fixed')}"
 
 
 def write_c_starter(name: str) -> None:
@@ -40,9 +46,7 @@ def write_c_starter(name: str) -> None:
     save(Path(f"{program}.c"), (files("mineenv.cli") / "starters" / "agent-c.txt").read_bytes())
     spec = f"program:command={program}"
     print(f"Wrote {program}.c. Edit it, and then:\n  cc -O2 -o {program} {program}.c")
-    print(
-        f"  mineenv agents check {spec}\n  mineenv run --agent random --agent pafg --agent {spec}"
-    )
+    print(f"  mineenv agents check {spec}\n  mineenv run {_rivals()} --agent {spec}")
 
 
 def _check_name(name: str) -> None:

@@ -195,7 +195,7 @@ class Replay:
 
 def cause_of_mismatch(source: Source, rules: Rules) -> str:
     """Why a game that the first release stored may not replay; empty if no cause is known."""
-    if not any("pydantic-monty" in each.versions for each in source.run.manifest.invocations):
+    if not source.run.manifest.had_old_sandbox:
         return ""
     if any(isinstance(part, Sandboxed) for part in user_parts(rules.mechanic)):
         return (

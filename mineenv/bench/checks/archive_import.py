@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import tomli_w
 
+from mineenv.agent.roles import agent_for
 from mineenv.bench.checks.rules import try_out
 from mineenv.game.files.archive_file import Archive
 from mineenv.game.mechanic.mechanic import mechanic_of_table
@@ -40,7 +41,8 @@ def imported_entries(path: Path) -> Iterator[Imported]:
 
 
 def experiment_bytes(names: list[str]) -> bytes:
-    table = {"format": 1, "games": 100, "agents": ["random", "pafg"], "mechanics": names}
+    agents = [agent_for("luck"), agent_for("fixed")]
+    table = {"format": 1, "games": 100, "agents": agents, "mechanics": names}
     note = "# Each mechanic plays on its own board, under its own first-click rule.\n"
     return (note + tomli_w.dumps(table)).encode()
 
