@@ -53,7 +53,7 @@ class FormulaDrawer:
             cells, found = self._cells(sum(sizes)), []
             for size in sizes:
                 found.append(f"mines({_written(sorted(cells[:size]))})")
-                if len(found) == 1 and size <= 6 and self._random() < 0.5:
+                if len(found) == 1 and self._random() < 0.5:
                     found[0] = self._runs(cells[:size])
                 cells = cells[size:]
             return found
@@ -102,7 +102,7 @@ class FormulaDrawer:
         return _written(sorted(cells[::2])), _written(sorted(cells[1::2]))
 
     def _cells(self, size: int) -> list[Cell]:
-        return self._around(_WINDOW + 3 * _TOUCHING, size, 2 if size > 5 else 1)
+        return self._around(_WINDOW + 3 * _TOUCHING, size, 2)
 
     def _around(self, choices: list[Cell], size: int, least: int) -> list[Cell]:
         """Cells with at least `least` on every side, or clues could not reach across the board."""

@@ -16,40 +16,8 @@ from mineenv.solver.explain.limits import limits_of
 from mineenv.solver.explain.proofs import prove
 from mineenv_agents.bayes import Bayes
 from support.commands import play
+from support.everyday_rules import Streak, Tired
 from support.variants import Eyesight, Multiple
-
-
-class Streak(mineenv.MineBehavior):
-    """After three clicks running, each beside the last, the neighbouring mines step aside."""
-
-    def __init__(self):
-        self.last, self.run = None, 0
-
-    def on_post_action(self, board, game, action):
-        here = action["coords"]
-        self.run = self.run + 1 if self.last in board.neighbors(*here) else 0
-        self.last = here
-        if self.run >= 3:
-            for a, b in board.neighbors(*here):
-                free = [cell for cell in board.neighbors(a, b) if board.is_free(*cell)]
-                if board.grid[a][b].is_mine and not board.grid[a][b].is_flagged and free:
-                    board.move_mine((a, b), self._rng.choice(free))
-            board.recompute_adjacency()
-
-
-class Tired(mineenv.InfoStrategy):
-    """After 30 moves, new clues above 1 are one too low."""
-
-    def __init__(self):
-        self.moves, self.opened, self.shown = 0, 0, {}
-
-    def encode(self, board, r, c):
-        if (r, c) not in self.shown:
-            opened = sum(cell.is_revealed for row in board.grid for cell in row)
-            self.moves += opened != self.opened
-            self.opened, count = opened, board.grid[r][c].adjacent_mines
-            self.shown[r, c] = count - (self.moves > 30 and count > 1)
-        return self.shown[r, c]
 
 
 class Boastful(mineenv.InfoStrategy):
