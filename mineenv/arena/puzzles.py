@@ -10,7 +10,7 @@ import numpy as np
 from mineenv.arena.dealer import ProvingDealer
 from mineenv.arena.proofs.depth import has_proof
 from mineenv.arena.proofs.one_clue import propagate, read_view
-from mineenv.arena.proofs.search import prove_safe_cells, random_bound_cell
+from mineenv.arena.proofs.search import find_free_cells, prove_safe_cells, random_bound_cell
 from mineenv.arena.proofs.state import (
     CLOSED,
     DEEPEST,
@@ -189,6 +189,7 @@ def _play(
                 done += 1
             cell = as_int(prover.trail[done])
         elif tables.flood == SINGLE and depth > 1 and opened < safe * _OPEN_WITHOUT_FLOOD:
+            find_free_cells(prover)
             cell = random_bound_cell(prover, True)
         else:
             cell = _next_click(tables, prover, answers, depth)
