@@ -13,6 +13,10 @@ from mineenv_agents.pafg import Pafg
 SECONDS_A_GAME = 20.0  # of fuel for hooks; more on boards past 500 cells
 
 
+def seconds_a_game(rules: mineenv.Rules) -> float:
+    return SECONDS_A_GAME * max(1, rules.cells / 500)
+
+
 class Hooked(Pafg):
     revision = 1
     hooks: Hooks
@@ -98,7 +102,7 @@ class Hooked(Pafg):
 
     def ask(self, game: int, hook: Callable[..., Any], view: np.ndarray, *more: Any) -> Any:
         """Calls a hook, and charges its time to the game."""
-        began, allowed = self.hooks.runner.seconds, SECONDS_A_GAME * max(1, self.rules.cells / 500)
+        began, allowed = self.hooks.runner.seconds, seconds_a_game(self.rules)
         answer = hook(view, *more)
         self._seconds[game] += self.hooks.runner.seconds - began
         if self._seconds[game] > allowed:

@@ -255,3 +255,8 @@ def test_the_loss_shown_is_the_most_avoidable(server):
     feedback = converse(server, [source, source], "vanilla", "9x9/24")[-1]["content"]
     opened, safer = map(float, re.findall(r"([\d.]+)%\D", feedback.split("the risk of")[1])[:2])
     assert opened == 100 > safer
+
+
+@pytest.mark.parametrize(("board", "seconds"), [("expert", 20), ("100x10/200", 40)])
+def test_the_prompt_states_the_time_that_a_game_really_has(board, seconds):
+    assert f"a game {seconds} s." in adaptation_prompt(mineenv.Rules(board))

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 import mineenv
-from mineenv_agents.llm.hooked import SECONDS_A_GAME
+from mineenv_agents.llm.hooked import seconds_a_game
 from mineenv_agents.llm.hooks import CANDIDATES, LONGEST_CODE
 from mineenv_agents.llm.sandbox import MEGABYTES, MODULES, SECONDS_A_CALL
 
@@ -100,7 +100,7 @@ def adaptation_prompt(rules: mineenv.Rules) -> str:
         modules=", ".join(MODULES),
         call=SECONDS_A_CALL,
         megabytes=MEGABYTES,
-        game=SECONDS_A_GAME,
+        game=seconds_a_game(rules),
     )
 
 
