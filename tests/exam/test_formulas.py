@@ -20,12 +20,12 @@ SHAPES = {
     "along a diagonal": lambda a, b: abs(a) == abs(b),
 }
 PAIRS = {
-    r"(\w) plus (\w)": lambda a, b: a + b,
-    r"(\w) times (\w)": lambda a, b: a * b,
-    r"the remainder of (\w) divided by (\w)": lambda a, b: a % b,
-    r"the difference between (\w) and (\w), without its sign": lambda a, b: abs(a - b),
-    r"the larger of (\w) and (\w)": max,
-    r"the smaller of (\w) and (\w)": min,
+    r"(\w+) plus (\w+)": lambda a, b: a + b,
+    r"(\w+) times (\w+)": lambda a, b: a * b,
+    r"the remainder of (\w+) divided by (\w+)": lambda a, b: a % b,
+    r"the difference between (\w+) and (\w+), without its sign": lambda a, b: abs(a - b),
+    r"the larger of (\w+) and (\w+)": max,
+    r"the smaller of (\w+) and (\w+)": min,
 }
 
 
@@ -60,11 +60,14 @@ def meaning(words, known, mines, r, c):
     for pattern, operate in PAIRS.items():
         if found := re.fullmatch(pattern, words):
             return operate(known[found[1]], known[found[2]])
-    if found := re.fullmatch(r"(\w) if the open cell's .*, and otherwise (\w)", words):
+    if found := re.fullmatch(r"(\w+) if the open cell's .*, and otherwise (\w)", words):
         return known[found[1] if holds(words, r, c) else found[2]]
     if words.startswith("the number of mines"):
         return sum(mine(a, b) and holds(words, r + a, c + b) for a, b in steps(words))
-    if found := re.search(r"sees.* each (\d) steps long", words):
+    if words.startswith("the total weight"):
+        weights = map(int, re.findall(r"weighs (\d+)", words))
+        return sum(n for n, step in zip(weights, steps(words), strict=True) if mine(*step))
+    if found := re.search(r"sees.* up to (\d) times", words):
         seen = 0
         for a, b in steps(words):
             for n in range(1, int(found[1]) + 1):
@@ -81,7 +84,7 @@ def meaning(words, known, mines, r, c):
 
 
 def shown(description, mines, r, c):
-    known = {str(n): n for n in range(10)}
+    known = {str(n): n for n in range(100)}
     for letter, words in re.findall(r"\b([A-Z]) is (.*?)\.", description):
         known[letter] = int(meaning(words, known, mines, r, c))
     return known[re.search(r"The cell shows (\w)\.", description)[1]]
@@ -94,6 +97,7 @@ WRITTEN = [
     "runs(ring) + longest_run(ring) % 2 if odd_column else 0",
     "sight(4, sides)",
     "runs(u)",
+    "weight(ring, uu, dd, ll) % 13",
 ]
 
 
@@ -118,7 +122,7 @@ def test_the_words_give_every_clue(formula):
         ("mines(ring", "Write one such as"),
         ("mines(ring) - 1", "Use mines, mines_on"),
         ("__import__('os')", "Use mines, mines_on"),
-        ("mines(ring) % 0", "from 2 to 9"),
+        ("mines(ring) % 0", "from 2 to 99"),
         ("mines(ud)", "steps up or down"),
         ("mines(ring, u)", "Name each once"),
         ("1 if dark else 2", "Choose from: even_square"),

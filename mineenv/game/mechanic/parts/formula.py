@@ -19,7 +19,7 @@ from mineenv.support.errors import InputError, match_name
 LONGEST_TEXT = 300
 MOST_CELLS = 20
 MOST_STATES = 10_000  # of all tallies together, which bounds the work of building a clue's table
-LARGEST_NUMBER = 9
+LARGEST_NUMBER = 99
 _LETTERS = "ABCDEGHJKLMNPQRSTUVWYZ"  # none that marks a cell, or could be read as a number
 
 # Each lists its cells in the order of a walk round the open cell.
@@ -172,13 +172,15 @@ class ParsedFormula:
                 return self._mines(cells, None)
             case ast.Call(ast.Name("mines_on"), [ast.Name(place), _, *_] as cells, []):
                 return self._mines(cells[1:], place)
+            case ast.Call(ast.Name("weight"), [_, *_] as cells, []):
+                return self._weight(cells)
             case ast.Call(ast.Name("runs" | "longest_run" as measure), [_, *_] as cells, []):
                 return self._runs(cells, measure == "runs")
             case ast.Call(ast.Name("sight"), [reach, _, *_] as steps, []):
                 return self._sight(_number(reach, 1), _offsets(steps[1:]))
         raise InputError(
-            f"A formula cannot hold {ast.unparse(node)}. Use mines, mines_on, runs, longest_run, "
-            "sight, +, *, %, abs(a - b), max, min, and a if PLACE else b."
+            f"A formula cannot hold {ast.unparse(node)}. Use mines, mines_on, weight, runs, "
+            "longest_run, sight, +, *, %, abs(a - b), max, min, and a if PLACE else b."
         )
 
     def _pair(
@@ -203,6 +205,12 @@ class ParsedFormula:
         only = "" if place is None else f", counting only mines whose own {condition},"
         words = f"the number of mines{only} in {scope}"
         return words, self._tally(Tally(dict.fromkeys(offsets, 1), counts_at=holds))
+
+    def _weight(self, cells: list[ast.expr]) -> tuple[str, Callable[[State], int]]:
+        weights = {offset: n for n, offset in enumerate(_offsets(cells), 1)}
+        listed = "; ".join(f"{_listed([offset])} weighs {n}" for offset, n in weights.items())
+        words = f"the total weight of the mines at these steps from the open cell: {listed}"
+        return words, self._tally(Tally(weights))
 
     def _runs(self, cells: list[ast.expr], is_count: bool) -> tuple[str, Callable[[State], int]]:
         offsets = _offsets(cells)
@@ -235,8 +243,9 @@ class ParsedFormula:
         ]
         words = (
             f"the number of cells that the open cell sees along {len(steps)} straight lines, each "
-            f"{reach} steps long, whose steps are: {_listed(steps)} (a line stops before its first "
-            "mine or at the edge, and the open cell itself does not count)"
+            f"of which takes one of these steps up to {reach} times: {_listed(steps)} (a line "
+            "stops only before its first mine or at the edge, and the open cell itself does not "
+            "count)"
         )
         return words, lambda state: sum(reach - each(state) for each in unseen)
 
