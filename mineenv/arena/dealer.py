@@ -1,5 +1,6 @@
 """What the dealers of no-guess boards and puzzles share: they try layouts until one will do."""
 
+import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from mineenv.arena.proofs.state import Prover, new_prover
 from mineenv.game.codes import NO_MOVE
-from mineenv.game.rules import Rules, tables_of
+from mineenv.game.rules import Rules, least_efforts, tables_of
 from mineenv.game.seeding import draws, stream_key
 from mineenv.support.errors import InputError
 
@@ -25,19 +26,22 @@ class Dealer(ABC):
 
     def __init__(self, rules: Rules, effort: float = 1.0) -> None:
         self._rules, self._tables = rules, tables_of(rules)
+        kind, cure = self._words()
+        if least_efforts(rules).get(kind, math.inf) <= effort:
+            return
         truth, candidates = np.empty(rules.cells, np.int8), 0
         seeds = draws(stream_key(0, "practice-board"), np.arange(_TRIAL_BOARDS))
         for found, seed in enumerate(seeds):
             start, tried = NO_MOVE, 0
             while start == NO_MOVE:
                 if self._work() >= effort * self._trial_work:
-                    kind, cure = self._words()
                     raise InputError(
                         f"{kind} are too rare on {rules.board.name}: "
                         f"{found or 'none'} of {candidates + tried:,} layouts tried. {cure}."
                     )
                 start, tried = self._search(truth, seed, tried)
             candidates += tried
+        least_efforts(rules)[kind] = effort
 
     def deal(self, truth: np.ndarray, seed: np.uint64) -> int:
         """Fills one row of the ground truth from a game's seed alone, and returns the start."""

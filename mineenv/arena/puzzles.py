@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mineenv.arena.dealer import ProvingDealer
-from mineenv.arena.proofs.depth import has_proof
+from mineenv.arena.proofs.answers import HIDDEN_PER_ANSWER, are_few, check_depth, list_answers
 from mineenv.arena.proofs.one_clue import propagate, read_view
-from mineenv.arena.proofs.search import find_free_cells, prove_safe_cells, random_bound_cell
+from mineenv.arena.proofs.search import random_bound_cell
 from mineenv.arena.proofs.state import (
     CLOSED,
     DEEPEST,
@@ -25,6 +25,7 @@ from mineenv.arena.proofs.state import (
     undo,
     use_seeds,
 )
+from mineenv.arena.scattered import scatter_clues
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LATTICE, NO_MOVE, SINGLE
 from mineenv.game.engines.classic.moves import flood
 from mineenv.game.engines.dealing import candidate_seed, draw_start_cell, scatter
@@ -33,12 +34,6 @@ from mineenv.game.engines.state import OneBoard
 from mineenv.game.rules import Rules
 from mineenv.game.tables import Tables
 from mineenv.jit.decorators import jit_entry, jit_inline_llvm, jit_internal
-
-#: A puzzle has at least this many hidden cells without a flag for each cell that is proved safe.
-HIDDEN_PER_ANSWER = 8
-# With no flood, a game would stall at its first few clues, where a proof takes no finding.
-_OPEN_WITHOUT_FLOOD = 0.3
-_BUDGET = 1_000  # of steps in one search. A position where one gives up is passed over.
 
 
 class Puzzle(NamedTuple):
@@ -60,20 +55,6 @@ def _click(tables: Tables, prover: Prover, board: OneBoard, cell: int) -> int:
     return opened
 
 
-@jit_internal
-def _list_answers(prover: Prover, answers: np.ndarray) -> int:
-    """Marks all that can be proved safe, and returns its number. What is known stays as it was."""
-    counters = prover.counters[0]
-    base, found = counters.known, 0
-    propagate(prover, False)
-    prove_safe_cells(prover, as_int(_BUDGET), as_int(0))
-    for cell in range(len(answers)):
-        answers[cell] = prover.value[cell] == 0 and prover.shown[cell] == CLOSED
-        found += answers[cell]
-    undo(prover, base)
-    return found
-
-
 @jit_inline_llvm
 def _wake_clues(prover: Prover) -> None:
     for cell in range(len(prover.value)):
@@ -84,7 +65,7 @@ def _wake_clues(prover: Prover) -> None:
 def _is_fair(tables: Tables, prover: Prover, answers: np.ndarray, found: int) -> bool:
     """Whether a blind guess is unlikely to win, and where floods stopped proves nothing more."""
     grid, counters = tables.grid, prover.counters[0]
-    if found * HIDDEN_PER_ANSWER > len(answers) - counters.known or counters.overruns:
+    if not are_few(prover, found) or counters.overruns:
         return False
     if tables.flood == SINGLE:
         return True
@@ -95,7 +76,7 @@ def _is_fair(tables: Tables, prover: Prover, answers: np.ndarray, found: int) ->
                 for i in range(grid.degree[cell]):
                     prover.is_pinned[grid.neighbors[cell, i]] = True
     _wake_clues(prover)
-    is_same = _list_answers(prover, answers) == found
+    is_same = list_answers(prover, answers) == found
     prover.is_pinned[:] = False
     return is_same and not counters.overruns
 
@@ -115,36 +96,18 @@ def _is_easiest_puzzle(
     has_safe_cell = counters.known > base  # mines follow only from new safe cells
     undo(prover, base)
     _wake_clues(prover)
-    return has_safe_cell and _is_fair(tables, prover, answers, _list_answers(prover, answers))
-
-
-@jit_internal
-def _first_proved(prover: Prover, answers: np.ndarray, most: int) -> int:
-    """An answer that `most` clues prove, or -1."""
-    found, cells = -1, len(answers)
-    prover.is_used[:] = False
-    first = random_below(prover, cells)
-    for i in range(cells):
-        cell = (first + i) % cells
-        if answers[cell] and has_proof(prover, cell, most, as_int(_BUDGET)):
-            found = cell
-            break
-    for cell in range(cells):
-        prover.is_used[cell] = prover.shown[cell] != CLOSED
-    return found
+    return has_safe_cell and _is_fair(tables, prover, answers, list_answers(prover, answers))
 
 
 @jit_internal
 def _next_click(tables: Tables, prover: Prover, answers: np.ndarray, depth: int) -> int:
     """Where no single clue proves a cell safe: the cell to open, or -1 if this is a puzzle."""
     prover.counters[0].overruns = 0
-    found = _list_answers(prover, answers)
-    if depth > 1 and 0 < found * HIDDEN_PER_ANSWER <= len(answers) - prover.counters[0].known:
-        for most in range(2, depth):  # short proofs are common, and far cheaper to find
-            cell = _first_proved(prover, answers, most)
-            if cell >= 0:
-                return cell
-        has_depth = depth > DEEPEST or _first_proved(prover, answers, depth) >= 0
+    found = list_answers(prover, answers)
+    if depth > 1 and are_few(prover, found):
+        has_depth, easier = check_depth(prover, answers, depth)
+        if easier >= 0:
+            return easier
         if has_depth and _is_fair(tables, prover, answers, found):
             return -1
     for cell in range(len(answers)):
@@ -188,9 +151,6 @@ def _play(
             while prover.value[prover.trail[done]] or prover.shown[prover.trail[done]] != CLOSED:
                 done += 1
             cell = as_int(prover.trail[done])
-        elif tables.flood == SINGLE and depth > 1 and opened < safe * _OPEN_WITHOUT_FLOOD:
-            find_free_cells(prover)
-            cell = random_bound_cell(prover, True)
         else:
             cell = _next_click(tables, prover, answers, depth)
         if cell < 0:
@@ -204,18 +164,25 @@ def _search(
 ) -> tuple[int, int]:
     counters = prover.counters[0]
     board = OneBoard(prover.truth, puzzle.visible, counters, prover.trail, prover.flooded)
+    # With no flood, play from one start would stall at its first few clues.
+    is_scattered = tables.flood == SINGLE and depth > 1
     stop = counters.work + WORK_PER_CALL
     while counters.work < stop:
         # Each depth has layouts of its own, or one seed would give nearly the same position twice.
         use_seeds(prover, seed, candidate_seed(seed, tried * (DEEPEST + 1) + depth))
         tried += 1
         start = draw_start_cell(tables, counters.candidate)
-        scatter(tables, prover.truth, counters.candidate, start, True)
-        if _play(tables, prover, board, puzzle.answers, start, depth):
+        scatter(tables, prover.truth, counters.candidate, start, not is_scattered)
+        if (
+            scatter_clues(prover, puzzle.answers, depth)
+            if is_scattered
+            else _play(tables, prover, board, puzzle.answers, start, depth)
+        ):
             for cell in range(len(puzzle.visible)):
                 puzzle.faces[cell] = EXPLODED if is_mine(prover, cell) else true_clue(prover, cell)
-                if prover.value[cell] == 1:
-                    puzzle.visible[cell] = FLAG
+                puzzle.visible[cell] = prover.shown[cell]
+                if prover.shown[cell] == CLOSED:
+                    puzzle.visible[cell] = FLAG if prover.value[cell] == 1 else HIDDEN
             return start, tried
     return NO_MOVE, tried
 

@@ -122,6 +122,10 @@ class Rules(OwnsArrays):
         return _Learnt(packed(diagrams, [*map(coded.code, texts)]), texts, coded, None)
 
     @cached_property
+    def _least_efforts(self) -> dict[str, float]:
+        return {}
+
+    @cached_property
     def _plain_games(self) -> PlainGames:
         has_table = self._is_learnt and self._learnt.table is not None
         return PlainGames(self, self._alphabet.codes, has_table)
@@ -226,6 +230,11 @@ def first_click_for(mechanic: Mechanic, first_click: str | None) -> str:
 
 def tables_of(rules: Rules) -> Tables:
     return rules._tables
+
+
+def least_efforts(rules: Rules) -> dict[str, float]:
+    """The trials that dealers have passed. They go to a worker, which need not repeat them."""
+    return rules._least_efforts
 
 
 def alphabet(rules: Rules) -> Alphabet:

@@ -93,13 +93,42 @@ def test_one_click_ends_it_and_luck_never_wins():
     assert is_right.any() and was_lucky.any()
 
 
-def test_a_puzzle_follows_from_its_game_alone():
-    rules = Rules("9x9/20", "puzzle=3")
-    many, one = dealt_arena(rules, 6), copy.deepcopy(dealt_arena(rules, 1))
-    one.deal(0, mineenv.game.seeding.stream_key(0, "board"), 5)
-    assert (one.observe(0) == many.observe(5)).all()
+@pytest.mark.parametrize("reveal", ["vanilla", "single"])
+@pytest.mark.parametrize("clues", ["count", "liar", Negation])
+@pytest.mark.parametrize("option", [{"puzzle": 1}, {"puzzle": 3}, {"no_guess": True}])
+def test_a_deal_follows_from_its_game_alone(reveal, clues, option):
+    rules = Rules("9x9/18", Mechanic(reveal, clues=clues, **option))
+    many, one = dealt_arena(rules, 20), copy.deepcopy(dealt_arena(rules, 1))
+    for game in reversed(range(20)):
+        one.deal(0, mineenv.game.seeding.stream_key(0, "board"), game)
+        assert (one.observe(0) == many.observe(game)).all()
+        assert np.array_equal(one.layout(0).mines, many.layout(game).mines)
+
+
+def test_a_puzzle_takes_no_fixed_mines():
     with pytest.raises(InputError, match="dealt from a seed"):
-        one.deal(0, 0, 0, [Layout(np.arange(20))])
+        dealt_arena(Rules("9x9/20", "puzzle=3"), 1).deal(0, 0, 0, [Layout(np.arange(20))])
+
+
+@pytest.mark.parametrize("option", ["puzzle=2", "no_guess=true"])
+def test_two_formulas_share_no_layout(option):
+    specs = [f"single:{option},clues=formula,of=weight(ring) % {n}" for n in (11, 13)]
+    arenas = [dealt_arena(Rules("9x9/20", spec), 10) for spec in specs]
+    assert len({each.layout(slot).mines.tobytes() for each in arenas for slot in range(10)}) == 20
+
+
+@pytest.mark.parametrize("depth", range(2, 6))
+def test_with_no_flood_a_few_answers_hide_among_clues_all_over_the_board(depth):
+    formula = "abs(weight(ul, ll, urr, u, uur, d) - weight(dl, ddrr, l, dll, dr, r)) % 7"
+    rules = Rules("60x7/147", f"single:puzzle={depth},clues=formula,of={formula}")
+    arena, odds = dealt_arena(rules, 4), mineenv.Odds(rules, 4)
+    slots, shown = np.arange(4), views(arena)
+    answers = arena.answers(slots)
+    assert ((shown >= 0).reshape(4, 6, -1).sum(axis=2) >= 5).all()
+    assert set(answers.sum(axis=(1, 2))) <= {1, 2, 3}
+    # The player's solver shares no code with the dealer's prover, and does not know the layout.
+    assert not len(odds.observe(shown, slots))
+    assert not (odds.proved(slots)[0] & (shown == HIDDEN) & ~answers).any()
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """What the prover knows of one board, and its working memory."""
 
+import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ class Prover(NamedTuple):
     grid: Grid
     total: int  # of mines
     error_chance: float
+    salt: np.uint64  # of every layout's seed
     shows: np.ndarray  # int8 (leaves, 3): the code with an error upward, downward, and none
     allows: np.ndarray  # bool (128, leaves): whether a code can stand for a leaf
     counters: np.ndarray  # _COUNTERS (1,)
@@ -57,6 +59,7 @@ class Prover(NamedTuple):
     is_queued: np.ndarray
     flooded: np.ndarray  # uint16 (cells + 1,): as the engine's `queue`
     choices: np.ndarray  # int32 (cells, 2): a search's open choices, as a trail length and a cell
+    witness: np.ndarray  # int64 (cells, 3): see `scattered`
     options: np.ndarray  # int32 (DEEPEST + 1, cells + 1): see `depth`
     marks: np.ndarray  # uint8, for each node of one diagram
     reached: np.ndarray  # int32, likewise
@@ -75,12 +78,16 @@ def new_prover(rules: Rules) -> Prover:
     allows = np.zeros((OTHER_CLUE + 1, len(shows)), bool)
     for column, is_possible in enumerate((chance > 0, chance > 0, chance < 1)):
         allows[shows[:, column], np.arange(len(shows))] |= is_possible
+    # An exam takes its rules for independent draws, so no two may share their layouts.
+    is_own = chance == 0 and not rules.mechanic.traits.clue_is_function_of_count
+    salt = zlib.crc32(table.scope.tobytes() + table.nodes.tobytes()) if is_own else 0
     cells, nodes = rules.cells, int((table.end - table.root).max())
     return Prover(
         table=table,
         grid=tables_of(rules).grid,
         total=rules.mines,
         error_chance=chance,
+        salt=np.uint64(salt),
         shows=shows,
         allows=allows,
         counters=np.zeros(1, _COUNTERS),
@@ -96,6 +103,7 @@ def new_prover(rules: Rules) -> Prover:
         is_queued=np.zeros(cells, bool),
         flooded=np.zeros(cells + 1, np.uint16),
         choices=np.zeros((cells, 2), np.int32),
+        witness=np.zeros((cells, 3), np.int64),
         options=np.zeros((DEEPEST + 1, cells + 1), np.int32),
         marks=np.zeros(nodes, np.uint8),
         reached=np.zeros(nodes, np.int32),
@@ -111,7 +119,7 @@ def is_mine(prover: Prover, cell: int) -> int:
 @jit_inline_llvm
 def use_seeds(prover: Prover, game_seed: np.uint64, candidate: np.uint64) -> None:
     counters = prover.counters[0]
-    counters.clue_seed, counters.candidate = draw(game_seed, CLUES_WORD), candidate
+    counters.clue_seed, counters.candidate = draw(game_seed, CLUES_WORD), candidate ^ prover.salt
     counters.word = 1 << 42  # past the words that lay its mines
 
 
