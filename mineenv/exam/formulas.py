@@ -1,7 +1,7 @@
 """Draws the formula of a new clue, in one of three tiers.
 
 Tier 1 adds mines up, over a strange scope or with weights. Tier 2 loses information, in one way.
-Tier 3 puts several of those ways together, over about 12 cells.
+Tier 3 weighs each cell apart, joins several terms, and takes a remainder.
 """
 
 import random
@@ -16,6 +16,15 @@ TIERS = (1, 2, 3)
 
 _WINDOW = [(down, right) for down in range(-2, 3) for right in range(-2, 3) if down or right]
 _TOUCHING = [cell for cell in _WINDOW if max(map(abs, cell)) == 1]
+# With the size of each scope. No weight reaches the divisor, so every cell counts.
+_COMPOSED = (
+    ("(weight({}) * weight({}) + weight({})) % 11", (5, 5, 4)),
+    ("abs(weight({}) - weight({})) % 7", (6, 6)),
+    ("(weight({}) + 3 * runs({})) % 11", (10, 6)),
+    ("(weight({}) + 2 * longest_run({}) * mines({})) % 7", (6, 5, 3)),
+    ("(weight({}) + 3 * sight(2, {lines})) % 7", (6,)),
+    ("(weight({}) * (2 if {place} else 5) + weight({}) * mines({})) % 11", (6, 5, 3)),
+)
 _Item = TypeVar("_Item")
 
 
@@ -48,32 +57,13 @@ class FormulaDrawer:
         )
 
     def _composed(self) -> str:
-        def terms(*sizes: int) -> list[str]:
-            """Over cells that no two share. The first has runs, half of the time."""
-            cells, found = self._cells(sum(sizes)), []
-            for size in sizes:
-                found.append(f"mines({_written(sorted(cells[:size]))})")
-                if len(found) == 1 and self._random() < 0.5:
-                    found[0] = self._runs(cells[:size])
-                cells = cells[size:]
-            return found
-
-        def remainder(*sizes: int) -> str:
-            return "({} + 2 * {} + 3 * {}) % {}".format(*terms(*sizes), self._pick((5, 7)))
-
-        def difference(*sizes: int) -> str:
-            return "abs({} + {} - 2 * {})".format(*terms(*sizes))
-
-        def by_place(a: str, b: str, c: str) -> str:
-            return self._by_place(f"({a} + 2 * {b} + 3 * {c}) % 5", f"abs({b} + {c} - 2 * {a})")
-
-        return self._one_of(
-            lambda: remainder(4, 4, 4),
-            lambda: difference(5, 4, 3),
-            lambda: "({} + 2 * {} + abs({} - {})) % 5".format(*terms(3, 3, 3, 3)),
-            lambda: "({} + 2 * {} + 3 * {}) % 5".format(self._sight(2, 3), *terms(4, 3)),
-            lambda: by_place(*terms(4, 4, 4)),
-        )
+        form, sizes = self._pick(_COMPOSED)
+        cells, scopes = self._cells(sum(sizes)), []
+        for size in sizes:
+            scopes.append(_written(cells[:size]))
+            cells = cells[size:]
+        lines = _written(sorted(self._around(_TOUCHING, 3, 1)))
+        return form.format(*scopes, lines=lines, place=self._pick(PLACES))
 
     def _count(self, *sizes: int) -> str:
         return f"mines({self._scope(self._pick(sizes))})"

@@ -10,7 +10,7 @@ from mineenv.agent.registry import ResolvedAgent, labelled_apart, resolve_agent
 from mineenv.agent.roles import agent_for
 from mineenv.bench.plan.experiment import MAX_GAMES, Plan
 from mineenv.bench.series import Series
-from mineenv.exam.rules import VERSION, drawn_rules, ways_to_play
+from mineenv.exam.rules import VERSION, drawn_rules
 from mineenv.game.rules import Rules
 from mineenv.storage.exam_item import PARTS, ExamItem
 from mineenv.storage.folders import make_folder
@@ -38,10 +38,10 @@ class Exam:
         if games is not None:
             whole_number("--games", games, 1, MAX_GAMES)
         candidates = _with_scale(agents)
-        self._rules = drawn_rules(count, seed, for_exam=True)
+        self._rules = list(drawn_rules(count, seed, for_exam=True))
         asked = []
-        for number, (mechanic, tier) in enumerate(self._rules):
-            for depth, played in ways_to_play(mechanic).items():
+        for number, (mechanic, tier, ways) in enumerate(self._rules):
+            for depth, played in ways.items():
                 item = ExamItem(version=VERSION, rule=number, tier=tier, depth=depth)
                 label = f"{mechanic.file.name}:{f'puzzle={depth}' if depth else 'no_guess=true'}"
                 size = games or (DEFAULT_PUZZLES if depth else DEFAULT_GAMES)
@@ -61,7 +61,7 @@ class Exam:
 
     def save_rules(self, folder: Path) -> None:
         make_folder(folder / RULES_FOLDER, exist_ok=True)
-        for mechanic, _ in self._rules:
+        for mechanic, _, _ in self._rules:
             mechanic.save(folder / RULES_FOLDER / f"{mechanic.file.name}.toml")
 
 

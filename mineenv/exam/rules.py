@@ -4,7 +4,8 @@ import hashlib
 import random
 from collections import Counter
 from collections.abc import Iterator
-from itertools import cycle, islice, product
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice, product, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +23,15 @@ from mineenv.game.seeding import stream_key
 from mineenv.support.errors import InputError, whole_number
 
 #: It rises whenever a seed gives other rules or boards, so that such exams are never compared.
-VERSION = 1
+VERSION = 2
 DEPTHS = (2, 3, 4, 5)
 MOST_RULES = 100_000
 
-_BOARD = "11x11/42"  # on a smaller or sparser one, a player that guesses wins too often
-_EFFORT = 0.15  # a rule must have boards to spare
+# On a smaller or sparser board than the first, a player that guesses wins too often. Short proofs
+# need clues that read few cells, as on an edge, so the most places to look fit on a narrow board.
+_BOARDS = {1: "11x11/42", 2: "40x7/98", 3: "240x7/588"}
+# Under 1, since a rule must have boards to spare. A puzzle's cost follows the size of its board.
+_GAME_EFFORT, _PUZZLE_EFFORTS = 0.15, {1: 0.15, 2: 0.15, 3: 0.7}
 _COMMONEST_CLUE = 0.6  # the share of cells that may show any one value
 _TRIAL_GAMES = 20
 
@@ -35,6 +39,7 @@ _TRIAL_GAMES = 20
 class DrawnRule(NamedTuple):
     mechanic: Mechanic
     tier: int
+    ways: dict[int | None, Rules]  # its puzzles by their depth, and under None its no-guess games
 
 
 def sample_mechanics(count: int, seed: int = 0) -> list[Mechanic]:
@@ -45,23 +50,15 @@ def sample_mechanics(count: int, seed: int = 0) -> list[Mechanic]:
     return [rule.mechanic for rule in drawn_rules(count, seed, for_exam=False)]
 
 
-def drawn_rules(count: int, seed: int, for_exam: bool) -> list[DrawnRule]:
+def drawn_rules(count: int, seed: int, for_exam: bool) -> Iterator[DrawnRule]:
     count = whole_number("The number of rules", count, 1, MOST_RULES)
     seed = whole_number("The seed", seed, 0, MAX_SEED)
     seen = {_fingerprint(_probed_clues(parse_formula("mines(ring)")))}
     streams = {tier: _rules_of_tier(tier, seed, for_exam, seen) for tier in TIERS}
-    return [DrawnRule(next(streams[tier]), tier) for tier in islice(cycle(TIERS), count)]
+    return (next(streams[tier]) for tier in islice(cycle(TIERS), count))
 
 
-def ways_to_play(mechanic: Mechanic) -> dict[int | None, Rules]:
-    """The rule's puzzles by their depth, and under None its no-guess games."""
-    return {
-        depth: Rules(mechanic=changed(mechanic, puzzle=depth, no_guess=depth is None))
-        for depth in (None, *DEPTHS)
-    }
-
-
-def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iterator[Mechanic]:
+def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iterator[DrawnRule]:
     drawer = FormulaDrawer(f"mineenv/{'exam' if for_exam else 'training'}/{seed}/{tier}")
     while True:
         text = drawer.draw(tier)
@@ -77,14 +74,17 @@ def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iter
         seen.add(name)
         if max(Counter(clues).values()) > _COMMONEST_CLUE * len(clues):
             continue
-        mechanic = _mechanic(f"rule-{name}", text)
-        games, *puzzles = ways_to_play(mechanic).values()
-        if (
-            can_deal(games, _EFFORT)
-            and not _is_trivial(games)
-            and all(can_deal(rules, _EFFORT) for rules in reversed(puzzles))  # the rarest first
-        ):
-            yield mechanic
+        mechanic = _mechanic(f"rule-{name}", text, _BOARDS[tier])
+        ways = {
+            depth: Rules(mechanic=changed(mechanic, puzzle=depth, no_guess=depth is None))
+            for depth in (None, *DEPTHS)
+        }
+        games, *puzzles = ways.values()
+        if can_deal(games, _GAME_EFFORT) and not _is_trivial(games):
+            with ThreadPoolExecutor(len(puzzles)) as threads:  # dealers run outside the GIL
+                has_puzzles = all(threads.map(can_deal, puzzles, repeat(_PUZZLE_EFFORTS[tier])))
+            if has_puzzles:
+                yield DrawnRule(mechanic, tier, ways)
 
 
 def _is_trivial(games: Rules) -> bool:
@@ -95,11 +95,11 @@ def _is_trivial(games: Rules) -> bool:
     return int(np.count_nonzero(arena.status(slots).outcome == WON)) > 1
 
 
-def _mechanic(name: str, formula: str) -> Mechanic:
+def _mechanic(name: str, formula: str, board: str) -> Mechanic:
     table = {
         "name": name,
         "description": parse_formula(formula).words,
-        "board": _BOARD,
+        "board": board,
         "reveal": "single",  # a flood would tell of the plain count
         "clues": {"name": "formula", "options": {"of": formula}},
     }

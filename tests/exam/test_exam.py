@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +12,8 @@ from mineenv.report.statistics.exam import over_rules
 from support.commands import ROOT, program
 from support.llm_server import ScriptedServer
 
-SMALL = ["exam", "--rules", 3, "--jobs", 1]
-FIXTURE = ROOT / "tests/data/formats/exam-1"
+SMALL = ["exam", "--rules", 2, "--jobs", 1]  # the third is on a large board
+FIXTURE = ROOT / "tests/data/formats/exam-2"
 PLAYERS = """
 import numpy as np
 import mineenv
@@ -33,7 +34,7 @@ class Careless(mineenv.Agent):
 
 class Choosy(Careless):
     def prepare(self, rules):
-        if "remainder" in rules.describe() or "difference" in rules.describe():
+        if "straight lines" in rules.describe():
             raise mineenv.CannotPlay("That is too hard.")
 """
 
@@ -90,10 +91,10 @@ def test_scores_and_leads_are_those_of_the_stored_games(sat):
 def test_its_rules_are_files_and_every_format_has_the_leaderboard(sat, cli):
     folder, _ = sat
     saved = {file.stem: mineenv.Mechanic(file) for file in (folder / "rules").iterdir()}
-    assert saved == {rule.mechanic.file.name: rule.mechanic for rule in drawn_rules(3, 0, True)}
+    assert saved == {rule.mechanic.file.name: rule.mechanic for rule in drawn_rules(2, 0, True)}
     assert not any(map(user_parts, saved.values()))
     for kind in ("md", "latex", "text", "html"):
-        assert "Puzzles: 3 rules" in cli("report", folder, "--format", kind).out
+        assert "Puzzles: 2 rules" in cli("report", folder, "--format", kind).out
     assert "The rule: An open cell shows" in (folder / "report.html").read_text("utf-8")
     assert ",depth_5" in cli("report", folder, "--format", "csv", "--table", "exam").out
 
@@ -103,8 +104,7 @@ def test_a_rule_that_an_agent_cannot_take_up_scores_nothing(cli, tmp_path):
     (tmp_path / "players.py").write_text(PLAYERS)
     done = cli(*SMALL, "--part", "puzzles", "--agent", "players.py:Choosy:chance=0", "--json")
     row = next(row for row in json.loads(done.out)["exam"] if "Choosy" in row["agent"])
-    assert 0 < row["unplayable_rules"] < row["rules"] == 3
-    assert row["score"] == pytest.approx(1 - row["unplayable_rules"] / 3)
+    assert (row["unplayable_rules"], row["rules"], row["score"]) == (1, 2, 0.5)
 
 
 @pytest.mark.slow
@@ -113,17 +113,17 @@ def test_a_model_is_told_the_words_takes_the_puzzles_and_resumes_after_its_budge
     agent = f"llm:model=m,base_url={server.url},cache={tmp_path / 'cache'},concurrency=1"
     words = [*SMALL, "--games", 2, "--out", "run", "--agent"]
     try:
-        stopped = cli(*words, f"{agent},max_requests=23")
-        assert stopped.code == 1 and "expect about 24 requests" in stopped.err
+        stopped = cli(*words, f"{agent},max_requests=15")
+        assert stopped.code == 1 and "expect about 16 requests" in stopped.err
         shown = cli("report", "run", "--format", "text").out
-        assert "(unranked: 2 rules)" in shown
+        assert "(unranked: 1 rule)" in shown
         assert max(map(len, shown.split("Paired")[0].splitlines())) <= 100
         done = cli(*words, agent, "--json")
     finally:
         server.stop()
     rows = [row for row in json.loads(done.out)["exam"] if row["agent"].startswith("llm")]
-    assert [(row["part"], row["rules"], row["complete"]) for row in rows] == [("puzzles", 3, True)]
-    assert len(server.requests) == 24
+    assert [(row["part"], row["rules"], row["complete"]) for row in rows] == [("puzzles", 2, True)]
+    assert len(server.requests) == 16
     sent = json.dumps(server.requests)
     assert "The cell shows" in sent and "mines(" not in sent
 
@@ -147,29 +147,43 @@ def test_a_failed_adaptation_is_paid_for_and_is_not_pooled_with_a_sound_one(cli,
 
 
 @pytest.mark.slow
-def test_a_stored_exam_opens_extends_and_is_ranked_with_no_other_seed(cli):
+def test_a_stored_exam_opens_extends_and_is_ranked_with_no_other_seed_or_version(cli):
     shutil.copytree(FIXTURE, "old")
     assert "bayes" in cli("report", "old", "--format", "text").out
-    words = ["exam", "--rules", 1, "--part", "games", "--jobs", 1]
-    done = cli(*words, "--games", 3, "--out", "old")
-    assert done.code == 0 and "3 are left" in done.err
+    words = ["exam", "--rules", 1, "--jobs", 1]
+    done = cli(*words, "--games", 2, "--out", "old")
+    assert done.code == 0 and "15 are left" in done.err
+    for way in ("no_guess=true", "puzzle=4"):  # other boards would not let these moves win
+        label = f"rule-7429eba1e4:{way}"
+        assert (
+            "won" in cli("replay", "old", "--agent", "bayes", "--mechanic", label, "--game", 0).out
+        )
     assert cli(*words, "--games", 1, "--seed", 5, "--out", "private").code == 0
     cli("report", "old", "private").refused("seed 0", "seed 5", "Report on each alone")
     cli("report", "old", FIXTURE.with_name("run-1")).refused("is no exam")
-    cli("run", "--agent", "random", "--out", "old").refused("it is an exam of version 1")
+    cli("run", "--agent", "random", "--out", "old").refused("it is an exam of version 2")
+    earlier = FIXTURE.with_name("exam-1")
+    assert "bayes" in cli("report", earlier, "--format", "text").out
+    cli("report", "old", earlier).refused("version 2", "version 1", "Report on each alone")
 
 
 @pytest.mark.slow
-def test_a_seed_gives_the_same_rules_and_training_meets_none_of_them():
+def test_a_seed_gives_the_same_rules_which_bayes_solves_and_training_never_meets(cli):
     """If the names change, so must the exam's version."""
-    standard = [rule.mechanic.file for rule in drawn_rules(3, 0, True)]
-    assert [(file.name, file.board) for file in standard] == [
+    done = cli("exam", "--rules", 3, "--games", 1, "--jobs", 1, "--json", "--out", "run")
+    summary = json.loads(done.out)
+    for part in ("games", "puzzles"):
+        assert scores(summary, part)["bayes"]["by_tier"] == {"1": 1, "2": 1, "3": 1}
+        assert scores(summary, part)["trivial"]["by_tier"]["3"] == 0
+    assert not any(r["approximate_games"] for r in summary["results"] if r["agent"] == "bayes")
+    standard = [mineenv.Mechanic(file).file for file in Path("run/rules").iterdir()]
+    assert {(file.name, file.board) for file in standard} == {
         ("rule-7429eba1e4", "11x11/42"),
-        ("rule-375d54d990", "11x11/42"),
-        ("rule-10e93229b2", "11x11/42"),
-    ]
-    training = mineenv.sample_mechanics(4, 0)
-    assert training[:2] == mineenv.sample_mechanics(2, 0)
+        ("rule-375d54d990", "40x7/98"),
+        ("rule-5c0328b0c8", "240x7/588"),
+    }
+    training = mineenv.sample_mechanics(2, 0)
+    assert training[:1] == mineenv.sample_mechanics(1, 0)
     assert max(file.name for file in standard) < "rule-8" <= min(m.file.name for m in training)
     assert len(list(mineenv.puzzles(training[0], depth=2, count=2))) == 2
 

@@ -13,7 +13,7 @@ TERMS = {
     "No-guess games": "Whole games that logic alone can win.",
     "Puzzles": "One click from a position, which wins only if that cell was provably safe.",
     "Tier": "A rule of tier 1 adds mines up, one of tier 2 loses information in one way, and one "
-    "of tier 3 in several.",
+    "of tier 3 in several. Each tier has a larger board.",
     "Depth": "The fewest clues that prove a cell safe. 5 is five or more, or the mine total.",
     "[low, high]": "A 95% interval, for the score over all the rules that could have been drawn.",
 }
