@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of processes, each of which would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 STUDIES := $(filter-out quickstart,$(basename $(notdir $(wildcard experiments/*.toml))))
 
@@ -39,5 +41,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[$*]'
 	@touch $@ .venv/.run
