@@ -25,7 +25,7 @@ from mineenv.arena.proofs.state import (
     undo,
     use_seeds,
 )
-from mineenv.arena.scattered import scatter_clues
+from mineenv.arena.scattered import scatter_clues, suits_scattering
 from mineenv.game.codes import EXPLODED, FLAG, HIDDEN, LATTICE, NO_MOVE, SINGLE
 from mineenv.game.engines.classic.moves import flood
 from mineenv.game.engines.dealing import candidate_seed, draw_start_cell, scatter
@@ -160,12 +160,16 @@ def _play(
 
 @jit_entry
 def _search(
-    tables: Tables, prover: Prover, puzzle: Puzzle, seed: np.uint64, tried: int, depth: int
+    tables: Tables,
+    prover: Prover,
+    puzzle: Puzzle,
+    seed: np.uint64,
+    tried: int,
+    depth: int,
+    is_scattered: bool,
 ) -> tuple[int, int]:
     counters = prover.counters[0]
     board = OneBoard(prover.truth, puzzle.visible, counters, prover.trail, prover.flooded)
-    # With no flood, play from one start would stall at its first few clues.
-    is_scattered = tables.flood == SINGLE and depth > 1
     stop = counters.work + WORK_PER_CALL
     while counters.work < stop:
         # Each depth has layouts of its own, or one seed would give nearly the same position twice.
@@ -192,11 +196,13 @@ class PuzzleDealer(ProvingDealer):
 
     def __init__(self, rules: Rules, effort: float = 1.0) -> None:
         self._depth = rules.mechanic.puzzle or 1
+        self._is_scattered = self._depth > 1 and suits_scattering(rules)
         self.puzzle = Puzzle(*(np.zeros(rules.cells, kind) for kind in (np.int8, bool, np.int8)))
         super().__init__(rules, effort)
 
     def _search(self, truth: np.ndarray, seed: np.uint64, tried: int) -> tuple[int, int]:
-        found = _search(self._tables, self._workspace, self.puzzle, seed, tried, self._depth)
+        wanted = self._depth, self._is_scattered
+        found = _search(self._tables, self._workspace, self.puzzle, seed, tried, *wanted)
         truth[:] = self._workspace.truth
         return found
 

@@ -22,14 +22,24 @@ from mineenv.arena.proofs.state import (
     undo,
 )
 from mineenv.game.engines.extended.state import as_int
+from mineenv.game.mechanic.parts.clues import Formula
+from mineenv.game.mechanic.parts.reveal import Single
+from mineenv.game.rules import Rules
 from mineenv.jit.decorators import jit_inline_llvm, jit_internal
 
 # Steps in one search. Were a proof allowed many more, its clues would stand out as the tightest.
 _FILL_BUDGET, _PROOF_BUDGET = 25, 40
 _MOST_ANSWERS = 3
+_MOST_COLUMNS = 12  # on a wider board, too few positions can be settled
 _NO_USE = -1
 #: Holds a set of cells, and perhaps more: the first, the last, and a bit for each modulo 64.
 _Cells = tuple[int, int, int]
+
+
+def suits_scattering(rules: Rules) -> bool:
+    """Rules like the exam's, where play from one start leaves a strong model little to search."""
+    is_alike = type(rules.mechanic.clues) is Formula and type(rules.mechanic.reveal) is Single
+    return is_alike and rules.cols <= _MOST_COLUMNS
 
 
 @jit_inline_llvm

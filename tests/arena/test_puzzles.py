@@ -12,11 +12,13 @@ from mineenv import FLAG, HIDDEN, InputError, Mechanic, Rules
 from mineenv.arena.dealing import can_deal
 from mineenv.game.codes import LOST, PLAYING, WON
 from mineenv.game.layout import Layout
+from mineenv.game.mechanic.parts.clues import Formula
 from support.engines import dealt_arena, pick, statuses, views
 from support.invented import Invented, assignments, clue_fits, provably_safe, safe_in
 from support.variants import Eyesight, Mask, Multiple, Negation, Partition
 
 CLUES = ["count", "parity", "liar", Negation, Partition, Eyesight, *map(Invented, range(3))]
+FORMULA = Formula("weight(ring) % 5")  # under `single`, its clues are scattered
 
 
 def depth_by_brute_force(rules, view):
@@ -46,9 +48,9 @@ def flags_by_brute_force(rules, view):
 
 
 @pytest.mark.parametrize("depth", range(1, 6))
-@pytest.mark.parametrize("clues", CLUES)
+@pytest.mark.parametrize("clues", [*CLUES, FORMULA])
 def test_depths_answers_and_flags_are_those_of_brute_force(clues, depth):
-    reveal = "single" if depth % 2 else "vanilla"
+    reveal = "single" if depth % 2 or clues is FORMULA else "vanilla"
     rules = Rules(
         "5x5/9" if clues is Eyesight else "5x5/6", Mechanic(reveal, clues=clues, puzzle=depth)
     )
@@ -94,7 +96,7 @@ def test_one_click_ends_it_and_luck_never_wins():
 
 
 @pytest.mark.parametrize("reveal", ["vanilla", "single"])
-@pytest.mark.parametrize("clues", ["count", "liar", Negation])
+@pytest.mark.parametrize("clues", ["count", "liar", FORMULA])
 @pytest.mark.parametrize("option", [{"puzzle": 1}, {"puzzle": 3}, {"no_guess": True}])
 def test_a_deal_follows_from_its_game_alone(reveal, clues, option):
     rules = Rules("9x9/18", Mechanic(reveal, clues=clues, **option))
@@ -144,6 +146,12 @@ def test_bayes_solves_all_and_weak_agents_few(clues):
             games = 20 if least else 150
             table = mineenv.evaluate([agent], [mechanic], boards=["9x9/20"], games=games, jobs=1)
             assert least <= (table["outcome"] == "won").mean() <= most
+
+
+@pytest.mark.parametrize("clues", ["count", Formula()])
+@pytest.mark.parametrize("board", ["4x4/3", "30x30/180", "50x50/500"])
+def test_boards_of_any_size_have_puzzles_with_no_flood(board, clues):
+    assert can_deal(Rules(board, Mechanic("single", clues=clues, puzzle=2)))
 
 
 def test_a_depth_that_the_board_cannot_give_is_refused():

@@ -9,6 +9,7 @@ from mineenv.game.codes import OTHER_CLUE
 from mineenv.game.engines.extended.clues import leaf_of
 from mineenv.game.engines.extended.state import CLUES_WORD, as_int, fraction
 from mineenv.game.engines.state import MINE
+from mineenv.game.mechanic.parts.clues import Formula
 from mineenv.game.rules import Rules, clue_table, count_table, tables_of
 from mineenv.game.seeding import draw, draw_below
 from mineenv.game.tables import ClueTable, Grid
@@ -79,8 +80,9 @@ def new_prover(rules: Rules) -> Prover:
     for column, is_possible in enumerate((chance > 0, chance > 0, chance < 1)):
         allows[shows[:, column], np.arange(len(shows))] |= is_possible
     # An exam takes its rules for independent draws, so no two may share their layouts.
-    is_own = chance == 0 and not rules.mechanic.traits.clue_is_function_of_count
-    salt = zlib.crc32(table.scope.tobytes() + table.nodes.tobytes()) if is_own else 0
+    salt = (
+        zlib.crc32(table.scope.tobytes() + table.nodes.tobytes()) if type(clues) is Formula else 0
+    )
     cells, nodes = rules.cells, int((table.end - table.root).max())
     return Prover(
         table=table,
