@@ -53,7 +53,7 @@ class Step(NamedTuple):
         found = self.judgement
         if found.verdict in _WORDS or found.risk is None or found.lowest_risk is None:
             return _WORDS[found.verdict]
-        risk = f"risk {'' if found.exact else 'about '}{_percent(found.risk)}"
+        risk = f"{'' if found.exact else 'estimated '}risk {_percent(found.risk)}"
         if found.safe_cells:
             safe_cell = divmod(found.safe_cells[0], self.before.shape[1])
             return f"{risk}, a blunder, as {safe_cell} was provably safe"

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import mineenv
+from mineenv.arena.arena import Arena
+from mineenv.game.seeding import stream_key
 from mineenv.solver.explain.analysis import analyze_game
 from mineenv.solver.explain.judge import Judge, Verdict, judge_move
 from support.positions import all_layouts, is_closed, scattered_position, small_position
@@ -52,3 +54,17 @@ def test_a_position_past_the_budget_is_marked_and_its_proofs_hold():
     (found,) = Judge(rules).judge(view, [int(mines.argmax())])
     assert not found.exact and found.lowest_risk <= found.risk > 0
     assert not mines.flat[list(found.safe_cells)].any()
+
+
+def test_a_risk_among_hundreds_of_scattered_clues_is_close_to_the_truth():
+    """The right figure is from variable elimination over the whole board."""
+    formula = (
+        "(weight(dr, uu, dd, uull, ddl, ur) * (2 if odd_square else 5)"
+        " + weight(drr, dl, r, ul, uul) * mines(ddrr, ull, ll)) % 11"
+    )
+    rules = mineenv.Rules("240x7/588", f"single:puzzle=5,clues=formula,of={formula}")
+    arena, cell = Arena(rules), 202 * 7 + 4
+    arena.deal(0, stream_key(77, "board"), 1)
+    view = arena.observe(0)
+    assert Judge(rules).judge(view, [cell])[0].risk == pytest.approx(0.352, abs=0.03)
+    assert analyze_game(rules, view, []).probabilities.flat[cell] == pytest.approx(0.352, abs=0.03)

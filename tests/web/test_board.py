@@ -244,3 +244,10 @@ def test_the_hint_its_cells_and_the_agent_are_on_screen_together(deal, width, he
     page.click("#zoom")
     assert cell(page, 136).bounding_box()["width"] >= 24
     assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_board_as_long_as_the_exams_opens_at_its_start(deal):
+    page = deal("board=240x7/200&no_guess=true&seed=2")
+    first = page.locator(".cell.open").first
+    assert int(first.get_attribute("data-cell")) > 40 * 7
+    expect(first).to_be_in_viewport()

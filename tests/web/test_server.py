@@ -107,7 +107,7 @@ def test_a_slow_agent_holds_up_no_other_game_and_can_be_overtaken(client):
         {"mechanic": "vanilla:clues=parity"},
         {"clues": f"{users_agents.__file__}:Uniform"},
         {"neighborhood": "os:system"},
-        {"board": "65x9/10"},
+        {"board": "65x64/10"},
         {"board": "3x3/8"},
         {"lives": 0},
         {"seed": -1},

@@ -176,9 +176,10 @@ def _likely_risks(
 
     Also whether earlier views could tell more.
     """
+    from mineenv.solver.weighted.counter import budget_to_explain
     from mineenv.solver.weighted.odds import Odds
 
-    odds, click = Odds(rules), -1
+    odds, click = Odds(rules, budget=budget_to_explain(rules)), -1
     for seen, action in [*(past or ()), (view, -1)]:
         odds.observe(seen[None], _ONLY_GAME, [click])
         click = action if action < rules.cells else -1

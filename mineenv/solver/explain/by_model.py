@@ -11,7 +11,7 @@ from mineenv.game.rules import Rules
 from mineenv.solver.clues import batch_of_views
 from mineenv.solver.deduce.sat import TOTAL, Core
 from mineenv.solver.model.certain import certain_model
-from mineenv.solver.weighted.counter import WeightedCounter
+from mineenv.solver.weighted.counter import WeightedCounter, budget_to_explain
 from mineenv.solver.weighted.evidence import (
     CLUE_BIT,
     FLOOD_BIT,
@@ -162,4 +162,5 @@ def _pruned(items: list[int], suffices: Callable[[list[int]], bool]) -> list[int
 
 @lru_cache(maxsize=4)
 def _counter_for(identity: int, rules: Rules, has_past: bool) -> WeightedCounter:
-    return WeightedCounter(rules, certain_model(rules), 1, floods=has_past, start=has_past)
+    model, budget = certain_model(rules), budget_to_explain(rules)
+    return WeightedCounter(rules, model, 1, budget, floods=has_past, start=has_past)

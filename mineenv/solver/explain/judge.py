@@ -191,9 +191,11 @@ class Judge:
 
 
 def _certain_odds(rules: Rules, games: int) -> "Odds":
-    from mineenv.solver.weighted.odds import Odds  # classic games never load or compile it
+    # Classic games never load or compile these.
+    from mineenv.solver.weighted.counter import budget_to_explain
+    from mineenv.solver.weighted.odds import Odds
 
-    return Odds(rules, games, samples=False)
+    return Odds(rules, games, samples=False, budget=budget_to_explain(rules))
 
 
 def _verdicts(risks: np.ndarray, has_safe: np.ndarray, knows_all: np.ndarray | bool) -> np.ndarray:

@@ -21,7 +21,7 @@ from mineenv.support.files import read_toml, user_path
 from mineenv.web.play.entrants import Entrants
 from mineenv.web.play.form import Choice, chosen_mechanic, mechanic_fields, settings_of
 
-LONGEST_SIDE = 64
+MOST_CELLS = 4096
 
 
 class Catalogue:
@@ -115,10 +115,8 @@ class Catalogue:
 
 
 def check_size(rows: int, cols: int) -> None:
-    if max(rows, cols) > LONGEST_SIDE:
-        raise InputError(
-            f"The page shows boards up to {LONGEST_SIDE} a side. Choose a smaller one."
-        )
+    if rows * cols > MOST_CELLS:
+        raise InputError(f"The page shows boards up to {MOST_CELLS:,} cells. Choose a smaller one.")
 
 
 def _unfolded(spec: str) -> list[str]:

@@ -26,6 +26,7 @@ export class Board {
   #view = "";
   #changed = new Set();
   #outlined = new Set();
+  #isFresh = false; // not yet scrolled to its first open cell
 
   constructor() {
     const refit = () => requestAnimationFrame(() => this.#fit());
@@ -71,6 +72,7 @@ export class Board {
     $("row-labels").replaceChildren(...range(rows).map(label));
     $("column-labels").replaceChildren(...range(cols).map(label));
     this.#fit();
+    this.#isFresh = true;
     if (hadFocus) this.cells[0].focus({ preventScroll: true });
   }
 
@@ -162,7 +164,9 @@ export class Board {
 
   /** Scrolls the board, and never the page, to the cell that the words are about. */
   #scrollToMarks() {
-    const marked = [".safe", ".danger", ".last", ".clue", ".lowest"].map((mark) => this.element.querySelector(mark)).find(Boolean);
+    const marks = [".safe", ".danger", ".last", ".clue", ".lowest", ...(this.#isFresh ? [".open"] : [])];
+    const marked = marks.map((mark) => this.element.querySelector(mark)).find(Boolean);
+    this.#isFresh = false;
     if (!marked) return;
     const cell = marked.getBoundingClientRect(), frame = $("frame").getBoundingClientRect();
     const toCentre = (start, end) => {
