@@ -27,13 +27,23 @@ VERSION = 2
 DEPTHS = (2, 3, 4, 5)
 MOST_RULES = 100_000
 
+_COMMONEST_CLUE = 0.6  # the share of cells that may show any one value
+_GAME_EFFORT = 0.1  # well under 1, since a rule must have boards to spare
+
+
+class _Tier(NamedTuple):
+    board: str
+    puzzle_effort: float
+    trial_games: int  # on a long board, few will do
+
+
 # On a smaller or sparser board than the first, a player that guesses wins too often. Short proofs
 # need clues that read few cells, as on an edge, so the most places to look fit on a narrow board.
-_BOARDS = {1: "11x11/42", 2: "40x7/98", 3: "240x7/588"}
-# Under 1, since a rule must have boards to spare. A puzzle's cost follows the size of its board.
-_GAME_EFFORT, _PUZZLE_EFFORTS = 0.15, {1: 0.15, 2: 0.15, 3: 0.7}
-_COMMONEST_CLUE = 0.6  # the share of cells that may show any one value
-_TRIAL_GAMES = 20
+_TIERS = {
+    1: _Tier("11x11/42", 0.15, 20),
+    2: _Tier("40x7/98", 0.1, 10),
+    3: _Tier("240x7/588", 0.6, 4),
+}
 
 
 class DrawnRule(NamedTuple):
@@ -60,6 +70,7 @@ def drawn_rules(count: int, seed: int, for_exam: bool) -> Iterator[DrawnRule]:
 
 def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iterator[DrawnRule]:
     drawer = FormulaDrawer(f"mineenv/{'exam' if for_exam else 'training'}/{seed}/{tier}")
+    board, puzzle_effort, trial_games = _TIERS[tier]
     while True:
         text = drawer.draw(tier)
         try:
@@ -74,25 +85,23 @@ def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iter
         seen.add(name)
         if max(Counter(clues).values()) > _COMMONEST_CLUE * len(clues):
             continue
-        mechanic = _mechanic(f"rule-{name}", text, _BOARDS[tier])
-        ways = {
-            depth: Rules(mechanic=changed(mechanic, puzzle=depth, no_guess=depth is None))
-            for depth in (None, *DEPTHS)
-        }
-        games, *puzzles = ways.values()
-        if can_deal(games, _GAME_EFFORT) and not _is_trivial(games):
-            with ThreadPoolExecutor(len(puzzles)) as threads:  # dealers run outside the GIL
-                has_puzzles = all(threads.map(can_deal, puzzles, repeat(_PUZZLE_EFFORTS[tier])))
-            if has_puzzles:
-                yield DrawnRule(mechanic, tier, ways)
+        mechanic = _mechanic(f"rule-{name}", text, board)
+        games = Rules(mechanic=changed(mechanic, no_guess=True))
+        if not can_deal(games, _GAME_EFFORT) or _is_trivial(games, trial_games):
+            continue
+        puzzles = [Rules(mechanic=changed(mechanic, puzzle=depth)) for depth in DEPTHS]
+        with ThreadPoolExecutor(len(puzzles)) as threads:  # dealers run outside the GIL
+            has_puzzles = all(threads.map(can_deal, puzzles, repeat(puzzle_effort)))
+        if has_puzzles:
+            yield DrawnRule(mechanic, tier, {r.mechanic.puzzle: r for r in (games, *puzzles)})
 
 
-def _is_trivial(games: Rules) -> bool:
-    """Whether one clue at a time, as Turbo takes them, is often enough to win."""
-    arena = Arena(Rules(mechanic=changed(games.mechanic, turbo=True)), _TRIAL_GAMES)
-    slots = np.arange(_TRIAL_GAMES)
+def _is_trivial(games: Rules, count: int) -> bool:
+    """Whether one clue at a time, as Turbo takes them, wins more than one game in 20."""
+    arena = Arena(Rules(mechanic=changed(games.mechanic, turbo=True)), count)
+    slots = np.arange(count)
     arena.deal(slots, stream_key(0, "practice-board"), slots)
-    return int(np.count_nonzero(arena.status(slots).outcome == WON)) > 1
+    return 20 * int(np.count_nonzero(arena.status(slots).outcome == WON)) > count
 
 
 def _mechanic(name: str, formula: str, board: str) -> Mechanic:

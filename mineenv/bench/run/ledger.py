@@ -102,13 +102,14 @@ class Ledger:
             series.agent = replace(series.agent, label=record.agent)
 
     def check_stored_games(self, executors: list[Executor]) -> None:
-        run, vary = self.store.clean_up_and_read(), cache(rules_vary)
+        run, rules = self.store.clean_up_and_read(), {id(s.rules): s.rules for s in self._series}
+        vary = cache(lambda key: rules_vary(rules[key]))  # comparing rules costs more than this
         for i in self.supported:
             if self._places[i] in self.store.revised:
                 self._check_revision(run, i, executors[i])
             if i not in self._broken:
                 with self._broken.catch(i):
-                    self.stored[i].unrepeatable |= vary(self._series[i].rules)
+                    self.stored[i].unrepeatable |= vary(id(self._series[i].rules))
                     self.checks[i].check_stored_games(Source(run, self._places[i]), executors[i], i)
 
     def _check_revision(self, run: StoredRun, i: int, executor: Executor) -> None:

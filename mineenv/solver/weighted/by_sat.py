@@ -7,7 +7,7 @@ import numpy as np
 from mineenv.game.tables import Grid
 from mineenv.jit.decorators import jit_entry
 from mineenv.solver.deduce.complete import with_total
-from mineenv.solver.deduce.sat import Constraint, Formula
+from mineenv.solver.deduce.sat import Constraint, Formula, components
 from mineenv.solver.model.tables import COUNT, NEAREST, TABLE, ClueArrays
 from mineenv.solver.weighted.evidence import CLUE_BIT, MINE, SAFE, UNKNOWN, Evidence
 from mineenv.solver.weighted.restrict import YES, Pool, is_full, restrict
@@ -16,8 +16,10 @@ from mineenv.solver.weighted.restrict import YES, Pool, is_full, restrict
 def decide_by_sat(grid: Grid, clues: ClueArrays, known: Evidence, pool: Pool, mines: int) -> bool:
     """Decides the cells that it finds forced in one game, and returns whether there were any."""
     constraints = list(_constraints(grid, clues, known, pool))
-    with Formula(constraints) as formula:
-        forced = dict(formula.forced())
+    forced: dict[int, bool] = {}
+    for component in components(constraints):
+        with Formula(component) as formula:
+            forced |= formula.forced()
     if all(forced.values()):  # the total is costly, so it waits until no cell is safe without it
         left = mines - int(np.count_nonzero(known.status == MINE))
         constraints, interior = with_total(constraints, known.status == UNKNOWN, left)

@@ -24,14 +24,14 @@ from mineenv.solver.weighted.propagate import propagate
 from mineenv.solver.weighted.sweep import Sweep, new_sweep
 from mineenv.solver.weighted.weigh import Limits, weigh
 
-BUDGET, LARGEST_BUDGET = 2000, 1 << 16
+BUDGET = 2000
 _SCRATCH = ("_factor", "_order", "_sweep")  # large, and made again on demand
 _BEAM_SHARE = 10  # a sweep that is past its budget goes on with a tenth of it
 
 
 def budget_to_explain(rules: Rules) -> int:
     """A puzzle is one position, and its clues may lie all over the board."""
-    return LARGEST_BUDGET if rules.mechanic.puzzle else BUDGET
+    return 12 * BUDGET if rules.mechanic.puzzle else BUDGET
 
 
 class WeightedCounter(OwnsArrays):

@@ -11,7 +11,7 @@ from mineenv.solver.clues import batch_of_views, game_slots
 from mineenv.solver.model.certain import certain_model
 from mineenv.solver.model.sampled import sampled_model
 from mineenv.solver.model.tables import COMPARED, FLAG_MINES, NEAREST, OPEN, PASS_TURNS, ClueArrays
-from mineenv.solver.weighted.counter import BUDGET, LARGEST_BUDGET, WeightedCounter
+from mineenv.solver.weighted.counter import BUDGET, WeightedCounter
 from mineenv.solver.weighted.evidence import MINE, SAFE, UNKNOWN
 from mineenv.solver.weighted.weigh import LEAST_RISK, MOST_RISK
 from mineenv.support.errors import InputError, whole_number
@@ -52,7 +52,7 @@ class Odds(OwnsArrays):
     ) -> None:
         self.rules, self._one_clue = rules, one_clue
         self._size = whole_number("games", games, 1)
-        budget = whole_number("budget", budget, 1, LARGEST_BUDGET)
+        budget = whole_number("budget", budget, 1, 1 << 16)
         model = sampled_model(rules) if samples else certain_model(rules)
         self._counter = WeightedCounter(rules, model, self._size, budget, floods=floods)
         self._is_sampled, self._is_exact = model.is_sampled, not model.ignores

@@ -45,6 +45,8 @@ class Sweep(NamedTuple):
 
 def new_sweep(cells: int, budget: int) -> Sweep:
     states = max(64 * budget, 64 * cells)
+    # Little of it is used, but glibc may clear, and so keep, all of a block of up to 32 MiB.
+    terms = np.zeros(max(32 * states, 5 << 20))
     return Sweep(
         np.zeros(states, STATE),
         np.zeros(cells + 2, np.int64),
@@ -53,7 +55,7 @@ def new_sweep(cells: int, budget: int) -> Sweep:
         np.zeros(8 * budget, np.int32),
         np.zeros((3, 2 * cells), np.int64),
         np.zeros(WEIGHT_BUCKETS, np.int64),
-        np.zeros((2, 16 * states)),
+        terms[: 32 * states].reshape(2, -1),
         np.zeros(cells + 2, STATE),
     )
 
