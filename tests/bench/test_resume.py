@@ -62,7 +62,8 @@ def test_twenty_kills_lose_no_game_and_double_none(cli, tmp_path):
 def test_ctrl_c_keeps_the_games_and_a_second_writer_is_refused(cli, tmp_path):
     command = [*RUN, "--agent", "pafg", "--games", 10**8]
     with started(*command) as process:
-        wait_until(lambda: shards(tmp_path / "run"))
+        # A report stops at the first missing game, and shards may come in any order.
+        wait_until(lambda: any(tmp_path.glob("run/games/000-00000000000-*.parquet")))
         cli(*command).refused("Another process")
         process.send_signal(signal.SIGINT)
         error = process.communicate()[1]
