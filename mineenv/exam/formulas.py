@@ -22,7 +22,7 @@ _COMPOSED = (
     ("abs(weight({}) - weight({})) % 7", (6, 6)),
     ("(weight({}) + 3 * runs({})) % 11", (10, 6)),
     ("(weight({}) + 2 * longest_run({}) * mines({})) % 7", (6, 5, 3)),
-    ("(weight({}) + 3 * sight(2, {lines})) % 7", (6,)),
+    ("(weight({}) + 3 * {sight}) % 7", (6,)),
     ("(weight({}) * (2 if {place} else 5) + weight({}) * mines({})) % 11", (6, 5, 3)),
 )
 _Item = TypeVar("_Item")
@@ -62,8 +62,7 @@ class FormulaDrawer:
         for size in sizes:
             scopes.append(_written(cells[:size]))
             cells = cells[size:]
-        lines = _written(sorted(self._around(_TOUCHING, 3, 1)))
-        return form.format(*scopes, lines=lines, place=self._pick(PLACES))
+        return form.format(*scopes, sight=self._sight(2, 3), place=self._pick(PLACES))
 
     def _count(self, *sizes: int) -> str:
         return f"mines({self._scope(self._pick(sizes))})"

@@ -18,7 +18,7 @@ from mineenv.game.codes import WON
 from mineenv.game.mechanic.mechanic import Mechanic, built_mechanic, changed
 from mineenv.game.mechanic.mechanic_file import read_mechanic_table
 from mineenv.game.mechanic.parts.formula import ParsedFormula, parse_formula
-from mineenv.game.rules import Rules
+from mineenv.game.rules import Rules, least_efforts
 from mineenv.game.seeding import stream_key
 from mineenv.support.errors import InputError, whole_number
 
@@ -98,8 +98,9 @@ def _rules_of_tier(tier: int, seed: int, for_exam: bool, seen: set[str]) -> Iter
 
 def _is_trivial(games: Rules, count: int) -> bool:
     """Whether one clue at a time, as Turbo takes them, wins more than one game in 20."""
-    arena = Arena(Rules(mechanic=changed(games.mechanic, turbo=True)), count)
-    slots = np.arange(count)
+    with_turbo = Rules(mechanic=changed(games.mechanic, turbo=True))
+    least_efforts(with_turbo).update(least_efforts(games))  # Turbo changes no deal
+    arena, slots = Arena(with_turbo, count), np.arange(count)
     arena.deal(slots, stream_key(0, "practice-board"), slots)
     return 20 * int(np.count_nonzero(arena.status(slots).outcome == WON)) > count
 
