@@ -13,5 +13,10 @@ class ExamItem:
     depth: int | None  # of its puzzles; None for no-guess games
 
     @property
+    def first_draw(self) -> int:
+        """Where its agents' seeds start. Luck that rules shared would be missed by the interval."""
+        return (8 * self.rule + (self.depth or 0)) << 40
+
+    @property
     def part(self) -> str:
         return PARTS[self.depth is not None]

@@ -195,3 +195,12 @@ def test_the_interval_covers_the_score_over_all_rules(rules, shape):
     exams = generator.binomial(10, generator.beta(*shape, (1000, rules))) / 10
     intervals = (over_rules("score", each, 0)["ci"] for each in exams)
     assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.94
+
+
+@pytest.mark.slow
+def test_an_agents_luck_is_its_own_under_each_rule_and_depth(sat):
+    """Careless tosses a coin first, so with shared seeds game i would end alike everywhere."""
+    games = mineenv.load(sat[0]).astype({"mechanic": str, "agent": str})
+    games = games[(games["agent"] == "0.4") & games["mechanic"].str.contains("puzzle")]
+    wins = (games["outcome"] == "won").groupby(games["game"]).sum()  # of 8 each
+    assert wins.between(2, 7).sum() >= 4

@@ -199,7 +199,8 @@ class TaskRunner:
         key = stream_key(series.seed, "practice-board" if practice else "board")
         layouts = series.layouts and series.layouts[games.start : games.stop]
         arena.deal(np.arange(len(games)), key, numbers, layouts)
-        seeds = agent_seeds(series.seed, numbers, practice)
+        first_draw = series.exam.first_draw if series.exam else 0
+        seeds = agent_seeds(series.seed, first_draw + numbers, practice)
         self._usage.begin(len(games))
         self._status.clock.limit = series.timeout
         self._status.begin(games, is_first=not self._has_played)
